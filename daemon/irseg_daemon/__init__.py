@@ -1,0 +1,1 @@
+"""irsegd, the daemon that serves an engine over ZeroMQ."""

@@ -1,0 +1,49 @@
+"""irseg's wire protocol: messages, errors and limits. docs/protocol.md is the specification."""
+
+from irseg_protocol.errors import (
+    InternalError,
+    InvalidParamsError,
+    InvalidRequestError,
+    MethodNotFoundError,
+    ParseError,
+    ServiceError,
+)
+from irseg_protocol.limits import (
+    MAX_BATCH_TEXTS,
+    MAX_FRAME_BYTES,
+    MAX_REQUEST_BYTES,
+    PROTOCOL_VERSION,
+)
+from irseg_protocol.messages import (
+    UNICODE_ERRORS,
+    WORD_SEPARATOR,
+    Encoder,
+    RequestId,
+    decode_reply,
+    decode_request,
+    salvage_id,
+)
+from irseg_protocol.methods import PARAMETERS, Params, check_params
+
+__all__ = [
+    "MAX_BATCH_TEXTS",
+    "MAX_FRAME_BYTES",
+    "MAX_REQUEST_BYTES",
+    "PARAMETERS",
+    "PROTOCOL_VERSION",
+    "UNICODE_ERRORS",
+    "WORD_SEPARATOR",
+    "Encoder",
+    "InternalError",
+    "InvalidParamsError",
+    "InvalidRequestError",
+    "MethodNotFoundError",
+    "Params",
+    "ParseError",
+    "RequestId",
+    "ServiceError",
+    "check_params",
+    "decode_reply",
+    "decode_request",
+    "salvage_id",
+]

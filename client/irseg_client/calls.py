@@ -1,0 +1,112 @@
+"""The clients' methods, written once and without I/O.
+
+Each function turns its arguments into a `Call`. `Client` and `AsyncClient` wrap it as a method
+that sends the call and returns what its `finish` makes of the result.
+"""
+
+import inspect
+import sys
+from array import array
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+from irseg_protocol import UNICODE_ERRORS, WORD_SEPARATOR, InvalidParamsError, Params
+
+Result = TypeVar("Result")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+# The method of the wire, its parameters, and `finish`.
+Call = tuple[str, Params, Callable[[Any], Result]]
+
+OffsetUnit = Literal["codepoint", "utf8", "utf16"]
+
+_TEXT_COLUMNS = frozenset(["words"])
+
+
+def call(method: str, params: Params | None = None) -> Call[Any]:
+    """Send any request and return its result as it came."""
+    return method, params or {}, _unchanged
+
+
+def initialize() -> Call[dict[str, Any]]:
+    """Return the daemon's versions, methods, limits and model fingerprint."""
+    return call("initialize")
+
+
+def ping() -> Call[dict[str, Any]]:
+    """Return an empty dict once the daemon has answered."""
+    return call("ping")
+
+
+def cut(text: str, method: str = "learned") -> Call[list[str]]:
+    """Return the words of a text."""
+    return "segment", {"text": text, "method": method, "packed": True}, _words
+
+
+def segment(
+    text: str | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    method: str = "learned",
+    offsets: bool = False,
+    offset_unit: OffsetUnit = "codepoint",
+    packed: bool = False,
+) -> Call[Any]:
+    """Return a dict of `words`, with `starts` and `ends` if `offsets`; for `texts`, a list of them.
+
+    With `packed`, the words are UTF-8 bytes joined by newlines and the offsets are `array("i")`.
+    """
+    options = {"method": method, "offsets": offsets, "offset_unit": offset_unit}
+    return _tokens("segment", text, texts, options, packed)
+
+
+def described_as(build: Callable[..., Any], method: Method) -> Method:
+    """Give a client's method the name, docstring and parameters of the function that it wraps."""
+    method.__name__ = method.__qualname__ = build.__name__
+    method.__doc__ = build.__doc__
+    receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    parameters = [receiver, *inspect.signature(build).parameters.values()]
+    method.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return method
+
+
+def _tokens(
+    method: str, text: str | None, texts: Iterable[str] | None, options: Params, packed: bool
+) -> Call[Any]:
+    """Ask for columns. They always travel packed, as one split beats unpacking many strings."""
+    params = {**options, "packed": True}
+    finish = partial(_columns, packed)
+    if text is not None:
+        params["text"] = text
+    if texts is None:
+        return method, params, finish
+    if isinstance(texts, str) or not isinstance(texts, Iterable):
+        raise InvalidParamsError(f"'texts' must be a list of strings, not {type(texts).__name__}")
+    params["texts"] = list(texts)
+    return method, params, lambda results: list(map(finish, results))
+
+
+def _columns(packed: bool, result: dict[str, bytes]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name, column in result.items():
+        if name in _TEXT_COLUMNS:
+            columns[name] = column if packed else _split(column)
+        else:
+            numbers = array("i", column)
+            if sys.byteorder == "big":
+                numbers.byteswap()
+            columns[name] = numbers if packed else numbers.tolist()
+    return columns
+
+
+def _words(result: dict[str, bytes]) -> list[str]:
+    return _split(result["words"])
+
+
+def _split(joined: bytes) -> list[str]:
+    return joined.decode("utf-8", UNICODE_ERRORS).split(WORD_SEPARATOR) if joined else []
+
+
+def _unchanged(result: Any) -> Any:
+    return result

@@ -1,0 +1,121 @@
+"""The `irsegctl` command: call the daemon from a shell."""
+
+import argparse
+import io
+import json
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from irseg_client.blocking import Client
+from irseg_client.calls import OffsetUnit
+from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
+from irseg_protocol import MAX_REQUEST_BYTES, ServiceError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    defaults = argparse.Namespace(
+        endpoint=None, timeout=DEFAULT_TIMEOUT, connect_timeout=DEFAULT_CONNECT_TIMEOUT
+    )
+    options = _parser().parse_args(argv, defaults)
+    for number in (signal.SIGPIPE, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)  # End quietly under `| head` and on Ctrl-C.
+    try:
+        with Client(
+            options.endpoint, timeout=options.timeout, connect_timeout=options.connect_timeout
+        ) as client:
+            for line in options.run(client, options):
+                sys.stdout.buffer.write(f"{line}\n".encode())
+                sys.stdout.buffer.flush()
+    except UnicodeError:
+        print("irsegctl: the input is not UTF-8; convert it with iconv", file=sys.stderr)
+        return 1
+    except (ServiceError, ValueError) as error:
+        print(f"irsegctl: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    # These are accepted before and after the command, so they have no defaults to overwrite with.
+    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument(
+        "--endpoint",
+        help="where irsegd listens (default: $IRSEG_ENDPOINT, the user's socket, the system's)",
+    )
+    shared.add_argument(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help=f"limit on each request (default: {DEFAULT_TIMEOUT:g})",
+    )
+    shared.add_argument(
+        "--connect-timeout",
+        type=float,
+        metavar="SECONDS",
+        help=f"limit on the wait for a daemon (default: {DEFAULT_CONNECT_TIMEOUT:g})",
+    )
+    parser = argparse.ArgumentParser(
+        prog="irsegctl", description="Call a running irsegd.", parents=[shared]
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    ping = commands.add_parser("ping", parents=[shared], help="check that a daemon answers")
+    ping.set_defaults(run=_ping)
+
+    initialize = commands.add_parser(
+        "initialize", parents=[shared], help="show the daemon's versions, methods and limits"
+    )
+    initialize.set_defaults(run=_initialize)
+
+    segment = commands.add_parser("segment", parents=[shared], help="cut text into words")
+    segment.add_argument("text", nargs="*", help="default: each line of standard input")
+    segment.add_argument("--method", default="learned", help="default: learned")
+    segment.add_argument("--json", action="store_true", help="write JSON Lines")
+    segment.add_argument("--offsets", action="store_true", help="add offsets; implies --json")
+    segment.add_argument("--offset-unit", choices=get_args(OffsetUnit), default="codepoint")
+    segment.set_defaults(run=_segment)
+
+    call = commands.add_parser("call", parents=[shared], help="send any request")
+    call.add_argument("method")
+    call.add_argument("params", nargs="?", default="{}", help="a JSON object")
+    call.set_defaults(run=_call)
+    return parser
+
+
+def _ping(client: Client, _: argparse.Namespace) -> Iterator[str]:
+    client.ping()
+    yield "ok"
+
+
+def _initialize(client: Client, _: argparse.Namespace) -> Iterator[str]:
+    yield _json(client.initialize())
+
+
+def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
+    for text in options.text or _input_lines():
+        result = client.segment(
+            text, method=options.method, offsets=options.offsets, offset_unit=options.offset_unit
+        )
+        yield _json(result) if options.json or options.offsets else " ".join(result["words"])
+
+
+def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:
+    try:
+        params = json.loads(options.params)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"the parameters are not JSON: {error}") from None
+    yield _json(client.call(options.method, params))
+
+
+def _input_lines() -> Iterator[str]:
+    lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
+    # A line that this cuts short is too large for a request, so it is refused and not read whole.
+    while line := lines.readline(MAX_REQUEST_BYTES):
+        yield line.removesuffix("\n")
+
+
+def _json(result: object) -> str:
+    """Write a result as one line, with any binary data in hexadecimal."""
+    return json.dumps(result, ensure_ascii=False, default=bytes.hex)

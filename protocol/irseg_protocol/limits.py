@@ -1,0 +1,20 @@
+"""The protocol's version and the limits that both sides enforce."""
+
+PROTOCOL_VERSION = 1
+
+# A request is held whole in memory, several times over while it is answered.
+MAX_REQUEST_BYTES = 16 * 1024 * 1024
+
+# ZeroMQ drops the connection without a word past its own limit. Keeping that limit higher lets a
+# modest excess be answered with an error.
+MAX_FRAME_BYTES = 2 * MAX_REQUEST_BYTES
+
+# Each text of a batch costs a few Python objects, however short it is.
+MAX_BATCH_TEXTS = 100_000
+
+# One byte of msgpack can decode to 72 bytes of Python. This leaves room for a full batch and the
+# fields around it.
+MAX_REQUEST_VALUES = MAX_BATCH_TEXTS + 1_000
+
+# Enough to recognise a misspelt name, without sending a peer's megabytes back to it.
+MAX_QUOTED_CHARACTERS = 60

@@ -1,0 +1,163 @@
+"""Requests and replies to and from msgpack frames."""
+
+from contextlib import suppress
+from typing import Any
+
+from msgpack import Packer, Unpacker, UnpackException, unpackb
+
+from irseg_protocol.errors import (
+    InvalidParamsError,
+    InvalidRequestError,
+    ParseError,
+    ServiceError,
+    error_from_code,
+)
+from irseg_protocol.limits import MAX_REQUEST_BYTES, MAX_REQUEST_VALUES
+from irseg_protocol.methods import Params, type_name
+
+RequestId = int | str
+
+# Python and JavaScript strings can hold half a surrogate pair. It travels as three bytes and comes
+# back as it was, so that words stay slices of the text and offsets stay aligned.
+UNICODE_ERRORS = "surrogatepass"
+
+# What joins the words of a packed column. It is white space, so no word holds it.
+WORD_SEPARATOR = "\n"
+
+# A frame this small cannot decode to much, so its values need no counting.
+_UNCOUNTED_BYTES = 16 * 1024
+
+# A packer's buffer never shrinks, so one that has grown past this is replaced.
+_KEPT_BUFFER_BYTES = 1024 * 1024
+
+# A request has three fields. The search for the id of a bad one gives up soon after that.
+_FIELDS_SEARCHED = 8
+
+_ARRAY_TAGS = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD])
+_MAP_TAGS = frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
+
+
+class Encoder:
+    """Makes frames, reusing one buffer. Each thread needs its own."""
+
+    def __init__(self) -> None:
+        self._packer = Packer(unicode_errors=UNICODE_ERRORS)
+
+    def value(self, value: object) -> bytes:
+        encoded: bytes = self._packer.pack(value)
+        if len(encoded) > _KEPT_BUFFER_BYTES:
+            self._packer = Packer(unicode_errors=UNICODE_ERRORS)
+        return encoded
+
+    def array(self, encoded_items: list[bytes]) -> bytes:
+        """Make an array of items that are already msgpack."""
+        return b"".join([self._packer.pack_array_header(len(encoded_items)), *encoded_items])
+
+    def map(self, encoded_values: dict[str, bytes]) -> bytes:
+        """Make a map of values that are already msgpack."""
+        pieces = [self._packer.pack_map_header(len(encoded_values))]
+        for key, encoded in encoded_values.items():
+            pieces += self._packer.pack(key), encoded
+        return b"".join(pieces)
+
+    def request(self, request_id: RequestId, method: str, params: Params) -> bytes:
+        try:
+            frame = self.value({"id": request_id, "method": method, "params": params})
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InvalidParamsError(f"a parameter cannot be sent: {error}") from None
+        if len(frame) > MAX_REQUEST_BYTES:
+            raise _too_large(frame)
+        return frame
+
+    def result(self, request_id: RequestId, encoded_result: bytes) -> bytes:
+        """Make {"id": ..., "result": ...} around a result that is already msgpack."""
+        return b"".join((b"\x82\xa2id", self.value(request_id), b"\xa6result", encoded_result))
+
+    def error(self, request_id: RequestId | None, error: ServiceError) -> bytes:
+        return self.value({"id": request_id, "error": {"code": error.code, "message": str(error)}})
+
+
+def decode_request(frame: bytes) -> tuple[RequestId | None, str, Any]:
+    """Return the id (None for a notification), the method and the unchecked parameters."""
+    try:
+        if len(frame) > _UNCOUNTED_BYTES:
+            _check_size(frame)
+        message = unpackb(frame, unicode_errors=UNICODE_ERRORS, max_ext_len=0)
+    except UnicodeDecodeError:
+        raise ParseError("a string in the request is not UTF-8") from None
+    except (ValueError, IndexError, UnpackException):
+        raise ParseError(
+            "the frame is not exactly one msgpack value with string keys and no extension types"
+        ) from None
+    if type(message) is not dict:
+        raise InvalidRequestError(f"a request must be a map, not {type_name(type(message))}")
+    request_id = message.get("id")
+    if type(request_id) is not int and type(request_id) is not str and "id" in message:
+        raise InvalidRequestError(
+            f"'id' must be an integer or a string, not {type_name(type(request_id))}"
+        )
+    method = message.get("method")
+    if type(method) is not str:
+        raise InvalidRequestError(f"'method' must be a string, not {type_name(type(method))}")
+    return request_id, method, message.get("params")
+
+
+def salvage_id(frame: bytes) -> RequestId | None:
+    """Find the id of a request that was refused, without decoding the rest of it."""
+    unpacker = _unpacker(frame)
+    with suppress(ValueError, UnpackException):
+        for _ in range(min(unpacker.read_map_header(), _FIELDS_SEARCHED)):
+            if unpacker.unpack() == "id":
+                request_id = unpacker.unpack()
+                return request_id if type(request_id) in (int, str) else None
+            unpacker.skip()
+    return None
+
+
+def decode_reply(frame: bytes) -> tuple[RequestId | None, Any]:
+    """Return the id, and the result or (not raised) the `ServiceError`."""
+    try:
+        reply = unpackb(frame, unicode_errors=UNICODE_ERRORS)
+        if "result" in reply:
+            return reply["id"], reply["result"]
+        return reply["id"], error_from_code(reply["error"]["code"], reply["error"]["message"])
+    except (ValueError, TypeError, KeyError):
+        return None, ParseError("the reply is not in irseg's protocol; is the peer an irsegd?")
+
+
+def _unpacker(frame: bytes) -> Unpacker:
+    """Return a reader that can step over arrays and maps, but refuses to build them."""
+    unpacker = Unpacker(
+        max_array_len=0, max_map_len=0, max_ext_len=0, unicode_errors=UNICODE_ERRORS
+    )
+    unpacker.feed(frame)
+    return unpacker
+
+
+def _check_size(frame: bytes) -> None:
+    """Refuse too many bytes or values. msgpack's own limits bound each array, but not their sum."""
+    if len(frame) > MAX_REQUEST_BYTES:
+        raise _too_large(frame)
+    unpacker = _unpacker(frame)
+    announced, seen = 1, 0
+    while seen < announced:
+        tag = frame[unpacker.tell()]
+        if tag in _ARRAY_TAGS:
+            announced += unpacker.read_array_header()
+        elif tag in _MAP_TAGS:
+            announced += 2 * unpacker.read_map_header()
+        else:
+            unpacker.skip()
+        seen += 1
+        if announced > MAX_REQUEST_VALUES:
+            raise InvalidRequestError(
+                f"the request is over the limit of {MAX_REQUEST_VALUES:,} values; "
+                "send smaller batches"
+            )
+
+
+def _too_large(frame: bytes) -> InvalidRequestError:
+    return InvalidRequestError(
+        f"the request is too large: {len(frame):,} bytes, over the limit of "
+        f"{MAX_REQUEST_BYTES:,} ({MAX_REQUEST_BYTES >> 20} MiB); send the text in parts"
+    )

@@ -1,0 +1,94 @@
+"""The methods of the wire, and the checking of their parameters."""
+
+from typing import Any
+
+from irseg_protocol.errors import InvalidParamsError, MethodNotFoundError
+from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_QUOTED_CHARACTERS
+
+Params = dict[str, Any]
+
+# Only types are checked here. Defaults and valid values belong to the engine.
+PARAMETERS: dict[str, dict[str, type]] = {
+    "initialize": {},
+    "ping": {},
+    "segment": {
+        "text": str,
+        "texts": list,
+        "method": str,
+        "offsets": bool,
+        "offset_unit": str,
+        "packed": bool,
+    },
+}
+
+_TYPE_NAMES: dict[type, str] = {
+    type(None): "nil",
+    bool: "a boolean",
+    int: "an integer",
+    float: "a float",
+    str: "a string",
+    bytes: "binary data",
+    list: "an array",
+    dict: "a map",
+}
+
+
+def type_name(kind: type) -> str:
+    """Name a decoded value's type as msgpack does, since the peer may not be Python."""
+    return _TYPE_NAMES.get(kind, "an extension value")
+
+
+def check_params(method: str, params: object) -> Params:
+    """Return a request's parameters without the nil ones, or raise an error that names a fault."""
+    expected = PARAMETERS.get(method)
+    if expected is None:
+        raise MethodNotFoundError(
+            f"unknown method {_quote(method)}; the methods are {', '.join(PARAMETERS)}"
+        )
+    if params is None:
+        params = {}
+    if not isinstance(params, dict):
+        raise InvalidParamsError(f"'params' must be a map, not {type_name(type(params))}")
+    for name, value in params.items():
+        if type(value) is not expected.get(name):
+            params = _without_nils(method, params)
+            break
+    if "texts" in params:
+        _check_batch(params)
+    elif "text" not in params and "text" in expected:
+        raise InvalidParamsError(f"{method} needs 'text' or 'texts'")
+    return params
+
+
+def _without_nils(method: str, params: Params) -> Params:
+    """Look closely at parameters that failed the quick check. Only a nil is forgiven."""
+    expected = PARAMETERS[method]
+    for name, value in params.items():
+        if name not in expected:
+            raise InvalidParamsError(
+                f"unknown parameter {_quote(name)}; {method} takes {', '.join(expected) or 'none'}"
+            )
+        if value is not None and type(value) is not expected[name]:
+            raise InvalidParamsError(
+                f"'{name}' must be {type_name(expected[name])}, not {type_name(type(value))}"
+            )
+    return {name: value for name, value in params.items() if value is not None}
+
+
+def _check_batch(params: Params) -> None:
+    texts = params["texts"]
+    if "text" in params:
+        raise InvalidParamsError("give 'text' or 'texts', not both")
+    if len(texts) > MAX_BATCH_TEXTS:
+        raise InvalidParamsError(
+            f"a batch of {len(texts):,} texts is over the limit of {MAX_BATCH_TEXTS:,}"
+        )
+    for index, text in enumerate(texts):
+        if type(text) is not str:
+            raise InvalidParamsError(
+                f"'texts[{index}]' must be a string, not {type_name(type(text))}"
+            )
+
+
+def _quote(name: str) -> str:
+    return repr(name[:MAX_QUOTED_CHARACTERS])
