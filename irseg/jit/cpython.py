@@ -1,0 +1,44 @@
+"""The few calls of CPython's public C API that kernels use to take and return strings.
+
+They need the GIL, which `entry` keeps for a kernel that takes or returns an object.
+"""
+
+from numba import types
+from numba.extending import NativeValue, box, intrinsic, models, register_model, unbox
+
+
+class ObjectType(types.Type):  # type: ignore[misc]
+    """A Python object: borrowed as an argument, and owned as a result."""
+
+    def __init__(self) -> None:
+        super().__init__("PythonObject")
+
+
+register_model(ObjectType)(models.OpaqueModel)
+unbox(ObjectType)(lambda _, value, c: NativeValue(value))
+box(ObjectType)(lambda _, value, c: value)
+
+OBJECT = ObjectType()
+UCS4 = 4
+
+copy_code_points = types.ExternalFunction(
+    "PyUnicode_AsUCS4", types.voidptr(OBJECT, types.voidptr, types.intp, types.intc)
+)
+new_string = types.ExternalFunction(
+    "PyUnicode_FromKindAndData", OBJECT(types.intc, types.voidptr, types.intp)
+)
+new_list = types.ExternalFunction("PyList_New", OBJECT(types.intp))
+set_item = types.ExternalFunction("PyList_SetItem", types.intc(OBJECT, types.intp, OBJECT))
+get_item = types.ExternalFunction("PyList_GetItem", OBJECT(OBJECT, types.intp))
+retain = types.ExternalFunction("Py_NewRef", OBJECT(OBJECT))
+release = types.ExternalFunction("Py_DecRef", types.void(OBJECT))
+
+# True for the null that a failed allocation returns.
+failed = intrinsic(
+    lambda _, value: (
+        types.boolean(OBJECT),
+        lambda context, builder, signature, args: builder.icmp_unsigned(
+            "==", args[0], args[0].type(None)
+        ),
+    )
+)

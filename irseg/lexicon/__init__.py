@@ -1,0 +1,1 @@
+"""The double-array trie and the word lists that fill it."""

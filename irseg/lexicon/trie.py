@@ -1,0 +1,73 @@
+"""The double-array trie, and the scan that finds every word of a text.
+
+From the cell for 中, the cell for 中国 is at `base + code(国)` if its label is `code(国)`. No two
+nodes share a base, so the 16-bit label proves the parent as a full `check` array would, and base,
+check and the word's value fit in eight bytes.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from irseg.jit import I32, U16, U32, Bundle, Records, inline, kernel, unsigned
+
+CELL = np.dtype([("base", "<u4"), ("label", "<u2"), ("value", "<i2")])
+Cells = Annotated[Records, CELL]
+
+ROOT = 0
+NO_LABEL = 0xFFFF
+NOT_A_WORD = -0x8000  # the value of a cell that only starts longer words
+
+
+class Matches(Bundle):
+    """Each place where the text spells a word or the start of one, the shortest first.
+
+    Those of length `n` are at `range(level_ends[n - 1], level_ends[n])`, in text order.
+    """
+
+    starts: U32
+    cells: U32
+    level_ends: I32
+
+    def __init__(self, positions: int, longest: int) -> None:
+        size = positions * longest + 1
+        super().__init__(**self.allocate(starts=size, cells=size, level_ends=longest + 2))
+
+
+@inline
+def step(cells: Cells, cell: int, code: int) -> tuple[int, bool]:
+    """The cell that `code` leads to, and whether that move exists."""
+    child = unsigned(cells[cell].base + code)
+    return child, cells[child].label == code
+
+
+@kernel
+def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> int:
+    """Find all matches in `codes[first:end]`, and return the length of the longest.
+
+    All positions advance together, one level at a time. Every candidate is written and only a
+    success is counted, so there is no branch to mispredict and cache misses overlap.
+    `codes[end]` must be a code that no word holds.
+    """
+    starts, found, level_ends = matches.starts, matches.cells, matches.level_ends
+    count = level_ends[0] = 0
+    for start in range(first, end):
+        child, exists = step(cells, ROOT, codes[unsigned(start)])
+        starts[unsigned(count)], found[unsigned(count)] = start, child
+        count += exists
+    length = 0
+    while count > level_ends[length]:
+        length += 1
+        level_ends[length] = count
+        for match in range(level_ends[length - 1], count):
+            start = starts[unsigned(match)]
+            child, exists = step(cells, found[unsigned(match)], codes[unsigned(start + length)])
+            starts[unsigned(count)], found[unsigned(count)] = start, child
+            count += exists
+    return length
+
+
+@inline
+def level(matches: Matches, length: int) -> range:
+    """The indices of the matches of one length."""
+    return range(np.uint32(matches.level_ends[length - 1]), np.uint32(matches.level_ends[length]))

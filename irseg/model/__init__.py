@@ -1,0 +1,1 @@
+"""The model: its arrays and the file that holds them."""

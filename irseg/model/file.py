@@ -1,0 +1,75 @@
+"""The model file: a header, a JSON index, and arrays that are mapped where they lie.
+
+    magic (8 bytes) | format version (u32) | index size (u32) | file size (u64)
+    SHA-256 of all that follows (32 bytes) | index | arrays, each aligned to 64 bytes
+
+Integers are little-endian. The index gives each array's offset from the first, and its size.
+"""
+
+import hashlib
+import json
+import mmap
+import struct
+from collections.abc import Mapping
+from pathlib import Path
+
+from irseg.errors import ModelError
+from irseg.files import StrPath, replacing
+
+MAGIC = b"IRSEG\r\n\0"
+FORMAT_VERSION = 1
+_HEADER = struct.Struct("<8sIIQ32s")
+_ALIGNMENT = 64  # a cache line
+
+
+def write_sections(path: StrPath, sections: Mapping[str, bytes]) -> None:
+    index, arrays = {}, bytearray()
+    for name, content in sections.items():
+        arrays += bytes(-len(arrays) % _ALIGNMENT)
+        index[name] = len(arrays), len(content)
+        arrays += content
+    listing = json.dumps(index).encode()
+    listing += b" " * (-(_HEADER.size + len(listing)) % _ALIGNMENT)
+    body = listing + arrays
+    size, checksum = _HEADER.size + len(body), hashlib.sha256(body).digest()
+    with replacing(path) as file:
+        file.write(_HEADER.pack(MAGIC, FORMAT_VERSION, len(listing), size, checksum))
+        file.write(body)
+
+
+def map_sections(path: StrPath) -> tuple[dict[str, memoryview], str]:
+    """Map a model read-only and verify it. Return its sections and its fingerprint.
+
+    Kernels check no bounds, so the checksum is what stands between a damaged file and a crash.
+    """
+    try:
+        with Path(path).open("rb") as file:
+            header = file.read(_HEADER.size)
+            if not MAGIC.startswith(header[: len(MAGIC)]):
+                raise ModelError(f"{path} is not an irseg model. `irseg train` makes one")
+            if len(header) < _HEADER.size:
+                raise ModelError(f"the model {path} is truncated: it has {len(header)} bytes")
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    except OSError as error:
+        raise ModelError(f"cannot open the model {path}: {error.strerror}") from None
+    _, version, index_size, size, checksum = _HEADER.unpack(header)
+    if version > FORMAT_VERSION:
+        raise ModelError(
+            f"the model {path} has format version {version}, newer than the {FORMAT_VERSION} "
+            "that this irseg reads. Upgrade irseg"
+        )
+    if len(content) < size:
+        raise ModelError(f"the model {path} is truncated: it has {len(content)} of {size} bytes")
+    body = content[_HEADER.size :]
+    damaged = ModelError(f"the model {path} is damaged. Copy or train it again")
+    if version < 1 or len(content) != size or hashlib.sha256(body).digest() != checksum:
+        raise damaged
+    try:
+        index = json.loads(bytes(body[:index_size]))
+    except ValueError:
+        raise damaged from None
+    if (_HEADER.size + index_size) % _ALIGNMENT:
+        raise damaged
+    arrays = body[index_size:]
+    sections = {name: arrays[start : start + length] for name, (start, length) in index.items()}
+    return sections, checksum.hex()[:16]

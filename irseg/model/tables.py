@@ -1,0 +1,58 @@
+"""A model as the bundles of arrays that kernels read."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from irseg.errors import ModelError
+from irseg.files import StrPath
+from irseg.jit import Bundle
+from irseg.model.file import map_sections, write_sections
+from irseg.segment.learned import Weights
+from irseg.text.alphabet import Alphabet
+
+Part = TypeVar("Part", bound=Bundle)
+
+
+class Model(Bundle):
+    alphabet: Alphabet
+    weights: Weights
+
+
+def shipped_path() -> Path:
+    return Path(__file__).with_name("default.irseg")
+
+
+def load_model(path: StrPath | None = None) -> tuple[Model, str]:
+    """Map a model, by default the shipped one. Return it and its fingerprint."""
+    path = shipped_path() if path is None else path
+    sections, fingerprint = map_sections(path)
+    try:
+        return _assemble(Model, sections, ""), fingerprint
+    except KeyError as missing:
+        raise ModelError(f"the model {path} has no array {missing}. Train it again") from None
+
+
+def save_model(model: Model, path: StrPath) -> None:
+    write_sections(path, dict(_sections(model, "")))
+
+
+def _assemble(bundle: type[Part], sections: Mapping[str, memoryview], prefix: str) -> Part:
+    members: dict[str, Any] = {}
+    for name, kind in bundle.fields().items():
+        if isinstance(kind, np.dtype):
+            members[name] = np.frombuffer(sections[prefix + name], kind)
+        else:
+            members[name] = _assemble(kind, sections, f"{prefix}{name}.")
+    return bundle(**members)
+
+
+def _sections(bundle: Bundle, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for name in bundle.fields():
+        member = getattr(bundle, name)
+        if isinstance(member, Bundle):
+            yield from _sections(member, f"{prefix}{name}.")
+        else:
+            yield prefix + name, member.tobytes()

@@ -1,0 +1,119 @@
+"""Segmenting a document, one window at a time.
+
+Windows keep the scratch space in cache and bound a stream's memory. Where each one starts depends
+only on the text, so a stream gives the same words however its input is split.
+"""
+
+from irseg.jit import U8, Bundle, choose, inline, kernel, unsigned
+from irseg.lexicon.trie import Matches, scan
+from irseg.model.tables import Model
+from irseg.segment.learned import Lattice, cut_learned
+from irseg.text.alphabet import BOUNDARY, SPACE, Alphabet, code_of, kind_of
+from irseg.text.document import Document
+from irseg.text.units import PAD, Units, split_units
+
+METHODS = {"learned": 0}
+
+WINDOW = 4096
+# Words that end in a window's last characters may change with what follows, so they wait.
+MARGIN = 256
+# A longer word is cut, as search engines refuse huge terms.
+MAX_TOKEN = 2048
+# In units. Longer entries of a word list are sayings and addresses rather than words.
+MAX_LEXICON_WORD = 16
+
+
+class Scratch(Bundle):
+    """All that segmenting one window writes."""
+
+    units: Units
+    matches: Matches
+    lattice: Lattice
+    cuts: U8  # 1 for each unit that starts a word
+
+    def __init__(self) -> None:
+        size = WINDOW + 2 * PAD
+        super().__init__(
+            units=Units(WINDOW),
+            matches=Matches(WINDOW, MAX_LEXICON_WORD),
+            lattice=Lattice(size),
+            **self.allocate(cuts=size),
+        )
+
+
+@kernel
+def segment_document(
+    model: Model, scratch: Scratch, document: Document, length: int, method: int, final: bool
+) -> tuple[int, int]:
+    """Fill the document's spans. Return their number, and how many characters they settle.
+
+    Unless `final`, the text may go on, and less than a window of it is left for the next call.
+    """
+    count = start = 0
+    while length - start > (0 if final else WINDOW):
+        stop = min(length, start + WINDOW)
+        end = split_units(model.alphabet, document.chars[:stop], start, scratch.units)
+        _cut_window(model, scratch, end, method)
+        first, count = count, _collect_words(scratch, end, document, count)
+        if stop - start > MAX_TOKEN:
+            count = _cut_long_words(document, first, count)
+        if stop == length and final:
+            return count, length
+        count, start = _settle(model.alphabet, document, first, count, stop - MARGIN)
+    return count, start
+
+
+@inline
+def _cut_window(model: Model, scratch: Scratch, end: int, method: int) -> None:
+    codes, cuts = scratch.units.codes, scratch.cuts
+    for unit in range(end):
+        cuts[unit] = 0
+    cuts[end] = 1
+    longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
+    cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
+
+
+@inline
+def _collect_words(scratch: Scratch, end: int, document: Document, count: int) -> int:
+    cuts, kinds, unit_starts = scratch.cuts, scratch.units.kinds, scratch.units.starts
+    starts, ends = document.starts, document.ends
+    start = unit_starts[PAD]
+    for unit in range(PAD, end):
+        stop, is_cut = unit_starts[unit + 1], cuts[unit + 1] != 0
+        starts[unsigned(count)], ends[unsigned(count)] = start, stop
+        count += is_cut & (kinds[unit] != SPACE)
+        start = choose(is_cut, stop, start)
+    return count
+
+
+@inline
+def _cut_long_words(document: Document, first: int, count: int) -> int:
+    """A window is two tokens long at most, so one word at most needs one cut."""
+    starts, ends = document.starts, document.ends
+    for word in range(first, count):
+        if ends[unsigned(word)] - starts[unsigned(word)] > MAX_TOKEN:
+            for later in range(count, word, -1):
+                starts[later], ends[later] = starts[later - 1], ends[later - 1]
+            ends[word] = starts[word + 1] = starts[word] + MAX_TOKEN
+            return count + 1
+    return count
+
+
+@inline
+def _settle(
+    alphabet: Alphabet, document: Document, first: int, count: int, limit: int
+) -> tuple[int, int]:
+    """Keep the words that end by `limit`. Return their number and the next window's start."""
+    starts, ends = document.starts, document.ends
+    resume = limit
+    while count > first and ends[count - 1] > limit:
+        count -= 1
+        resume = min(limit, starts[count])
+    # No method looks across white space or a sentence end, so resuming there changes nothing.
+    for word in range(count - 1, first - 1, -1):
+        if ends[word] < limit - MARGIN:
+            break
+        after_space = kind_of(alphabet, document.chars[ends[word]]) == SPACE
+        if after_space or code_of(alphabet, document.chars[ends[word] - 1]) == BOUNDARY:
+            return word + 1, ends[word]
+    return count, resume

@@ -1,0 +1,1 @@
+"""Reading text: character classes, folding, units and offsets."""

@@ -1,0 +1,103 @@
+"""The corpus and word lists as arrays of codes, with every lexicon word found in the corpus."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from irseg.jit import Records, entry
+from irseg.lexicon.builder import Trie, build_trie
+from irseg.lexicon.trie import Matches, scan
+from irseg.lexicon.wordlist import Entry
+from irseg.segment.pipeline import MAX_LEXICON_WORD
+from irseg.text import alphabet as symbols
+from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
+from irseg.text.spelling import read_units, spell
+from irseg.text.units import PAD
+from irseg.training.characters import Folding, build_alphabet
+
+# The one symbol that stands inside words: 约翰·列侬.
+_NAME_DOT = "·"
+
+WordList = dict[str, tuple[int, str]]  # a word's spelling to its frequency and tag
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Where lexicon words of two units or more stand in the corpus, ordered by their ends."""
+
+    ends: Records
+    lengths: Records
+    words: Records
+
+
+@dataclass(frozen=True)
+class Examples:
+    alphabet: Alphabet
+    characters: str  # by code
+    isolated: Records  # by code: is it always a word by itself?
+    codes: Records  # of the corpus's units, padded
+    cuts: Records  # does a word start at this unit?
+    lists: list[WordList]
+    words: list[str]  # the lexicon, as sorted spellings
+    trie: Trie
+    occurrences: Occurrences
+
+
+def prepare(
+    sentences: Sequence[list[str]], word_lists: Sequence[Sequence[Entry]], folding: Folding
+) -> Examples:
+    text = "".join("".join(words) + "\n" for words in sentences)
+    listed_text = "".join(entry.word for entry in chain(*word_lists))
+    alphabet, characters = build_alphabet(folding, text, listed_text)
+    isolated = np.isin(folding.kinds[to_code_points(characters)], [symbols.SYMBOL, symbols.DASH])
+    isolated[[symbols.BOUNDARY, symbols.OTHER]] = True
+    isolated[to_code_points(characters) == ord(_NAME_DOT)] = False
+
+    units, end = read_units(alphabet, text)
+    codes = units.codes[: end + PAD]
+    word_starts = np.zeros(len(text) + 1, bool)
+    word_starts[np.cumsum([len(word) for words in sentences for word in (*words, "\n")])] = True
+    cuts = isolated[codes] | np.roll(isolated[codes], 1)
+    cuts[PAD:end] |= word_starts[units.starts[PAD:end]]
+
+    lists = [_spell_list(alphabet, isolated, entries) for entries in word_lists]
+    candidates = chain(corpus_words(codes, cuts), *lists)
+    words = sorted({word for word in candidates if 2 <= len(word) <= MAX_LEXICON_WORD})
+    trie = build_trie(words, len(characters))
+    found = _find_words(trie, codes, end)
+    return Examples(alphabet, characters, isolated, codes, cuts, lists, words, trie, found)
+
+
+def corpus_words(codes: Records, cuts: Records) -> list[str]:
+    """The spellings of the corpus's words, in running order."""
+    spelling, starts = from_code_points(codes), np.flatnonzero(cuts).tolist()
+    return [spelling[start:end] for start, end in zip(starts, starts[1:], strict=False)]
+
+
+def _spell_list(alphabet: Alphabet, isolated: Records, entries: Iterable[Entry]) -> WordList:
+    """Leave out words with symbols or a class code: vivo手机 must not stand for any Latin + 手机."""
+    entries = list(entries)
+    unusable = {*map(chr, np.flatnonzero(isolated)), *map(chr, range(symbols.FIRST_CHARACTER))}
+    spellings = spell(alphabet, [entry.word for entry in entries])
+    words: WordList = {}
+    for spelling, (_, frequency, tag, *_) in zip(spellings, entries, strict=True):
+        if unusable.isdisjoint(spelling):
+            # Both scripts of a word fold to one spelling. The commoner speaks for both.
+            words[spelling] = max(words.get(spelling, (0, "")), (frequency or 0, tag))
+    return words
+
+
+def _find_words(trie: Trie, codes: Records, end: int) -> Occurrences:
+    matches = Matches(end, MAX_LEXICON_WORD)
+    longest = entry(scan)(trie.cells, codes, PAD, end, matches.address)
+    level_ends = matches.level_ends[: longest + 1]
+    lengths = np.repeat(np.arange(1, longest + 1), np.diff(level_ends))
+    word_at = np.full(len(trie.cells), -1)
+    word_at[trie.word_cells] = np.arange(len(trie.word_cells))
+    words = word_at[matches.cells[: len(lengths)]]
+    ends = matches.starts[: len(lengths)] + lengths
+    order = np.flatnonzero(words >= 0)
+    order = order[np.argsort(ends[order], kind="stable")]
+    return Occurrences(ends[order], lengths[order], words[order])

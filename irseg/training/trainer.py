@@ -1,0 +1,45 @@
+"""From a corpus and word lists to a model."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from tqdm import tqdm
+
+from irseg.errors import InputError
+from irseg.files import StrPath
+from irseg.lexicon.wordlist import Entry, read_word_list
+from irseg.model.tables import Model, load_model, save_model
+from irseg.training.characters import Folding
+from irseg.training.corpus import read_corpus
+from irseg.training.examples import prepare
+from irseg.training.weights import fit_weights
+
+
+def train(
+    corpora: Sequence[StrPath],
+    output: StrPath,
+    *,
+    word_lists: Sequence[StrPath] = (),
+    encoding: str = "utf-8",
+    join_names: bool = False,
+    progress: bool = True,
+) -> None:
+    """Train a model and write it to `output`. It folds text as the shipped model does."""
+    lines = chain.from_iterable(read_corpus(path, encoding, join_names) for path in corpora)
+    sentences = list(tqdm(lines, "reading", unit=" lines", disable=not progress))
+    if not any(len(words) > 1 for words in sentences):
+        names = ", ".join(map(str, corpora))
+        raise InputError(f"no segmented text in {names}: a corpus needs spaces between its words")
+    lists = [list(read_word_list(path, encoding)) for path in word_lists]
+    shipped, _ = load_model()
+    save_model(build_model(sentences, lists, Folding.of(shipped.alphabet), progress), output)
+
+
+def build_model(
+    sentences: Sequence[list[str]],
+    word_lists: Sequence[Sequence[Entry]],
+    folding: Folding,
+    progress: bool = False,
+) -> Model:
+    examples = prepare(sentences, word_lists, folding)
+    return Model(alphabet=examples.alphabet, weights=fit_weights(examples, progress))

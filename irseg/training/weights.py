@@ -1,0 +1,108 @@
+"""Fitting the learned method's weights, and rounding them into the tables that it reads."""
+
+import numpy as np
+from tqdm import tqdm
+
+from irseg.jit import I32, U16, Records, entry, kernel
+from irseg.segment import learned
+from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
+from irseg.text.alphabet import LATIN_WORD
+from irseg.text.units import PAD
+from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_epoch
+from irseg.training.examples import Examples
+from irseg.training.features import character_features, word_features
+
+import os
+
+EPOCHS = int(os.environ.get("EP", 8))
+# A small corpus gets more passes, until it has had about this many updates.
+MIN_UPDATES = 50_000
+MAX_EPOCHS = 200
+# 2^18 rows of eight bytes. A pair that loses its row to a commoner one goes without weights.
+PAIR_ROWS = 1 << 18
+SCALE = 32  # stored units per nat
+# More than any sum of learned weights, and small enough that two of them fit 16 bits.
+DECISIVE = 8000
+
+
+def fit_weights(examples: Examples, progress: bool) -> Weights:
+    found, codes = examples.occurrences, examples.codes
+    words = word_features(examples)
+    characters, character_count = character_features(examples)
+    pairs, pair_rows = _pair_table(codes)
+    corpus = Corpus(
+        codes=codes,
+        cuts=examples.cuts.view(np.uint8),
+        pair_rows=pair_rows,
+        first_occurrence=np.searchsorted(
+            found.ends[words.known], np.arange(len(codes) + 1), "right"
+        ).astype(np.int32),
+        lengths=found.lengths[words.known].astype(np.int32),
+        word_features=words.of_occurrences[words.known].ravel(),
+        character_features=characters.ravel(),
+    )
+    fields = Parameters.fields()
+    fitted = Parameters(
+        characters=np.zeros(character_count, fields["characters"]),
+        pairs=np.zeros(PAIR_ROWS, fields["pairs"]),
+        words=np.zeros(words.count, fields["words"]),
+    )
+    starts, ends = _clauses(examples)
+    shuffler = np.random.default_rng(0)
+    epochs = min(MAX_EPOCHS, max(EPOCHS, MIN_UPDATES // max(1, len(starts))))
+    for epoch in tqdm(range(epochs), "training", unit="pass", disable=not progress):
+        order = shuffler.permutation(len(starts))
+        entry(train_epoch)(
+            fitted.address, corpus.address, starts[order], ends[order], len(characters), epoch
+        )
+
+    pairs["weights"] = _rounded(fitted.pairs[:, :PAIR_ROLES], 127)
+    cells = examples.trie.cells.copy()
+    word_weights = fitted.words[:, 0][words.of_words].sum(axis=1)
+    cells["value"][examples.trie.word_cells] = _rounded(word_weights, DECISIVE)
+    roles = _rounded(fitted.characters[characters, :CHARACTER_ROLES].sum(axis=1), DECISIVE)
+    _impose_rules(roles, examples.isolated)
+    return Weights(characters=roles, pairs=pairs, cells=cells)
+
+
+def _rounded(weights: Records, limit: int) -> Records:
+    return np.asarray(np.rint(weights * SCALE).clip(-limit, limit), np.int16)
+
+
+def _impose_rules(roles: Records, isolated: Records) -> None:
+    """Symbols stand alone, and a Latin word joins its neighbours only in a lexicon word."""
+    roles[isolated, learned.BEFORE_CUT] = roles[isolated, learned.AFTER_CUT] = DECISIVE
+    roles[LATIN_WORD, learned.FIRST_OF_TWO : learned.LAST_OF_MANY + 1] = -DECISIVE
+
+
+def _clauses(examples: Examples) -> tuple[Records, Records]:
+    """The runs between isolated symbols, with long ones cut between words."""
+    edges = np.flatnonzero(np.diff(examples.isolated[examples.codes])) + 1
+    word_starts = np.flatnonzero(examples.cuts)
+    is_long = np.diff(edges)[::2] > MAX_CLAUSE
+    clauses = edges.reshape(-1, 2)
+    pieces = [clauses[~is_long]]
+    for start, end in clauses[is_long]:
+        stops = word_starts[np.searchsorted(word_starts, np.arange(start, end, MAX_CLAUSE // 2))]
+        pieces.append(np.stack([stops, np.append(stops[1:], end)], axis=1))
+    starts, ends = np.concatenate(pieces).T
+    usable = (ends - starts > 1) & (ends - starts <= MAX_CLAUSE) & (starts >= PAD)
+    return starts[usable], ends[usable]
+
+
+def _pair_table(codes: Records) -> tuple[Records, Records]:
+    """Give each row to the commonest pair that hashes there. Also return each unit's row."""
+    rows, tags = np.zeros((2, len(codes)), np.int32)
+    entry(_hash_pairs)(codes, PAIR_ROWS, rows, tags)
+    keys, counts = np.unique(rows.astype(np.int64) << 16 | tags, return_counts=True)
+    keys = keys[np.argsort(-counts, kind="stable")]
+    taken, winners = np.unique(keys >> 16, return_index=True)
+    pairs = np.zeros(PAIR_ROWS, PAIR)
+    pairs["tag"][taken] = keys[winners] & 0xFFFF
+    return pairs, np.where(pairs["tag"][rows] == tags, rows, NO_PAIR).astype(np.int32)
+
+
+@kernel
+def _hash_pairs(codes: U16, size: int, rows: I32, tags: I32) -> None:
+    for unit in range(len(codes) - 1):
+        rows[unit], tags[unit] = hash_pair(int(codes[unit]), int(codes[unit + 1]), size)
