@@ -1,0 +1,1 @@
+"""The `irseg` command, with one module for each subcommand."""

@@ -1,0 +1,129 @@
+"""What the arguments of a command mean, and reading them in pieces of bounded size."""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from irseg.cli.options import add_encoding_option
+from irseg.errors import InputError
+
+# The most characters held at once: enough to hide the cost of a call, and still in the CPU's cache.
+PIECE_CHARACTERS = 1 << 16
+
+STANDARD_INPUT = "-"
+
+# An argument of one of these shapes is meant as a file, so it is an error if there is none.
+FILE_NAME = re.compile(
+    r"""
+      (\.{0,2}|~)/.*                                    # ./新闻
+    | (?=.*[a-z])[\w./*?-]+                             # corpus, data/a.txt, an unmatched *.seg
+    | (?!.*://).*\.(txt|text|utf8|[ct]sv|jsonl?|md|gz)  # 新闻 2024.txt
+    | \S*[\u4e00-\u9fff]\d*\.[a-z][a-z\d]{0,4}          # 新闻.tx
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, standard input, or text from the command line."""
+
+    argument: str
+    is_text: bool = False
+    encoding: str = "utf-8"
+
+    @property
+    def is_standard_input(self) -> bool:
+        return self.argument == STANDARD_INPUT and not self.is_text
+
+    def pieces(self) -> Iterator[tuple[str, bool]]:
+        """Yield each line as one or more pieces, with whether the piece is its line's last."""
+        name = "standard input" if self.is_standard_input else self.argument
+        number = 1
+        at_line_start = True
+        try:
+            with self._open() as file:
+                while piece := file.readline(PIECE_CHARACTERS):
+                    if at_line_start:
+                        # Files joined with `cat` hold a byte order mark at the start of each part.
+                        piece = piece.removeprefix("\ufeff")
+                    at_line_start = piece.endswith("\n")
+                    number += at_line_start
+                    yield piece.removesuffix("\n"), at_line_start
+        except OSError as error:
+            raise InputError(f"cannot read {name}: {error.strerror}") from None
+        except LookupError:
+            raise InputError(f"{self.encoding!r} is not a known text encoding") from None
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                # The decoder works on blocks, so the fault lies beyond the last line read.
+                before = error.object[: error.start].decode(self.encoding, "replace")
+                number += io.StringIO(before, newline=None).read().count("\n")
+            raise InputError(
+                f"{name}, line {number}: the text is not {self.encoding}. Save it as UTF-8, or "
+                "name its encoding, such as gb18030, big5 or utf-16, with --encoding"
+            ) from None
+        if not at_line_start:
+            yield "", True
+
+    def _open(self) -> TextIO:
+        if self.is_text:
+            return io.StringIO(self.argument.removesuffix("\n") + "\n", newline=None)
+        if self.is_standard_input:
+            return open(sys.stdin.fileno(), encoding=self.encoding, closefd=False)
+        return Path(self.argument).open(encoding=self.encoding)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        metavar="TEXT_OR_FILE",
+        help="files, or else the text itself; none, or -, reads standard input",
+    )
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--text", action="store_true", help="the arguments are text")
+    kind.add_argument("--files", action="store_true", help="the arguments are files")
+    add_encoding_option(parser)
+
+
+def find_sources(options: argparse.Namespace) -> list[Source]:
+    """Take the arguments as all files or all text, and refuse a missing file before any output."""
+    arguments: list[str] = options.inputs
+    if not arguments:
+        return [Source(STANDARD_INPUT, encoding=options.encoding)]
+    if options.text or not (options.files or any(map(_means_a_file, arguments))):
+        for argument in arguments:
+            _check_decoded(argument)
+        return [Source(argument, is_text=True) for argument in arguments]
+    for argument in arguments:
+        if not _exists(argument):
+            hint = "" if options.files else ". If this is the text itself, add --text"
+            raise InputError(f"cannot find the file {argument}{hint}")
+    return [Source(argument, encoding=options.encoding) for argument in arguments]
+
+
+def _means_a_file(argument: str) -> bool:
+    folder = argument.rpartition("/")[0]
+    return _exists(argument) or _exists(folder) or FILE_NAME.fullmatch(argument) is not None
+
+
+def _exists(argument: str) -> bool:
+    # Path.exists raises on a text too long to be a name, and takes "" as the current folder.
+    return argument == STANDARD_INPUT or os.path.exists(argument)  # noqa: PTH110
+
+
+def _check_decoded(argument: str) -> None:
+    try:
+        argument.encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            f"an argument is not {sys.getfilesystemencoding()} text. "
+            "Send it to standard input instead, and name its encoding with --encoding"
+        ) from None

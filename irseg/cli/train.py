@@ -1,0 +1,46 @@
+"""Build a model from segmented text and word lists."""
+
+import argparse
+from pathlib import Path
+
+from irseg.cli.options import add_encoding_option
+from irseg.training import train
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "corpora",
+        nargs="+",
+        type=Path,
+        metavar="CORPUS",
+        help="words with spaces between them, or word/tag",
+    )
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="FILE", help="the model file to write"
+    )
+    parser.add_argument(
+        "--word-list",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="more words for the lexicon, one on each line; can be repeated",
+    )
+    parser.add_argument(
+        "--join-names",
+        action="store_true",
+        help="make one word of a surname and a given name that are both tagged nr",
+    )
+    add_encoding_option(parser)
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def run(options: argparse.Namespace) -> None:
+    train(
+        options.corpora,
+        options.output,
+        word_lists=options.word_list,
+        encoding=options.encoding,
+        join_names=options.join_names,
+        progress=not options.quiet,
+    )
