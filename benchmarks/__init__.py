@@ -1,0 +1,1 @@
+"""Measurements of irseg beside its peers. docs/benchmarks.md describes the method."""
