@@ -18,17 +18,15 @@ log = logging.getLogger(__name__)
 Envelope = list[bytes]
 
 # After a reply the next request is usually near. Sleeping for it inside `recv` saves a trip
-# through the event loop and the system calls that go with it.
-NEXT_REQUEST_WAIT_MS = 1
+# through the event loop and the system calls that go with it. The wait is longer than a kernel
+# tick (4 ms), because a nearer timeout reprograms the hardware timer, at microseconds a request.
+NEXT_REQUEST_WAIT_MS = 5
 
-# However busy the socket is, timers and signals get their turn this often.
+# However busy the socket is, no new request is begun after this, so timers and signals get a turn.
 TURN_SECONDS = 0.005
 
 # ZeroMQ counts its queues in messages, for each peer. These can be large, so the queues are short.
 QUEUED_MESSAGES = 128
-
-# ZeroMQ cannot say when one peer has room again, so waiting replies are tried on a timer.
-RETRY_SECONDS = 0.005
 
 # A peer loses its waiting replies once they hold this much memory.
 MAX_BACKLOG_BYTES = 256 * 1024 * 1024
@@ -98,18 +96,18 @@ class Router:
             try:
                 envelope = [recv()]
             except zmq.Again:
-                if self._backlogs:
-                    self._next_turn = self._loop.call_later(RETRY_SECONDS, self._take_turn)
-                return
+                if not self._backlogs:
+                    return
+                break  # ZeroMQ cannot say when one peer has room again, so each turn tries.
             # A Frame (copy=False) knows whether more follow, which is dear to ask of the socket.
             frame = recv(0, False)
             while frame.more:
                 envelope.append(frame.bytes)
                 frame = recv(0, False)
             reply = self._answer(frame.bytes)
-            if reply is not None and (
-                envelope[0] in self._backlogs or not self._offer(envelope, reply)
-            ):
+            if reply is None:
+                continue
+            if envelope[0] in self._backlogs or not self._offer(envelope, reply):
                 self._hold(envelope, reply)
         self._next_turn = self._loop.call_soon(self._take_turn)
 
