@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 LOCK := requirements-dev.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo install test lint bench model lock
+.PHONY: demo install test test-bounds lint bench model lock
 
 # Start a daemon on a socket of its own, show its replies, and stop it.
 demo: install
@@ -14,6 +14,10 @@ install: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
+
+# The engine's tests again, with every array access in a kernel checked.
+test-bounds: $(VENV)/.installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/engine
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

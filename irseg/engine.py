@@ -1,23 +1,21 @@
 """The engine: one model, shared by any number of threads."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 from irseg.errors import InputError
 from irseg.files import StrPath
-from irseg.jit import entry
+from irseg.jit import entry, load_entries
 from irseg.model.tables import load_model
-from irseg.results import Result, Shape
-from irseg.segment.pipeline import METHODS, WINDOW, Scratch, segment_document
+from irseg.results import WORDS_ONLY, Result, Shape
+from irseg.segment.pipeline import METHODS, segment_document
 from irseg.stream import Stream
-from irseg.text.document import MAX_CHARACTERS, Document, read_plain
-from irseg.text.offsets import OFFSET_UNITS
-from irseg.text.strings import make_strings
+from irseg.text.document import MAX_CHARACTERS, read_plain
+from irseg.text.offsets import OFFSET_UNITS, offset_table
+from irseg.text.strings import join_utf8, make_strings
+from irseg.workspace import REUSED_CAPACITY, SHORT_TEXT, Workspace, cut_short
 
 Option = TypeVar("Option")
-
-# Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
-REUSED_CAPACITY = 16 * WINDOW
 
 
 class Engine:
@@ -26,22 +24,27 @@ class Engine:
     def __init__(self, model: StrPath | None = None) -> None:
         self._model, self.fingerprint = load_model(model)
         self.methods = tuple(METHODS)
-        self._read = entry(read_plain)
-        self._segment = entry(segment_document)
-        self._strings = entry(make_strings)
         # A call pops a workspace and puts it back. Both steps are atomic, so threads need no lock.
-        self._idle: list[tuple[Scratch, Document]] = []
+        self._idle: list[Workspace] = []
 
     def warm_up(self) -> None:
         """Load or compile every kernel, so that no later call waits for one."""
-        self.segment("预热", offsets=True, offset_unit="utf8", packed=True)
+        load_entries(
+            [segment_document, cut_short, join_utf8, make_strings, offset_table, read_plain]
+        )
 
     def cut(self, text: str, method: str = "learned") -> list[str]:
         """The words of `text`, as slices of it. Only white space is dropped."""
-        workspace, document, count, _ = self._find_words(text, method, True)
-        words: list[str] = self._strings(document.address, count)
-        self._idle.append(workspace)
-        return words
+        if type(text) is str and len(text) <= SHORT_TEXT:
+            try:
+                method_number, work = METHODS[method], self._idle.pop()
+            except (LookupError, TypeError):
+                pass  # The general path makes a workspace, or says what is wrong.
+            else:
+                words: list[str] = entry(cut_short)(work.address, text, method_number)
+                self._idle.append(work)
+                return words
+        return cast("list[str]", self._segment_part(text, method, WORDS_ONLY, True)[0]["words"])
 
     @overload
     def segment(self, text: str, **options: Any) -> Result: ...
@@ -90,40 +93,28 @@ class Engine:
     def _segment_part(
         self, text: Any, method: str, shape: Shape, final: bool
     ) -> tuple[Result, int]:
-        workspace, document, count, settled = self._find_words(text, method, final)
-        result = shape.read("words", document, len(text), count)
-        self._idle.append(workspace)
+        if not isinstance(text, str):
+            raise InputError(f"text must be a string, not {type(text).__name__}")
+        method_number = _option("method", method, METHODS)
+        work = reused = self._take_workspace()
+        if len(text) > REUSED_CAPACITY:
+            if len(text) > MAX_CHARACTERS:
+                raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
+            work = reused.enlarged(len(text))
+        document = work.document.address
+        length = entry(read_plain)(document, text)
+        count, settled = entry(segment_document)(
+            self._model.address, work.scratch.address, document, length, method_number, final
+        )
+        result = shape.read("words", work, length, count)
+        self._idle.append(reused)
         return result, settled
 
-    def _find_words(
-        self, text: str, method: str, final: bool
-    ) -> tuple[tuple[Scratch, Document], Document, int, int]:
-        if type(text) is not str:
-            text = _as_text(text)
+    def _take_workspace(self) -> Workspace:
         try:
-            method_number = METHODS[method]
-        except (KeyError, TypeError):
-            method_number = _option("method", method, METHODS)
-        try:
-            scratch, document = workspace = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
-            scratch, document = workspace = Scratch(), Document(REUSED_CAPACITY)
-        length = len(text)
-        if length > REUSED_CAPACITY:
-            if length > MAX_CHARACTERS:
-                raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
-            document = Document(length)
-        self._read(document.address, text)
-        count, settled = self._segment(
-            self._model.address, scratch.address, document.address, length, method_number, final
-        )
-        return workspace, document, count, settled
-
-
-def _as_text(text: object) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"text must be a string, not {type(text).__name__}")
-    return str.__str__(text)
+            return Workspace.create(self._model)
 
 
 def _option(name: str, value: object, choices: Mapping[str, Option]) -> Option:

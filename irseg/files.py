@@ -3,10 +3,10 @@
 import io
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from irseg.errors import InputError
 
@@ -15,14 +15,31 @@ StrPath = str | os.PathLike[str]
 
 def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """Yield each line's number and text, without its line ending or a byte order mark."""
-    number = 0
+    pieces = read_pieces(lambda: Path(path).open(encoding=encoding), str(path), encoding)
+    # Only a last line with no ending comes as two pieces, of which the second is empty.
+    for number, (line, is_whole) in enumerate(pieces, 1):
+        yield number, line
+        if not is_whole:
+            return
+
+
+def read_pieces(
+    open_file: Callable[[], TextIO], name: str, encoding: str, limit: int = -1
+) -> Iterator[tuple[str, bool]]:
+    """Yield lines in pieces of at most `limit` characters, with whether each ends its line."""
+    number = 1
+    at_line_start = True
     try:
-        with Path(path).open(encoding=encoding) as lines:
-            for number, line in enumerate(lines, 1):
-                # Files joined with `cat` hold a mark at the start of each part.
-                yield number, line.removesuffix("\n").removeprefix("\ufeff")
+        with open_file() as file:
+            while piece := file.readline(limit):
+                if at_line_start:
+                    # Files joined with `cat` hold a byte order mark at the start of each part.
+                    piece = piece.removeprefix("\ufeff")
+                at_line_start = piece.endswith("\n")
+                number += at_line_start
+                yield piece.removesuffix("\n"), at_line_start
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
     except LookupError:
         raise InputError(f"{encoding!r} is not a known text encoding") from None
     except UnicodeError as error:
@@ -31,9 +48,11 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, st
             before = error.object[: error.start].decode(encoding, "replace")
             number += io.StringIO(before, newline=None).read().count("\n")
         raise InputError(
-            f"{path}, line {number + 1}: the text is not {encoding}. Save the file as UTF-8, or "
-            "name its encoding, such as gb18030, big5 or utf-16, with the encoding option"
+            f"{name}, line {number}: the text is not {encoding}. Save it as UTF-8, or "
+            "name its encoding, such as gb18030, big5 or utf-16, with --encoding"
         ) from None
+    if not at_line_start:
+        yield "", True
 
 
 @contextmanager

@@ -3,10 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numpy.typing import NDArray
 
-from irseg.jit import entry, kernel
+from irseg.jit import I32, U8, entry, kernel, load_entries
 from irseg_protocol import WORD_SEPARATOR, Encoder
 
 # A result of the engine: each column is joined UTF-8 words or an int32 array.
@@ -21,7 +19,7 @@ _WIDEST_HEADER = 5
 
 
 @kernel
-def _put(out: NDArray[np.uint8], at: int, tag: int, number: int, width: int) -> int:
+def _put(out: U8, at: int, tag: int, number: int, width: int) -> int:
     """Write a tag and a big-endian number of `width` bytes. Return the position after them."""
     out[np.uint64(at)] = tag
     for byte in range(width):
@@ -30,7 +28,7 @@ def _put(out: NDArray[np.uint8], at: int, tag: int, number: int, width: int) -> 
 
 
 @kernel
-def _string_array(joined: bytes) -> NDArray[np.uint8]:
+def _string_array(joined: bytes) -> U8:
     """Turn separator-joined words into a msgpack array of strings."""
     size = len(joined)
     # A short word's header takes its separator's place. A longer header comes with 32 bytes of
@@ -60,7 +58,7 @@ def _string_array(joined: bytes) -> NDArray[np.uint8]:
 
 
 @kernel
-def _integer_array(numbers: NDArray[np.int32]) -> NDArray[np.uint8]:
+def _integer_array(numbers: I32) -> U8:
     """Turn numbers, none of them negative, into a msgpack array."""
     out = np.empty(_WIDEST_HEADER * (1 + len(numbers)), np.uint8)
     at = _put(out, 0, _ARRAY32, len(numbers), 4)
@@ -81,9 +79,8 @@ class ColumnEncoder:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._strings = entry(_string_array, types.Bytes(types.uint8, 1, "C", readonly=True))
-        # Any layout, because an entry checks nothing and a column may be a view with strides.
-        self._integers = entry(_integer_array, types.Array(types.int32, 1, "A", readonly=True))
+        load_entries([_string_array, _integer_array])
+        self._strings, self._integers = entry(_string_array), entry(_integer_array)
 
     def as_arrays(self, columns: Columns) -> bytes:
         """Encode each column as an ordinary array of strings or of integers."""

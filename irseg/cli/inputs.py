@@ -12,6 +12,7 @@ from typing import TextIO
 
 from irseg.cli.options import add_encoding_option
 from irseg.errors import InputError
+from irseg.files import read_pieces
 
 # The most characters held at once: enough to hide the cost of a call, and still in the CPU's cache.
 PIECE_CHARACTERS = 1 << 16
@@ -45,32 +46,7 @@ class Source:
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """Yield each line as one or more pieces, with whether the piece is its line's last."""
         name = "standard input" if self.is_standard_input else self.argument
-        number = 1
-        at_line_start = True
-        try:
-            with self._open() as file:
-                while piece := file.readline(PIECE_CHARACTERS):
-                    if at_line_start:
-                        # Files joined with `cat` hold a byte order mark at the start of each part.
-                        piece = piece.removeprefix("\ufeff")
-                    at_line_start = piece.endswith("\n")
-                    number += at_line_start
-                    yield piece.removesuffix("\n"), at_line_start
-        except OSError as error:
-            raise InputError(f"cannot read {name}: {error.strerror}") from None
-        except LookupError:
-            raise InputError(f"{self.encoding!r} is not a known text encoding") from None
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                # The decoder works on blocks, so the fault lies beyond the last line read.
-                before = error.object[: error.start].decode(self.encoding, "replace")
-                number += io.StringIO(before, newline=None).read().count("\n")
-            raise InputError(
-                f"{name}, line {number}: the text is not {self.encoding}. Save it as UTF-8, or "
-                "name its encoding, such as gb18030, big5 or utf-16, with --encoding"
-            ) from None
-        if not at_line_start:
-            yield "", True
+        return read_pieces(self._open, name, self.encoding, PIECE_CHARACTERS)
 
     def _open(self) -> TextIO:
         if self.is_text:

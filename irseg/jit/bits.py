@@ -1,14 +1,15 @@
-"""Integer steps that are one machine instruction each."""
+"""Steps that are one or two machine instructions each."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-# Numba tests every signed index for a negative value. Hot loops index with this to skip the test.
-unsigned: Callable[[int], int] = np.uint64  # type: ignore[assignment]
+# Numba's `int` keeps an array element's narrow type. This gives the 64 bits that kernels count in.
+as_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 # The position of the lowest set bit.
 lowest_bit: Callable[[int], int] = intrinsic(
@@ -27,6 +28,27 @@ choose: Callable[[bool, int, int], int] = intrinsic(
         lambda context, builder, signature, args: _unpredictable(builder.select(*args)),
     )
 )
+
+
+BLOCK = 16
+
+# `copy_block(target, at, source, start)` copies BLOCK bytes. Both arrays must have that room.
+copy_block: Callable[[Any, int, Any, int], None] = intrinsic(
+    lambda _, target, at, source, start: (
+        types.void(target, types.int64, source, types.int64),
+        _copy_block,
+    )
+)
+
+
+def _copy_block(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    target, source = (
+        builder.gep(
+            context.make_array(signature.args[i])(context, builder, args[i]).data, [args[i + 1]]
+        )
+        for i in (0, 2)
+    )
+    cgutils.raw_memcpy(builder, target, source, context.get_constant(types.intp, BLOCK), 1)
 
 
 def _unpredictable(select: Any) -> Any:

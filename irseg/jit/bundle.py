@@ -6,9 +6,8 @@ inside a kernel `bundle.field` reads an array from that table.
 """
 
 from functools import cache
-from typing import Annotated, Any, get_type_hints
+from typing import Any, get_type_hints
 
-import numba
 import numpy as np
 from numba import types
 from numba.core.typing.templates import AttributeTemplate
@@ -20,18 +19,8 @@ from numba.extending import (
     register_model,
     unbox,
 )
-from numpy.typing import NDArray
 
-# An annotation's second part is the dtype. One with a shape gives rows of a constant width.
-Records = NDArray[Any]
-U8 = Annotated[NDArray[np.uint8], np.dtype("u1")]
-U16 = Annotated[NDArray[np.uint16], np.dtype("<u2")]
-U32 = Annotated[NDArray[np.uint32], np.dtype("<u4")]
-U64 = Annotated[NDArray[np.uint64], np.dtype("<u8")]
-I16 = Annotated[NDArray[np.int16], np.dtype("<i2")]
-I32 = Annotated[NDArray[np.int32], np.dtype("<i4")]
-I64 = Annotated[NDArray[np.int64], np.dtype("<i8")]
-F32 = Annotated[NDArray[np.float32], np.dtype("<f4")]
+from irseg.jit.arrays import Array, array_type
 
 
 class Bundle:
@@ -66,16 +55,17 @@ class Bundle:
         return {name: getattr(hint, "__metadata__", [hint])[0] for name, hint in hints.items()}
 
     @classmethod
-    def allocate(cls, **lengths: int) -> dict[str, NDArray[Any]]:
+    def allocate(cls, **lengths: int) -> dict[str, Array]:
         """Make uninitialised arrays. The system lends their pages only once they are written."""
         return {name: np.empty(length, cls.fields()[name]) for name, length in lengths.items()}
+
+    def members(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.fields()}
 
 
 def member_type(kind: Any) -> Any:
     """The Numba type for a dtype or a bundle class."""
-    if isinstance(kind, np.dtype):
-        return types.Array(numba.from_dtype(kind.base), 1 + kind.ndim, "C")
-    return BundleType(kind)
+    return array_type(kind) if isinstance(kind, np.dtype) else BundleType(kind)
 
 
 class BundleType(types.Type):  # type: ignore[misc]

@@ -10,18 +10,20 @@ from typing import Any
 
 import numba
 import platformdirs
+from llvmlite.binding import get_host_cpu_name
 from numba.core.compiler_lock import global_compiler_lock
 
 from irseg.errors import IrsegError
 
 
-def enable_cache(dispatcher: Any, argument_types: tuple[Any, ...]) -> bool:
-    """Point a dispatcher at its cache folder, and tell whether it was compiled before.
+def enable_cache(dispatcher: Any, argument_types: tuple[Any, ...]) -> None:
+    """Point a dispatcher at its cache folder.
 
     Numba notices changes only to the kernel's own file. The folder is therefore named after
     everything that the kernel reaches, so that an edited callee or constant is never run stale.
     """
-    digest = hashlib.sha256(repr([kind.key for kind in argument_types]).encode())
+    toolchain = numba.__version__, get_host_cpu_name(), numba.config.BOUNDSCHECK
+    digest = hashlib.sha256(repr([toolchain, *(kind.key for kind in argument_types)]).encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
     for part in _reachable(dispatcher.py_func, set()):
@@ -33,6 +35,9 @@ def enable_cache(dispatcher: Any, argument_types: tuple[Any, ...]) -> bool:
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = previous
+
+
+def is_cached(dispatcher: Any) -> bool:
     return any(Path(dispatcher.stats.cache_path).glob("*.nbc"))
 
 

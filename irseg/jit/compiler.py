@@ -2,7 +2,10 @@
 
 import inspect
 import logging
-from collections.abc import Callable
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar, cast, get_type_hints
 
@@ -10,13 +13,16 @@ import numba
 from numba import types
 
 from irseg.jit.bundle import Bundle, member_type
-from irseg.jit.cache import enable_cache
+from irseg.jit.cache import enable_cache, is_cached
 from irseg.jit.cpython import OBJECT
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels call each other natively. Leaving out their Python wrappers halves the compile time.
 _INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+
+# Each takes some 300 MB.
+_MAX_COMPILERS = 3
 
 
 def kernel(function: Function) -> Function:
@@ -29,31 +35,61 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_INNER)(function))
 
 
-def entry(function: Any, *argument_types: Any) -> Callable[..., Any]:
+@cache
+def entry(function: Any) -> Callable[..., Any]:
     """Compile a kernel, or load it from the cache, and return its native entry point.
 
-    The types come from the annotations unless given. Nothing is checked at the call, which is
-    what makes it cheap: pass contiguous arrays of the stated dtype, and a bundle's `address`.
-    The GIL is released, unless the kernel takes or returns a Python object.
+    The types come from the annotations. Nothing is checked at the call, which is what makes it
+    cheap: pass contiguous arrays of the stated dtype, and a bundle's `address`. The GIL is
+    released, unless the kernel takes or returns a Python object.
     """
-    return _compile(function, argument_types)[0]
-
-
-@cache
-def _compile(function: Any, argument_types: tuple[Any, ...]) -> tuple[Callable[..., Any], object]:
-    source = function.py_func
-    holds_gil = False
-    if not argument_types:
-        hints = get_type_hints(source, include_extras=True)
-        argument_types = tuple(
-            _numba_type(hints[name]) for name in inspect.signature(source).parameters
-        )
-        holds_gil = OBJECT in argument_types or hints["return"] is object
-    dispatcher = numba.njit(nogil=not holds_gil, no_cfunc_wrapper=True, error_model="numpy")(source)
-    if not enable_cache(dispatcher, argument_types):
+    dispatcher, argument_types = _dispatcher(function)
+    if not is_cached(dispatcher):
         _announce_compilation()
-    # The dispatcher owns the machine code, so it stays in the cache beside the entry point.
-    return dispatcher.compile(argument_types), dispatcher
+    return cast(Callable[..., Any], dispatcher.compile(argument_types))
+
+
+def load_entries(functions: Sequence[Any]) -> None:
+    """Make `entry` immediate for each kernel. List the slowest to compile first.
+
+    What is not cached is compiled in child processes, which use more cores and take the
+    compiler's memory with them when they end.
+    """
+    missing = [
+        f"{function.__module__}:{function.__name__}"
+        for function in functions
+        if not is_cached(_dispatcher(function)[0])
+    ]
+    if missing:
+        _announce_compilation()
+        workers = min(len(missing), os.cpu_count() or 1, _MAX_COMPILERS)
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-P", "-m", "irseg.jit"]
+        children = [
+            subprocess.Popen([*command, *missing[first::workers]], env=environment)
+            for first in range(workers)
+        ]
+        try:
+            for child in children:
+                child.wait()
+        finally:
+            for child in children:
+                child.kill()
+    for function in functions:
+        entry(function)
+
+
+@cache  # which also keeps each dispatcher, the owner of the machine code, alive
+def _dispatcher(function: Any) -> tuple[Any, tuple[Any, ...]]:
+    source = function.py_func
+    hints = get_type_hints(source, include_extras=True)
+    argument_types = tuple(
+        _numba_type(hints[name]) for name in inspect.signature(source).parameters
+    )
+    holds_gil = OBJECT in argument_types or hints["return"] is object
+    dispatcher = numba.njit(nogil=not holds_gil, no_cfunc_wrapper=True, error_model="numpy")(source)
+    enable_cache(dispatcher, argument_types)
+    return dispatcher, argument_types
 
 
 def _numba_type(hint: Any) -> Any:
@@ -61,6 +97,8 @@ def _numba_type(hint: Any) -> Any:
         return member_type(hint.__metadata__[0])
     if issubclass(hint, Bundle):
         return member_type(hint)
+    if hint is bytes:
+        return types.Bytes(types.uint8, 1, "C", readonly=True)
     scalars = {int: types.int64, bool: types.boolean, float: types.float64}
     return scalars.get(hint, OBJECT)
 

@@ -27,11 +27,22 @@ copy_code_points = types.ExternalFunction(
 new_string = types.ExternalFunction(
     "PyUnicode_FromKindAndData", OBJECT(types.intc, types.voidptr, types.intp)
 )
+string_length = types.ExternalFunction("PyUnicode_GetLength", types.intp(OBJECT))
 new_list = types.ExternalFunction("PyList_New", OBJECT(types.intp))
 set_item = types.ExternalFunction("PyList_SetItem", types.intc(OBJECT, types.intp, OBJECT))
 get_item = types.ExternalFunction("PyList_GetItem", OBJECT(OBJECT, types.intp))
 retain = types.ExternalFunction("Py_NewRef", OBJECT(OBJECT))
 release = types.ExternalFunction("Py_DecRef", types.void(OBJECT))
+
+# The object whose `id` is given. Something else must keep it alive.
+object_at = intrinsic(
+    lambda _, address: (
+        OBJECT(types.int64),
+        lambda context, builder, signature, args: builder.inttoptr(
+            args[0], context.get_value_type(OBJECT)
+        ),
+    )
+)
 
 # True for the null that a failed allocation returns.
 failed = intrinsic(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irseg.jit import I32, I64, Records, entry, inline, kernel, lowest_bit, unsigned
+from irseg.jit import I32, I64, Array, as_int, entry, inline, kernel, lowest_bit
 from irseg.lexicon.trie import CELL, NO_LABEL, NOT_A_WORD
 from irseg.text.alphabet import to_code_points
 
@@ -18,8 +18,8 @@ LOOK_BACK = 1024
 
 
 class Trie(NamedTuple):
-    cells: Records
-    word_cells: Records  # the cell of each word, in the order given
+    cells: Array
+    word_cells: Array  # the cell of each word, in the order given
 
 
 def build_trie(words: Sequence[str], alphabet_size: int, *, widest_first: bool = True) -> Trie:
@@ -90,7 +90,7 @@ def _place(order: I64, child_ends: I64, child_labels: I32, alphabet_size: int) -
             # Each bit stands for one of 64 bases, all tried at once.
             fitting = ~_bits_from(used[1], base)
             for child in range(first, end):
-                fitting &= ~_bits_from(used[0], base + child_labels[unsigned(child)])
+                fitting &= ~_bits_from(used[0], base + child_labels[child])
                 if fitting == 0:
                     break
             if fitting != 0:
@@ -108,9 +108,9 @@ def _place(order: I64, child_ends: I64, child_labels: I32, alphabet_size: int) -
 
 @inline
 def _bits_from(bits: I64, at: int) -> int:
-    word, shift = unsigned(at >> 6), at & 63
-    low = np.int64(np.uint64(bits[word]) >> np.uint64(shift))
-    return low | (bits[word + unsigned(1)] << 1) << (63 - shift)
+    word, shift = at >> 6, at & 63
+    low = as_int(np.uint64(bits[word]) >> np.uint64(shift))
+    return low | (as_int(bits[word + 1]) << 1) << (63 - shift)
 
 
 @kernel

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I32, U16, U32, Bundle, Records, inline, kernel, unsigned
+from irseg.jit import I32, U16, U32, Array, Bundle, inline, kernel
 
 CELL = np.dtype([("base", "<u4"), ("label", "<u2"), ("value", "<i2")])
-Cells = Annotated[Records, CELL]
+Cells = Annotated[Array, CELL]
 
 ROOT = 0
 NO_LABEL = 0xFFFF
@@ -37,7 +37,7 @@ class Matches(Bundle):
 @inline
 def step(cells: Cells, cell: int, code: int) -> tuple[int, bool]:
     """The cell that `code` leads to, and whether that move exists."""
-    child = unsigned(cells[cell].base + code)
+    child = cells[cell].base + code
     return child, cells[child].label == code
 
 
@@ -52,17 +52,17 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
     starts, found, level_ends = matches.starts, matches.cells, matches.level_ends
     count = level_ends[0] = 0
     for start in range(first, end):
-        child, exists = step(cells, ROOT, codes[unsigned(start)])
-        starts[unsigned(count)], found[unsigned(count)] = start, child
+        child, exists = step(cells, ROOT, codes[start])
+        starts[count], found[count] = start, child
         count += exists
     length = 0
     while count > level_ends[length]:
         length += 1
         level_ends[length] = count
         for match in range(level_ends[length - 1], count):
-            start = starts[unsigned(match)]
-            child, exists = step(cells, found[unsigned(match)], codes[unsigned(start + length)])
-            starts[unsigned(count)], found[unsigned(count)] = start, child
+            start = starts[match]
+            child, exists = step(cells, found[match], codes[start + length])
+            starts[count], found[count] = start, child
             count += exists
     return length
 
@@ -70,4 +70,4 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
 @inline
 def level(matches: Matches, length: int) -> range:
     """The indices of the matches of one length."""
-    return range(np.uint32(matches.level_ends[length - 1]), np.uint32(matches.level_ends[length]))
+    return range(matches.level_ends[length - 1], matches.level_ends[length])

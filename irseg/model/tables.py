@@ -50,8 +50,7 @@ def _assemble(bundle: type[Part], sections: Mapping[str, memoryview], prefix: st
 
 
 def _sections(bundle: Bundle, prefix: str) -> Iterator[tuple[str, bytes]]:
-    for name in bundle.fields():
-        member = getattr(bundle, name)
+    for name, member in bundle.members().items():
         if isinstance(member, Bundle):
             yield from _sections(member, f"{prefix}{name}.")
         else:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I16, U8, U16, U32, Bundle, Records, choose, inline, kernel, unsigned
+from irseg.jit import I16, U8, U16, U32, Array, Bundle, as_int, choose, inline, kernel
 from irseg.lexicon.trie import NOT_A_WORD, Cells, Matches, level
 from irseg.text.units import PAD
 
@@ -50,7 +50,7 @@ PAIR = np.dtype([("weights", "i1", PAIR_ROLES), ("tag", "<u2")])
 NO_PAIR = 0  # a row of zeros
 _PAIR_MULTIPLIER = 0x9E3779B1
 
-# A path's score and the start of its last word share one integer, so `max` picks both.
+# A path's score and the start of its last word share one integer, so one comparison picks both.
 _START_BITS = 16
 _START_MASK = (1 << _START_BITS) - 1
 _IMPOSSIBLE = -(1 << 60)
@@ -60,8 +60,8 @@ _SHORT = 4
 
 
 class Weights(Bundle):
-    characters: Annotated[Records, np.dtype(("<i2", CHARACTER_ROLES))]
-    pairs: Annotated[Records, PAIR]  # a hash table whose size is a power of two
+    characters: Annotated[Array, np.dtype(("<i2", CHARACTER_ROLES))]
+    pairs: Annotated[Array, PAIR]  # a hash table whose size is a power of two
     cells: Cells  # the lexicon; a word's value is its weight
 
 
@@ -69,9 +69,9 @@ class Lattice(Bundle):
     """Scratch space, indexed by unit."""
 
     pair_rows: U32  # of the pair that starts here
-    words: Annotated[Records, np.dtype(("<i2", _SHORT))]  # ending here: lengths 2, 3, 4, and more
+    words: Annotated[Array, np.dtype(("<i2", _SHORT))]  # ending here: lengths 2, 3, 4, and more
     long_lengths: I16
-    paths: Annotated[Records, np.dtype("<i8")]
+    paths: Annotated[Array, np.dtype("<i8")]
 
     def __init__(self, size: int) -> None:
         super().__init__(**self.allocate(pair_rows=size, words=size, long_lengths=size, paths=size))
@@ -100,8 +100,8 @@ def cut_learned(
     _find_paths(weights, codes, end, lattice)
     paths, unit = lattice.paths, end
     while unit > PAD:
-        unit = paths[unsigned(unit)] & _START_MASK
-        cuts[unsigned(unit)] = 1
+        unit = paths[unit] & _START_MASK
+        cuts[unit] = 1
 
 
 @inline
@@ -109,7 +109,7 @@ def _find_pairs(weights: Weights, codes: U16, end: int, lattice: Lattice) -> Non
     pairs, pair_rows = weights.pairs, lattice.pair_rows
     for unit in range(1, end + 2):
         row, tag = hash_pair(int(codes[unit]), int(codes[unit + 1]), len(pairs))
-        pair_rows[unit] = choose(pairs[unsigned(row)].tag == tag, row, NO_PAIR)
+        pair_rows[unit] = choose(pairs[row].tag == tag, row, NO_PAIR)
 
 
 @inline
@@ -120,9 +120,9 @@ def _place_words(cells: Cells, end: int, matches: Matches, longest: int, lattice
             words[unit, column] = NOT_A_WORD
     for length in range(2, longest + 1):
         for match in level(matches, length):
-            last, weight = unsigned(starts[match] + length - 1), cells[found[match]].value
+            last, weight = starts[match] + length - 1, cells[found[match]].value
             if length <= _SHORT:
-                words[last, unsigned(length - 2)] = weight
+                words[last, length - 2] = weight
             elif weight > words[last, _SHORT - 1]:
                 words[last, _SHORT - 1], lattice.long_lengths[last] = weight, length
 
@@ -135,9 +135,7 @@ def _find_paths(weights: Weights, codes: U16, end: int, lattice: Lattice) -> Non
     # The best paths up to the last four gaps, each marked with its gap as the next word's start.
     back1, back2, back3, back4 = PAD, _IMPOSSIBLE, _IMPOSSIBLE, _IMPOSSIBLE
     paths[PAD] = 0
-    open_word = (
-        _IMPOSSIBLE  # the best path inside an unknown word that has three characters or more
-    )
+    open_word = _IMPOSSIBLE  # the best path within an unknown word of three characters or more
     for unit in range(PAD, end):
         before2, before, here = chars[codes[unit - 2]], chars[codes[unit - 1]], chars[codes[unit]]
         after, after2 = chars[codes[unit + 1]], chars[codes[unit + 2]]
@@ -153,13 +151,18 @@ def _find_paths(weights: Weights, codes: U16, end: int, lattice: Lattice) -> Non
         three += choose(words[unit - 1, 0] != NOT_A_WORD, here[SUFFIX], 0)
         three = _known_or(words[unit, 1], three)
 
-        best = max(_extend(open_word, here[LAST_OF_MANY] + ending), _extend(back4, words[unit, 2]))
+        best = _better(
+            _extend(open_word, here[LAST_OF_MANY] + ending), _extend(back4, words[unit, 2])
+        )
         if words[unit, _SHORT - 1] != NOT_A_WORD:
             start = unit + 1 - lattice.long_lengths[unit]
-            best = max(best, _extend(_starting_at(paths[start], start), words[unit, _SHORT - 1]))
-        best = max(max(max(best, _extend(back3, three)), _extend(back2, two)), _extend(back1, one))
+            best = _better(
+                best, _extend(_starting_at(paths[start], start), words[unit, _SHORT - 1])
+            )
+        best = _better(_better(best, _extend(back3, three)), _extend(back2, two))
+        best = _better(best, _extend(back1, one))
         opened = _extend(back3, before2[FIRST_OF_MANY] + before[MIDDLE_OF_MANY])
-        open_word = _extend(max(open_word, opened), here[MIDDLE_OF_MANY])
+        open_word = _extend(_better(open_word, opened), here[MIDDLE_OF_MANY])
 
         cut = before[SECOND_BEFORE_CUT] + here[BEFORE_CUT] + after[AFTER_CUT]
         cut += after2[SECOND_AFTER_CUT] + pair_before[PAIR_BEFORE_CUT]
@@ -174,8 +177,14 @@ def _known_or(lexicon_weight: int, unknown_weight: int) -> int:
 
 
 @inline
+def _better(path: int, other: int) -> int:
+    """`max`, in a form that LLVM does not turn into a jump, which would be mispredicted."""
+    return choose(path | 1 > other, path, other)
+
+
+@inline
 def _extend(path: int, score: int) -> int:
-    return path + (np.int64(score) << _START_BITS)
+    return path + (as_int(score) << _START_BITS)
 
 
 @inline

@@ -4,7 +4,7 @@ Windows keep the scratch space in cache and bound a stream's memory. Where each 
 only on the text, so a stream gives the same words however its input is split.
 """
 
-from irseg.jit import U8, Bundle, choose, inline, kernel, unsigned
+from irseg.jit import U8, Bundle, choose, inline, kernel
 from irseg.lexicon.trie import Matches, scan
 from irseg.model.tables import Model
 from irseg.segment.learned import Lattice, cut_learned
@@ -80,7 +80,7 @@ def _collect_words(scratch: Scratch, end: int, document: Document, count: int) -
     start = unit_starts[PAD]
     for unit in range(PAD, end):
         stop, is_cut = unit_starts[unit + 1], cuts[unit + 1] != 0
-        starts[unsigned(count)], ends[unsigned(count)] = start, stop
+        starts[count], ends[count] = start, stop
         count += is_cut & (kinds[unit] != SPACE)
         start = choose(is_cut, stop, start)
     return count
@@ -91,7 +91,7 @@ def _cut_long_words(document: Document, first: int, count: int) -> int:
     """A window is two tokens long at most, so one word at most needs one cut."""
     starts, ends = document.starts, document.ends
     for word in range(first, count):
-        if ends[unsigned(word)] - starts[unsigned(word)] > MAX_TOKEN:
+        if ends[word] - starts[word] > MAX_TOKEN:
             for later in range(count, word, -1):
                 starts[later], ends[later] = starts[later - 1], ends[later - 1]
             ends[word] = starts[word + 1] = starts[word] + MAX_TOKEN

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I32, U16, Bundle, Records, inline
+from irseg.jit import I32, U16, Array, Bundle, as_int, inline
 
 # Kinds. Those up to SYMBOL are a unit each; the others form runs.
 HAN, SYMBOL, SPACE, LETTER, DIGIT, HIRAGANA, KATAKANA, HANGUL, MARK, FLAG, DASH = range(11)
@@ -39,11 +39,11 @@ class Alphabet(Bundle):
     """
 
     pages: U16
-    characters: Annotated[Records, CHARACTER]
+    characters: Annotated[Array, CHARACTER]
     fold_shifts: I32  # the folded code point less the original
 
     @classmethod
-    def from_tables(cls, folds: Records, kinds: Records, codes: Records) -> "Alphabet":
+    def from_tables(cls, folds: Array, kinds: Array, codes: Array) -> "Alphabet":
         """Compress three arrays that are indexed by code point."""
         shifts = folds - np.arange(CODE_POINTS)
         rows = np.stack([codes, kinds, shifts], axis=1).astype(np.int32)
@@ -57,10 +57,10 @@ class Alphabet(Bundle):
         characters["code"], characters["kind"] = kept[:, 0], kept[:, 1]
         return cls(pages=np.array(pages, np.uint16), characters=characters, fold_shifts=kept[:, 2])
 
-    def rows(self, code_points: Records) -> Records:
+    def rows(self, code_points: Array) -> Array:
         """The index into `characters` and `fold_shifts` of each code point."""
         pages = self.pages[code_points >> PAGE_BITS].astype(np.int32)
-        return pages << PAGE_BITS | code_points % PAGE_SIZE
+        return np.asarray(pages << PAGE_BITS | code_points % PAGE_SIZE)
 
     def fold_text(self, text: str) -> str:
         code_points = to_code_points(text)
@@ -71,25 +71,25 @@ def to_code_points(text: str) -> I32:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
-def from_code_points(code_points: Records) -> str:
+def from_code_points(code_points: Array) -> str:
     return code_points.astype("<i4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 @inline
 def row_of(alphabet: Alphabet, char: int) -> int:
-    return np.uint32(alphabet.pages[np.uint32(char) >> PAGE_BITS] << PAGE_BITS | char % PAGE_SIZE)
+    return as_int(alphabet.pages[char >> PAGE_BITS]) << PAGE_BITS | char & PAGE_SIZE - 1
 
 
 @inline
 def code_of(alphabet: Alphabet, char: int) -> int:
-    return alphabet.characters[row_of(alphabet, char)].code
+    return as_int(alphabet.characters[row_of(alphabet, char)].code)
 
 
 @inline
 def kind_of(alphabet: Alphabet, char: int) -> int:
-    return alphabet.characters[row_of(alphabet, char)].kind
+    return as_int(alphabet.characters[row_of(alphabet, char)].kind)
 
 
 @inline
 def fold(alphabet: Alphabet, char: int) -> int:
-    return char + alphabet.fold_shifts[row_of(alphabet, char)]
+    return char + as_int(alphabet.fold_shifts[row_of(alphabet, char)])

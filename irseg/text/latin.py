@@ -22,7 +22,7 @@ _WORD_JOINERS = _ascii_set("-_&'")
 _NUMBER_JOINERS = _ascii_set(".:/")
 
 _DOT, _COMMA, _COLON, _SLASH, _AT, _PLUS, _HASH, _PERCENT, _OPEN, _CLOSE, _W = b".,:/@+#%()w"
-_APOSTROPHE, _PER_MILLE, _RATIO = map(ord, "’‰∶")
+_APOSTROPHE, _PER_MILLE, _RATIO, _KEYCAP = map(ord, "’‰∶\u20e3")
 
 
 @inline
@@ -54,6 +54,8 @@ def _word_end(alphabet: Alphabet, chars: I32, start: int) -> tuple[int, bool]:
         if kind == LETTER or kind == DIGIT:
             is_number &= kind == DIGIT
             previous = kind
+        elif chars[at] == _KEYCAP:
+            return at + 1, is_number
         elif kind != MARK:
             char, following = fold(alphabet, chars[at]), _kind_at(alphabet, chars, at + 1)
             if previous == DIGIT and following == DIGIT:

@@ -4,7 +4,7 @@ A unit is a Chinese character, a symbol, a Latin word, a number, an address, an 
 a run of kana, Hangul or white space. Each gets one code, so 2027年 and 1998年 look alike.
 """
 
-from irseg.jit import I32, U8, U16, Bundle, inline, kernel, unsigned
+from irseg.jit import I32, U8, U16, Bundle, as_int, inline, kernel
 from irseg.text.alphabet import (
     BOUNDARY,
     DASH,
@@ -49,8 +49,8 @@ def split_units(alphabet: Alphabet, chars: I32, start: int, units: Units) -> int
         codes[pad], kinds[pad] = BOUNDARY, SPACE
     unit, at = PAD, start
     while at < len(chars):
-        character = characters[row_of(alphabet, chars[unsigned(at)])]
-        code, kind, end = int(character.code), int(character.kind), at + 1
+        character = characters[row_of(alphabet, chars[at])]
+        code, kind, end = as_int(character.code), as_int(character.kind), at + 1
         if kind > SYMBOL:
             if kind == MARK and kinds[unit - 1] != SPACE:
                 joins_emoji = chars[at] == ZERO_WIDTH_JOINER and kinds[unit - 1] == SYMBOL
@@ -59,7 +59,7 @@ def split_units(alphabet: Alphabet, chars: I32, start: int, units: Units) -> int
                 at = end
                 continue
             code, kind, end = _read_run(alphabet, chars, at, code, kind)
-        codes[unsigned(unit)], kinds[unsigned(unit)], starts[unsigned(unit)] = code, kind, at
+        codes[unit], kinds[unit], starts[unit] = code, kind, at
         unit, at = unit + 1, end
     for pad in range(unit, unit + PAD):
         codes[pad], kinds[pad], starts[pad] = BOUNDARY, SPACE, at

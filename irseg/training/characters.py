@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irseg.jit import Records
+from irseg.jit import Array
 from irseg.text import alphabet as symbols
 from irseg.text.alphabet import CODE_POINTS, Alphabet, to_code_points
 
@@ -31,8 +31,8 @@ _RANGES = (
 class Folding(NamedTuple):
     """Two arrays indexed by code point."""
 
-    folds: Records
-    kinds: Records
+    folds: Array
+    kinds: Array
 
     @classmethod
     def of(cls, alphabet: Alphabet) -> "Folding":

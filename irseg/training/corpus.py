@@ -1,4 +1,4 @@
-"""Segmented corpora: a sentence or paragraph on each line, as `word word` or `word/tag word/tag`."""
+"""Segmented corpora: a sentence or more on each line, as `word word` or `word/tag word/tag`."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import F32, I32, I64, U8, U16, Bundle, Records, inline, kernel
+from irseg.jit import F32, I32, I64, U8, U16, Array, Bundle, inline, kernel
 from irseg.segment.learned import (
     AFTER_CUT,
     AFTER_SINGLE,
@@ -38,14 +38,11 @@ from irseg.segment.learned import (
 )
 from irseg.segment.pipeline import MAX_LEXICON_WORD
 
-import os
-
-LEARNING_RATE = float(os.environ.get("LR", 0.1))
+LEARNING_RATE = 0.1
 # Hiding pairs at random makes the lexicon carry more, which is what new domains need.
-PAIR_DROPOUT = float(os.environ.get("PD", 0.3))
-WORD_DROPOUT = float(os.environ.get("WD", 0.3))
+PAIR_DROPOUT = 0.3
 # A wrong word starts this far ahead, so that right answers have to win clearly.
-MARGIN = float(os.environ.get("MG", 1.0))
+MARGIN = 1.0
 MAX_CLAUSE = 256
 MAX_UNKNOWN = 9  # longer unknown words are too rare to learn from
 
@@ -61,9 +58,9 @@ _NONE = -1
 class Parameters(Bundle):
     """Weights, with the sums of squared gradients in the second half of each row."""
 
-    characters: Annotated[Records, np.dtype(("<f4", 2 * CHARACTER_ROLES))]
-    pairs: Annotated[Records, np.dtype(("<f4", 2 * PAIR_ROLES))]
-    words: Annotated[Records, np.dtype(("<f4", 2))]
+    characters: Annotated[Array, np.dtype(("<f4", 2 * CHARACTER_ROLES))]
+    pairs: Annotated[Array, np.dtype(("<f4", 2 * PAIR_ROLES))]
+    words: Annotated[Array, np.dtype(("<f4", 2))]
 
 
 class Corpus(Bundle):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
-from irseg.jit import Records, entry
+from irseg.jit import Array, entry
 from irseg.lexicon.builder import Trie, build_trie
 from irseg.lexicon.trie import Matches, scan
 from irseg.lexicon.wordlist import Entry
@@ -27,18 +27,18 @@ WordList = dict[str, tuple[int, str]]  # a word's spelling to its frequency and 
 class Occurrences:
     """Where lexicon words of two units or more stand in the corpus, ordered by their ends."""
 
-    ends: Records
-    lengths: Records
-    words: Records
+    ends: Array
+    lengths: Array
+    words: Array
 
 
 @dataclass(frozen=True)
 class Examples:
     alphabet: Alphabet
     characters: str  # by code
-    isolated: Records  # by code: is it always a word by itself?
-    codes: Records  # of the corpus's units, padded
-    cuts: Records  # does a word start at this unit?
+    isolated: Array  # by code: is it always a word by itself?
+    codes: Array  # of the corpus's units, padded
+    cuts: Array  # does a word start at this unit?
     lists: list[WordList]
     words: list[str]  # the lexicon, as sorted spellings
     trie: Trie
@@ -70,14 +70,14 @@ def prepare(
     return Examples(alphabet, characters, isolated, codes, cuts, lists, words, trie, found)
 
 
-def corpus_words(codes: Records, cuts: Records) -> list[str]:
+def corpus_words(codes: Array, cuts: Array) -> list[str]:
     """The spellings of the corpus's words, in running order."""
     spelling, starts = from_code_points(codes), np.flatnonzero(cuts).tolist()
-    return [spelling[start:end] for start, end in zip(starts, starts[1:], strict=False)]
+    return [spelling[start:end] for start, end in pairwise(starts)]
 
 
-def _spell_list(alphabet: Alphabet, isolated: Records, entries: Iterable[Entry]) -> WordList:
-    """Leave out words with symbols or a class code: vivo手机 must not stand for any Latin + 手机."""
+def _spell_list(alphabet: Alphabet, isolated: Array, entries: Iterable[Entry]) -> WordList:
+    """Leave out words with symbols or class codes: vivo手机 would match any Latin + 手机."""
     entries = list(entries)
     unusable = {*map(chr, np.flatnonzero(isolated)), *map(chr, range(symbols.FIRST_CHARACTER))}
     spellings = spell(alphabet, [entry.word for entry in entries])
@@ -89,7 +89,7 @@ def _spell_list(alphabet: Alphabet, isolated: Records, entries: Iterable[Entry])
     return words
 
 
-def _find_words(trie: Trie, codes: Records, end: int) -> Occurrences:
+def _find_words(trie: Trie, codes: Array, end: int) -> Occurrences:
     matches = Matches(end, MAX_LEXICON_WORD)
     longest = entry(scan)(trie.cells, codes, PAD, end, matches.address)
     level_ends = matches.level_ends[: longest + 1]

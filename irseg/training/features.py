@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irseg.jit import Records
+from irseg.jit import Array
 from irseg.text.alphabet import FIRST_CHARACTER, to_code_points
 from irseg.training.examples import Examples, WordList, corpus_words
 
@@ -25,9 +25,9 @@ _NUMERALS = "零〇○一二三四五六七八九十百千万亿两几"
 
 @dataclass(frozen=True)
 class WordFeatures:
-    of_occurrences: Records  # a row of feature numbers for each occurrence, as training sees it
-    known: Records  # for each occurrence: is the word in a list or in another fold?
-    of_words: Records  # a row for each word, given the whole corpus
+    of_occurrences: Array  # a row of feature numbers for each occurrence, as training sees it
+    known: Array  # for each occurrence: is the word in a list or in another fold?
+    of_words: Array  # a row for each word, given the whole corpus
     count: int
 
 
@@ -50,9 +50,9 @@ def word_features(examples: Examples) -> WordFeatures:
 
     listed = _numbered(tuple(word in known for known in examples.lists) for word in examples.words)
     is_listed = np.array(
-        [any(word in known for known in examples.lists) for word in examples.words]
+        [any(word in known for known in examples.lists) for word in examples.words], bool
     )
-    lengths = np.array([min(len(word), 5) for word in examples.words])[words]
+    lengths = np.array([min(len(word), 5) for word in examples.words], int)[words]
     whole, split, crossed = _band(counts).T
     standing = np.where(whole > 0, 0, np.where(split > 0, 1, 2))
     group = lengths * 3 + standing
@@ -67,7 +67,7 @@ def word_features(examples: Examples) -> WordFeatures:
         traits += _list_traits(examples.words, known)
     columns += [trait[words] * 32 + group for trait in traits]
     for end in 0, -1:
-        edge = np.array([ord(word[end]) for word in examples.words])[words]
+        edge = np.array([ord(word[end]) for word in examples.words], int)[words]
         columns.append(np.where(standing > 0, edge * 8 + lengths, -1))
 
     features, count = _number_columns(columns)
@@ -75,7 +75,7 @@ def word_features(examples: Examples) -> WordFeatures:
     return WordFeatures(features[case_of], known_cases[case_of], features[len(cases) :], count)
 
 
-def _shapes(examples: Examples, whole_counts: Records) -> list[Records]:
+def _shapes(examples: Examples, whole_counts: Array) -> list[Array]:
     """Which corpus words a word is made of: 2+2 is usually two words, and 2+1 often one."""
     common = {word for word, count in zip(examples.words, whole_counts, strict=True) if count > 1}
     return [
@@ -88,7 +88,7 @@ def _shapes(examples: Examples, whole_counts: Records) -> list[Records]:
     ]
 
 
-def _list_traits(words: list[str], known: WordList) -> list[Records]:
+def _list_traits(words: list[str], known: WordList) -> list[Array]:
     """A word's frequency and tag in one list, and how it compares with its best two parts."""
     total = sum(frequency + 1 for frequency, _ in known.values())
     rows = []
@@ -104,7 +104,7 @@ def _list_traits(words: list[str], known: WordList) -> list[Records]:
     return [_numbered(column) for column in zip(*rows, strict=True)]
 
 
-def character_features(examples: Examples) -> tuple[Records, int]:
+def character_features(examples: Examples) -> tuple[Array, int]:
     """Each character's own number and its classes, which speak for the rare ones."""
     size = len(examples.characters)
     codes = np.arange(size)
@@ -117,7 +117,7 @@ def character_features(examples: Examples) -> tuple[Records, int]:
     vocabulary = listed.keys() | set(corpus_words(examples.codes, examples.cuts))
     uses = _tally("".join(vocabulary), size) + 2
 
-    def share(chars: Iterable[str]) -> Records:
+    def share(chars: Iterable[str]) -> Array:
         return _band(_tally("".join(chars), size) * 64 // uses)
 
     columns.append(share(word[-1] for word in vocabulary if len(word) > 2 and word[:-1] in listed))
@@ -132,21 +132,21 @@ def character_features(examples: Examples) -> tuple[Records, int]:
     return _number_columns(columns)
 
 
-def _tally(spelling: str, size: int) -> Records:
+def _tally(spelling: str, size: int) -> Array:
     return np.bincount(to_code_points(spelling), minlength=size)
 
 
-def _band(counts: Records) -> Records:
+def _band(counts: Array) -> Array:
     """0, 1, 2-3, 4-7 and so on, as 0, 1, 2, 3."""
     return np.asarray(np.frexp(counts)[1], np.int64)
 
 
-def _numbered(values: Iterable[Hashable]) -> Records:
+def _numbered(values: Iterable[Hashable]) -> Array:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
 
 
-def _number_columns(columns: list[Records]) -> tuple[Records, int]:
+def _number_columns(columns: list[Array]) -> tuple[Array, int]:
     """Give each value of each column its own feature number. A negative value gets none."""
     features = np.empty((len(columns[0]), len(columns)), np.int32)
     count = NO_FEATURE + 1

@@ -95,7 +95,7 @@ def _fetch(package: Package, folder: Path) -> list[Path]:
 
 
 def _simplified(traditional: Path, *regional: Path) -> dict[str, str]:
-    """Each Traditional character, and each Taiwan or Hong Kong form, to its usual Simplified one."""
+    """Map Traditional characters, Taiwan and Hong Kong forms included, to Simplified ones."""
     table = {}
     for _, line in read_lines(traditional):
         char, usual, *_ = line.split()

@@ -3,7 +3,7 @@
 import numpy as np
 from tqdm import tqdm
 
-from irseg.jit import I32, U16, Records, entry, kernel
+from irseg.jit import I32, U16, Array, entry, kernel
 from irseg.segment import learned
 from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
 from irseg.text.alphabet import LATIN_WORD
@@ -12,9 +12,7 @@ from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_epoch
 from irseg.training.examples import Examples
 from irseg.training.features import character_features, word_features
 
-import os
-
-EPOCHS = int(os.environ.get("EP", 8))
+EPOCHS = 8
 # A small corpus gets more passes, until it has had about this many updates.
 MIN_UPDATES = 50_000
 MAX_EPOCHS = 200
@@ -65,17 +63,17 @@ def fit_weights(examples: Examples, progress: bool) -> Weights:
     return Weights(characters=roles, pairs=pairs, cells=cells)
 
 
-def _rounded(weights: Records, limit: int) -> Records:
+def _rounded(weights: Array, limit: int) -> Array:
     return np.asarray(np.rint(weights * SCALE).clip(-limit, limit), np.int16)
 
 
-def _impose_rules(roles: Records, isolated: Records) -> None:
+def _impose_rules(roles: Array, isolated: Array) -> None:
     """Symbols stand alone, and a Latin word joins its neighbours only in a lexicon word."""
     roles[isolated, learned.BEFORE_CUT] = roles[isolated, learned.AFTER_CUT] = DECISIVE
     roles[LATIN_WORD, learned.FIRST_OF_TWO : learned.LAST_OF_MANY + 1] = -DECISIVE
 
 
-def _clauses(examples: Examples) -> tuple[Records, Records]:
+def _clauses(examples: Examples) -> tuple[Array, Array]:
     """The runs between isolated symbols, with long ones cut between words."""
     edges = np.flatnonzero(np.diff(examples.isolated[examples.codes])) + 1
     word_starts = np.flatnonzero(examples.cuts)
@@ -90,7 +88,7 @@ def _clauses(examples: Examples) -> tuple[Records, Records]:
     return starts[usable], ends[usable]
 
 
-def _pair_table(codes: Records) -> tuple[Records, Records]:
+def _pair_table(codes: Array) -> tuple[Array, Array]:
     """Give each row to the commonest pair that hashes there. Also return each unit's row."""
     rows, tags = np.zeros((2, len(codes)), np.int32)
     entry(_hash_pairs)(codes, PAIR_ROWS, rows, tags)
