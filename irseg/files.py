@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -15,7 +16,7 @@ StrPath = str | os.PathLike[str]
 
 def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """Yield each line's number and text, without its line ending or a byte order mark."""
-    pieces = read_pieces(lambda: Path(path).open(encoding=encoding), str(path), encoding)
+    pieces = read_pieces(partial(Path(path).open, encoding=encoding), str(path), encoding)
     # Only a last line with no ending comes as two pieces, of which the second is empty.
     for number, (line, is_whole) in enumerate(pieces, 1):
         yield number, line
@@ -59,9 +60,9 @@ def read_pieces(
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Write beside `path` and rename on success, so that no reader sees half a file."""
     target = Path(path)
-    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
-        file = partial.open("xb")
+        file = draft.open("xb")
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror}") from None
     try:
@@ -69,6 +70,6 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        draft.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

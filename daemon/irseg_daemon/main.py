@@ -16,7 +16,7 @@ import uvloop
 import zmq
 
 from irseg_daemon.binding import BindError, bind, claim
-from irseg_daemon.router import Router, router_socket
+from irseg_daemon.router import BUSY_POLL_MICROSECONDS, Router, router_socket
 from irseg_protocol.endpoints import user_socket
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with ExitStack() as claims:
             addresses = [claims.enter_context(claim(endpoint)) for endpoint in endpoints]
-            return _run(addresses, options.model)
+            return _run(addresses, options.model, options.busy_poll)
     except BindError as error:
         log.error("%s", error)
         return 1
@@ -57,11 +57,18 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--model", type=Path, metavar="FILE", help="a model file (default: the shipped model)"
     )
+    parser.add_argument(
+        "--busy-poll",
+        type=int,
+        default=BUSY_POLL_MICROSECONDS,
+        metavar="MICROSECONDS",
+        help="how long to poll for the next request before sleeping (default: %(default)s)",
+    )
     parser.add_argument("--version", action="version", version=f"irsegd {version('irseg')}")
     return parser
 
 
-def _run(addresses: list[str], model: Path | None) -> int:
+def _run(addresses: list[str], model: Path | None, busy_poll: int) -> int:
     # Importing Numba is most of the start-up, which --help and a refused endpoint should not pay.
     import irseg
     from irseg_daemon.service import Service
@@ -72,16 +79,18 @@ def _run(addresses: list[str], model: Path | None) -> int:
         log.error("%s", error)
         return 1
     gc.freeze()  # Or each full collection would walk Numba's objects while a peer waits.
-    uvloop.run(_serve(addresses, service.answer))
+    uvloop.run(_serve(addresses, service.answer, busy_poll))
     log.info("stopped")
     return 0
 
 
-async def _serve(addresses: list[str], answer: Callable[[bytes], bytes | None]) -> None:
+async def _serve(
+    addresses: list[str], answer: Callable[[bytes], bytes | None], busy_poll: int
+) -> None:
     stop = asyncio.Event()
     for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     with zmq.Context() as context, router_socket(context) as socket:
         bound = [bind(socket, address) for address in addresses]
         log.info("listening on %s", " ".join(bound))
-        await Router(socket, answer).serve_until(stop)
+        await Router(socket, answer, busy_poll).serve_until(stop)

@@ -5,6 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from os import sched_yield
 from time import monotonic
 
 import zmq
@@ -17,10 +18,9 @@ log = logging.getLogger(__name__)
 # The frames before the body: the peer's identity, then whatever a REQ socket or a proxy added.
 Envelope = list[bytes]
 
-# After a reply the next request is usually near. Sleeping for it inside `recv` saves a trip
-# through the event loop and the system calls that go with it. The wait is longer than a kernel
-# tick (4 ms), because a nearer timeout reprograms the hardware timer, at microseconds a request.
-NEXT_REQUEST_WAIT_MS = 5
+# After a reply the next request is usually near. Waking a sleeping core costs more than a short
+# request does, so the socket is polled for this long first, giving way to any other thread.
+BUSY_POLL_MICROSECONDS = 400
 
 # However busy the socket is, no new request is begun after this, so timers and signals get a turn.
 TURN_SECONDS = 0.005
@@ -40,7 +40,8 @@ LINGER_MS = 1_000
 # pyzmq's enum flags and its Python wrapper of `send` cost more than a short segmentation.
 _LAST = int(zmq.DONTWAIT)
 _MORE = int(zmq.DONTWAIT | zmq.SNDMORE)
-_send = Socket.send
+_EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
+_send, _get = Socket.send, Socket.get
 
 
 @dataclass
@@ -56,7 +57,6 @@ def router_socket(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
     socket = context.socket(zmq.ROUTER)
     socket.router_mandatory = True  # Or a reply to a full peer is dropped silently.
     socket.maxmsgsize = MAX_FRAME_BYTES
-    socket.rcvtimeo = NEXT_REQUEST_WAIT_MS
     socket.rcvhwm = socket.sndhwm = QUEUED_MESSAGES
     socket.linger = LINGER_MS
     return socket
@@ -65,7 +65,13 @@ def router_socket(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
 class Router:
     """Passes each request on a socket to `answer` and sends back what it returns."""
 
-    def __init__(self, socket: zmq.Socket[bytes], answer: Callable[[bytes], bytes | None]) -> None:
+    def __init__(
+        self,
+        socket: zmq.Socket[bytes],
+        answer: Callable[[bytes], bytes | None],
+        busy_poll: int = BUSY_POLL_MICROSECONDS,
+    ) -> None:
+        self._poll_seconds = busy_poll / 1e6
         self._socket = socket
         self._answer = answer
         self._loop = asyncio.get_running_loop()
@@ -86,19 +92,19 @@ class Router:
         """Serve until the socket is quiet or the turn is over.
 
         The descriptor is edge-triggered and a send can swallow its edge. So a turn either ends on
-        a `recv` that found nothing, or schedules the next one.
+        a look that found nothing, or schedules the next one.
         """
         self._cancel_next_turn()
         self._flush_backlogs()
         recv = self._socket.recv
         turn_end = monotonic() + TURN_SECONDS
         while monotonic() < turn_end:
-            try:
-                envelope = [recv()]
-            except zmq.Again:
-                if not self._backlogs:
-                    return
-                break  # ZeroMQ cannot say when one peer has room again, so each turn tries.
+            if not self._has_request():
+                # ZeroMQ cannot say when one peer has room again, so a later turn tries.
+                if self._backlogs:
+                    self._next_turn = self._loop.call_later(TURN_SECONDS, self._take_turn)
+                return
+            envelope = [recv()]
             # A Frame (copy=False) knows whether more follow, which is dear to ask of the socket.
             frame = recv(0, False)
             while frame.more:
@@ -110,6 +116,14 @@ class Router:
             if envelope[0] in self._backlogs or not self._offer(envelope, reply):
                 self._hold(envelope, reply)
         self._next_turn = self._loop.call_soon(self._take_turn)
+
+    def _has_request(self) -> bool:
+        give_up = monotonic() + self._poll_seconds
+        while not _get(self._socket, _EVENTS) & _READABLE:  # type: ignore[operator]
+            if monotonic() >= give_up:
+                return False
+            sched_yield()
+        return True
 
     def _cancel_next_turn(self) -> None:
         if self._next_turn is not None:
