@@ -8,7 +8,8 @@ from irseg.files import StrPath
 from irseg.jit import entry, load_entries
 from irseg.model.tables import load_model
 from irseg.results import WORDS_ONLY, Result, Shape
-from irseg.segment.pipeline import METHODS, segment_document
+from irseg.segment.methods import METHODS
+from irseg.segment.pipeline import segment_document
 from irseg.stream import Stream
 from irseg.text.document import MAX_CHARACTERS, read_plain
 from irseg.text.offsets import OFFSET_UNITS, offset_table

@@ -6,7 +6,7 @@ import numpy as np
 
 from irseg.errors import InputError
 from irseg.results import Result, Shape
-from irseg.segment.pipeline import WINDOW
+from irseg.segment.limits import WINDOW
 from irseg.text.offsets import length_in
 
 # Takes the text so far and whether it is all. Gives a result and the characters that it settles.

@@ -2,7 +2,9 @@
 
 from irseg.jit import Bundle, kernel
 from irseg.model.tables import Model
-from irseg.segment.pipeline import WINDOW, Scratch, segment_document
+from irseg.segment.limits import WINDOW
+from irseg.segment.methods import Scratch
+from irseg.segment.pipeline import segment_document
 from irseg.text.document import Document, read_plain
 from irseg.text.strings import RecentWords, make_strings
 

@@ -4,41 +4,13 @@ Windows keep the scratch space in cache and bound a stream's memory. Where each 
 only on the text, so a stream gives the same words however its input is split.
 """
 
-from irseg.jit import U8, Bundle, choose, inline, kernel
-from irseg.lexicon.trie import Matches, scan
+from irseg.jit import choose, inline, kernel
 from irseg.model.tables import Model
-from irseg.segment.learned import Lattice, cut_learned
+from irseg.segment.limits import MARGIN, MAX_TOKEN, WINDOW
+from irseg.segment.methods import Scratch, cut_window
 from irseg.text.alphabet import BOUNDARY, SPACE, Alphabet, code_of, kind_of
 from irseg.text.document import Document
-from irseg.text.units import PAD, Units, split_units
-
-METHODS = {"learned": 0}
-
-WINDOW = 4096
-# Words that end in a window's last characters may change with what follows, so they wait.
-MARGIN = 256
-# A longer word is cut, as search engines refuse huge terms.
-MAX_TOKEN = 2048
-# In units. Longer entries of a word list are sayings and addresses rather than words.
-MAX_LEXICON_WORD = 16
-
-
-class Scratch(Bundle):
-    """All that segmenting one window writes."""
-
-    units: Units
-    matches: Matches
-    lattice: Lattice
-    cuts: U8  # 1 for each unit that starts a word
-
-    def __init__(self) -> None:
-        size = WINDOW + 2 * PAD
-        super().__init__(
-            units=Units(WINDOW),
-            matches=Matches(WINDOW, MAX_LEXICON_WORD),
-            lattice=Lattice(size),
-            **self.allocate(cuts=size),
-        )
+from irseg.text.units import PAD, split_units
 
 
 @kernel
@@ -53,7 +25,7 @@ def segment_document(
     while length - start > (0 if final else WINDOW):
         stop = min(length, start + WINDOW)
         end = split_units(model.alphabet, document.chars[:stop], start, scratch.units)
-        _cut_window(model, scratch, end, method)
+        cut_window(model, scratch, end, method)
         first, count = count, _collect_words(scratch, end, document, count)
         if stop - start > MAX_TOKEN:
             count = _cut_long_words(document, first, count)
@@ -61,16 +33,6 @@ def segment_document(
             return count, length
         count, start = _settle(model.alphabet, document, first, count, stop - MARGIN)
     return count, start
-
-
-@inline
-def _cut_window(model: Model, scratch: Scratch, end: int, method: int) -> None:
-    codes, cuts = scratch.units.codes, scratch.cuts
-    for unit in range(end):
-        cuts[unit] = 0
-    cuts[end] = 1
-    longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
-    cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
 
 
 @inline

@@ -36,7 +36,7 @@ from irseg.segment.learned import (
     SINGLE,
     SUFFIX,
 )
-from irseg.segment.pipeline import MAX_LEXICON_WORD
+from irseg.segment.limits import MAX_LEXICON_WORD
 
 LEARNING_RATE = 0.1
 # Hiding pairs at random makes the lexicon carry more, which is what new domains need.

@@ -10,7 +10,7 @@ from irseg.jit import Array, entry
 from irseg.lexicon.builder import Trie, build_trie
 from irseg.lexicon.trie import Matches, scan
 from irseg.lexicon.wordlist import Entry
-from irseg.segment.pipeline import MAX_LEXICON_WORD
+from irseg.segment.limits import MAX_LEXICON_WORD
 from irseg.text import alphabet as symbols
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.spelling import read_units, spell
