@@ -4,6 +4,7 @@ from irseg.jit import Bundle, kernel
 from irseg.model.tables import Model
 from irseg.segment.limits import WINDOW
 from irseg.segment.methods import Scratch
+from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.text.document import Document, read_plain
 from irseg.text.strings import RecentWords, make_strings
@@ -17,21 +18,30 @@ SHORT_TEXT = 64
 class Workspace(Bundle):
     model: Model
     scratch: Scratch
+    overrides: Overrides
     recent: RecentWords
     document: Document
 
     @classmethod
     def create(cls, model: Model) -> "Workspace":
         document = Document(REUSED_CAPACITY)
-        return cls(model=model, scratch=Scratch(), recent=RecentWords(), document=document)
+        return cls(
+            model=model,
+            scratch=Scratch(),
+            overrides=Overrides(),
+            recent=RecentWords(),
+            document=document,
+        )
 
     def enlarged(self, capacity: int) -> "Workspace":
         return Workspace(**{**self.members(), "document": Document(capacity)})
 
 
 @kernel
-def cut_short(work: Workspace, text: str, method: int) -> object:
+def cut_short(work: Workspace, user: UserWords, text: str, method: int) -> object:
     """Read, segment and make strings in one call, since calls are most of a short text's time."""
     length = read_plain(work.document, text)
-    count, _ = segment_document(work.model, work.scratch, work.document, length, method, True)
+    count, _ = segment_document(
+        work.model, user, work.scratch, work.overrides, work.document, length, method, True
+    )
     return make_strings(work.document, count, work.recent)

@@ -8,6 +8,7 @@ from irseg.jit import choose, inline, kernel
 from irseg.model.tables import Model
 from irseg.segment.limits import MARGIN, MAX_TOKEN, WINDOW
 from irseg.segment.methods import Scratch, cut_window
+from irseg.segment.overrides import Overrides, UserWords, amend_cuts, hide_forced_words
 from irseg.text.alphabet import BOUNDARY, SPACE, Alphabet, code_of, kind_of
 from irseg.text.document import Document
 from irseg.text.units import PAD, split_units
@@ -15,7 +16,14 @@ from irseg.text.units import PAD, split_units
 
 @kernel
 def segment_document(
-    model: Model, scratch: Scratch, document: Document, length: int, method: int, final: bool
+    model: Model,
+    user: UserWords,
+    scratch: Scratch,
+    overrides: Overrides,
+    document: Document,
+    length: int,
+    method: int,
+    final: bool,
 ) -> tuple[int, int]:
     """Fill the document's spans. Return their number, and how many characters they settle.
 
@@ -25,7 +33,14 @@ def segment_document(
     while length - start > (0 if final else WINDOW):
         stop = min(length, start + WINDOW)
         end = split_units(model.alphabet, document.chars[:stop], start, scratch.units)
+        has_user_words = len(user.codes) > 0
+        longest = forced = 0
+        if has_user_words:
+            window = document.chars[start:stop]
+            longest, forced = hide_forced_words(user, window, scratch.units, end, overrides)
         cut_window(model, scratch, end, method)
+        if has_user_words:
+            amend_cuts(user, scratch.units, end, overrides, longest, forced, scratch.cuts)
         first, count = count, _collect_words(scratch, end, document, count)
         if stop - start > MAX_TOKEN:
             count = _cut_long_words(document, first, count)

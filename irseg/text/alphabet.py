@@ -6,7 +6,7 @@ import numpy as np
 
 from irseg.jit import I32, U16, Array, Bundle, as_int, inline
 
-# Kinds. Those up to SYMBOL are a unit each; the others form runs.
+# Kinds. Those up to SYMBOL are a unit each; the others form runs, as DASH does in —— and ...
 HAN, SYMBOL, SPACE, LETTER, DIGIT, HIRAGANA, KATAKANA, HANGUL, MARK, FLAG, DASH = range(11)
 
 # Codes that stand for a class of units. Real characters follow, the commonest first.
@@ -62,9 +62,11 @@ class Alphabet(Bundle):
         pages = self.pages[code_points >> PAGE_BITS].astype(np.int32)
         return np.asarray(pages << PAGE_BITS | code_points % PAGE_SIZE)
 
+    def fold_all(self, code_points: Array) -> Array:
+        return np.asarray(code_points + self.fold_shifts[self.rows(code_points)])
+
     def fold_text(self, text: str) -> str:
-        code_points = to_code_points(text)
-        return from_code_points(code_points + self.fold_shifts[self.rows(code_points)])
+        return from_code_points(self.fold_all(to_code_points(text)))
 
 
 def to_code_points(text: str) -> I32:

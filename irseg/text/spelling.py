@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from irseg.jit import entry
+from irseg.jit import I32, entry
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.units import PAD, Units, split_units
 
-_SEPARATOR = 0xFFFF  # above every code
+SEPARATOR = 0xFFFF  # above every code
 
 
 def read_units(alphabet: Alphabet, text: str) -> tuple[Units, int]:
@@ -17,10 +17,14 @@ def read_units(alphabet: Alphabet, text: str) -> tuple[Units, int]:
     return units, entry(split_units)(alphabet.address, to_code_points(text), 0, units.address)
 
 
-def spell(alphabet: Alphabet, words: Sequence[str]) -> list[str]:
-    """Each word as a string of `chr(code)`. Words must not start or end with white space."""
-    text = "".join(word + "\n" for word in words)
+def spell_joined(alphabet: Alphabet, words: Sequence[str]) -> I32:
+    """Each word's codes and then SEPARATOR. Words must not start or end with white space."""
+    text = "\n".join([*words, ""])
     units, end = read_units(alphabet, text)
     is_separator = to_code_points(text)[units.starts[PAD:end]] == ord("\n")
-    codes = np.where(is_separator, _SEPARATOR, units.codes[PAD:end])
-    return from_code_points(codes).split(chr(_SEPARATOR))[:-1]
+    return np.where(is_separator, SEPARATOR, units.codes[PAD:end]).astype(np.int32)
+
+
+def spell(alphabet: Alphabet, words: Sequence[str]) -> list[str]:
+    """Each word as a string of `chr(code)`."""
+    return from_code_points(spell_joined(alphabet, words)).split(chr(SEPARATOR))[:-1]
