@@ -1,4 +1,4 @@
-"""One pass of AdaGrad over the semi-Markov CRF that `segment.learned` decodes.
+"""AdaGrad for the semi-Markov CRF that `segment.learned` decodes.
 
 The corpus is taken a clause at a time. The weights that a clause touches are gathered into a small
 table with a row for each unit, the gradient is found there, and then it is spread back.
@@ -38,7 +38,7 @@ from irseg.segment.learned import (
 )
 from irseg.segment.limits import MAX_LEXICON_WORD
 
-LEARNING_RATE = 0.1
+LEARNING_RATE = 0.07
 # Hiding pairs at random makes the lexicon carry more, which is what new domains need.
 PAIR_DROPOUT = 0.3
 # A wrong word starts this far ahead, so that right answers have to win clearly.
@@ -74,7 +74,7 @@ class Corpus(Bundle):
 
 
 @kernel
-def train_epoch(
+def train_clauses(
     parameters: Parameters, corpus: Corpus, starts: I64, ends: I64, codes: int, seed: int
 ) -> None:
     np.random.seed(seed)

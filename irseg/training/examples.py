@@ -17,8 +17,8 @@ from irseg.text.spelling import read_units, spell
 from irseg.text.units import PAD
 from irseg.training.characters import Folding, build_alphabet
 
-# The one symbol that stands inside words: 约翰·列侬.
-_NAME_DOT = "·"
+# The symbols that can be part of a word: the dot of 约翰·列侬, and the sign of -5.
+NAME_DOT, MINUS = "·-"
 
 WordList = dict[str, tuple[int, str]]  # a word's spelling to its frequency and tag
 
@@ -53,7 +53,7 @@ def prepare(
     alphabet, characters = build_alphabet(folding, text, listed_text)
     isolated = np.isin(folding.kinds[to_code_points(characters)], [symbols.SYMBOL, symbols.DASH])
     isolated[[symbols.BOUNDARY, symbols.OTHER]] = True
-    isolated[to_code_points(characters) == ord(_NAME_DOT)] = False
+    isolated[[code for code, char in enumerate(characters) if char in (NAME_DOT, MINUS)]] = False
 
     units, end = read_units(alphabet, text)
     codes = units.codes[: end + PAD]
@@ -78,7 +78,7 @@ def corpus_words(codes: Array, cuts: Array) -> list[str]:
 
 def _spell_list(alphabet: Alphabet, isolated: Array, entries: Iterable[Entry]) -> WordList:
     """Leave out words with symbols or class codes: vivo手机 would match any Latin + 手机."""
-    entries = list(entries)
+    entries = [entry for entry in entries if MINUS not in entry.word]
     unusable = {*map(chr, np.flatnonzero(isolated)), *map(chr, range(symbols.FIRST_CHARACTER))}
     spellings = spell(alphabet, [entry.word for entry in entries])
     words: WordList = {}

@@ -29,6 +29,7 @@ class WordFeatures:
     known: Array  # for each occurrence: is the word in a list or in another fold?
     of_words: Array  # a row for each word, given the whole corpus
     count: int
+    unseen: Array  # for each word: does the corpus say nothing of it, whole or split?
 
 
 def word_features(examples: Examples) -> WordFeatures:
@@ -72,7 +73,13 @@ def word_features(examples: Examples) -> WordFeatures:
 
     features, count = _number_columns(columns)
     known_cases = is_listed[words] | (whole > 0)
-    return WordFeatures(features[case_of], known_cases[case_of], features[len(cases) :], count)
+    return WordFeatures(
+        features[case_of],
+        known_cases[case_of],
+        features[len(cases) :],
+        count,
+        standing[len(cases) :] == 2,
+    )
 
 
 def _shapes(examples: Examples, whole_counts: Array) -> list[Array]:

@@ -8,16 +8,23 @@ from irseg.segment import learned
 from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
 from irseg.text.alphabet import LATIN_WORD
 from irseg.text.units import PAD
-from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_epoch
-from irseg.training.examples import Examples
+from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_clauses
+from irseg.training.examples import MINUS, Examples
 from irseg.training.features import character_features, word_features
 
-EPOCHS = 8
+EPOCHS = 4
 # A small corpus gets more passes, until it has had about this many updates.
 MIN_UPDATES = 50_000
-MAX_EPOCHS = 200
-# 2^18 rows of eight bytes. A pair that loses its row to a commoner one goes without weights.
-PAIR_ROWS = 1 << 18
+MAX_EPOCHS = 100
+PARTS_OF_A_PASS = 4
+# Half a megabyte, to stay in cache. A pair that loses its row to a commoner one goes without
+# weights, which costs no held-out accuracy.
+PAIR_ROWS = 1 << 16
+# A word that a list finds common and the corpus never shows is newer than the corpus, or from
+# another field. Training sees few of those, so they get this many nats for each doubling of their
+# frequency above one in ten million.
+NOVELTY = 0.3
+_SMALLEST_TOTAL = 1e7  # A short list is a selection from a larger count, not the whole of one.
 SCALE = 32  # stored units per nat
 # More than any sum of learned weights, and small enough that two of them fit 16 bits.
 DECISIVE = 8000
@@ -45,32 +52,56 @@ def fit_weights(examples: Examples, progress: bool) -> Weights:
         pairs=np.zeros(PAIR_ROWS, fields["pairs"]),
         words=np.zeros(words.count, fields["words"]),
     )
-    starts, ends = _clauses(examples)
-    shuffler = np.random.default_rng(0)
-    epochs = min(MAX_EPOCHS, max(EPOCHS, MIN_UPDATES // max(1, len(starts))))
-    for epoch in tqdm(range(epochs), "training", unit="pass", disable=not progress):
-        order = shuffler.permutation(len(starts))
-        entry(train_epoch)(
-            fitted.address, corpus.address, starts[order], ends[order], len(characters), epoch
-        )
+    fitted = _descend(fitted, corpus, examples, progress)
 
     pairs["weights"] = _rounded(fitted.pairs[:, :PAIR_ROLES], 127)
     cells = examples.trie.cells.copy()
     word_weights = fitted.words[:, 0][words.of_words].sum(axis=1)
+    word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * _listed_rates(examples))
     cells["value"][examples.trie.word_cells] = _rounded(word_weights, DECISIVE)
     roles = _rounded(fitted.characters[characters, :CHARACTER_ROLES].sum(axis=1), DECISIVE)
-    _impose_rules(roles, examples.isolated)
+    _impose_rules(roles, examples)
     return Weights(characters=roles, pairs=pairs, cells=cells)
+
+
+def _descend(current: Parameters, corpus: Corpus, examples: Examples, progress: bool) -> Parameters:
+    """Run the passes. The mean of the last half of them is steadier than the last alone."""
+    starts, ends = _clauses(examples)
+    shuffler, codes = np.random.default_rng(0), len(examples.characters)
+    epochs = min(MAX_EPOCHS, max(EPOCHS, MIN_UPDATES // max(1, len(starts))))
+    orders = [shuffler.permutation(len(starts)) for _ in range(epochs)]
+    parts = [part for order in orders for part in np.array_split(order, PARTS_OF_A_PASS)]
+    averaged = len(parts) // 2
+    mean = {name: np.zeros_like(weights) for name, weights in current.members().items()}
+    for number, part in enumerate(tqdm(parts, "training", disable=not progress)):
+        entry(train_clauses)(
+            current.address, corpus.address, starts[part], ends[part], codes, number
+        )
+        if number >= len(parts) - averaged:
+            for name, weights in current.members().items():
+                mean[name] += weights / averaged
+    return Parameters(**mean)
+
+
+def _listed_rates(examples: Examples) -> Array:
+    """Each word's highest share of any list's counts."""
+    rates = np.zeros(len(examples.words))
+    for known in examples.lists:
+        total = max(_SMALLEST_TOTAL, sum(frequency for frequency, _ in known.values()))
+        rates = np.maximum(rates, [known.get(word, (0, ""))[0] / total for word in examples.words])
+    return rates
 
 
 def _rounded(weights: Array, limit: int) -> Array:
     return np.asarray(np.rint(weights * SCALE).clip(-limit, limit), np.int16)
 
 
-def _impose_rules(roles: Array, isolated: Array) -> None:
-    """Symbols stand alone, and a Latin word joins its neighbours only in a lexicon word."""
+def _impose_rules(roles: Array, examples: Examples) -> None:
+    """Symbols stand alone. A Latin word or a minus joins its neighbours only in a lexicon word."""
+    isolated = examples.isolated
+    bound = [LATIN_WORD, *(code for code, char in enumerate(examples.characters) if char == MINUS)]
     roles[isolated, learned.BEFORE_CUT] = roles[isolated, learned.AFTER_CUT] = DECISIVE
-    roles[LATIN_WORD, learned.FIRST_OF_TWO : learned.LAST_OF_MANY + 1] = -DECISIVE
+    roles[bound, learned.FIRST_OF_TWO : learned.LAST_OF_MANY + 1] = -DECISIVE
 
 
 def _clauses(examples: Examples) -> tuple[Array, Array]:
