@@ -73,6 +73,8 @@ def read_word_list(path: StrPath, encoding: str = "utf-8") -> Iterator[Entry]:
     reader = _Reader(str(path))
     lines = read_lines(path, encoding)
     head = list(islice(lines, TITLE_LINES))
+    if len(head) < TITLE_LINES and not any(line.strip() for _, line in head):
+        log.warning("%s is empty", path)
     # The first lines show which delimiter the file has, so they all get the closer look.
     for number, line in chain(reader.below_title(head), lines):
         if number > TITLE_LINES and not reader.word_column and (match := _ORDINARY.fullmatch(line)):
@@ -91,6 +93,7 @@ class _Reader:
     def __init__(self, name: str) -> None:
         self.warnings = 0
         self.word_column = 0
+        self._earlier_fields: list[int] = []  # columns before the word's that are no row numbers
         self._name = name
         self._delimiter = ""
         self._title = ""
@@ -113,14 +116,20 @@ class _Reader:
                 for self._number, self._line in (*captions, (number, line)):
                     self._warn("was skipped as a title. If it is a word, put it in double quotes")
                 self._delimiter, self._title = delimiter if filled > 1 else "", line
-                if delimiter:
-                    titles = [bool(_WORD_TITLE.fullmatch(cell)) for cell in cells]
-                    self.word_column = titles.index(True) if any(titles) and filled > 1 else 0
+                if self._delimiter:
+                    self._find_columns(cells)
                 return head[index + 1 :]
             if any(map(_is_value, cells[1:])) and (delimiter or text[0] >= _WIDE):
                 break
             captions.append((number, line))
         return head
+
+    def _find_columns(self, titles: Sequence[str]) -> None:
+        words = (at for at, title in enumerate(titles) if _WORD_TITLE.fullmatch(title))
+        self.word_column = next(words, 0)
+        self._earlier_fields = [
+            at for at in range(self.word_column) if _OTHER_TITLE.fullmatch(titles[at])
+        ]
 
     def read(self, number: int, line: str) -> Entry | None:
         self._number, self._line, self._doubts = number, line, []
@@ -146,8 +155,9 @@ class _Reader:
     def _fields(self, text: str) -> tuple[str, Sequence[str]]:
         """Part the word from the fields after it."""
         if self.word_column:
-            word, *fields = _cells(text, self._delimiter)[self.word_column :] or [""]
-            return word, fields
+            cells = _cells(text, self._delimiter) + [""] * (self.word_column + 1)
+            earlier = [cells[column] for column in self._earlier_fields]
+            return cells[self.word_column], earlier + cells[self.word_column + 1 :]
         bare = text.lstrip(_PADDING + _DELIMITERS)
         if (quoted := _QUOTED.match(bare)) and (bare[0] == '"' or "\t" not in bare):
             if quoted[1] is None:

@@ -105,6 +105,7 @@ def test_a_doubtful_line_is_reported_with_its_reading(read, line, word, frequenc
         ("\ufeff词语,词频\r\n松风阁,12\r\n,\r\n", 1),
         ("Our terms;;\n\nWord;Frequency;Tag\n松风阁;12;\n", 2),
         ("id\tword\tcount\n0\t松风阁\t12\n", 1),
+        ("词频,词语\n12,松风阁\n", 1),
         ("word freq tag\n松风阁 12\n", 1),
         ("词语\n松风阁 12\n", 1),
         ("# 书房\r松风阁 12\r// 完\r", 2),
@@ -114,6 +115,12 @@ def test_titles_and_comments_are_skipped_aloud(read, text, skipped):
     entries, warnings = read(text)
     assert [entry[:2] for entry in entries] == [("松风阁", 12)]
     assert ["was skipped" in warning for warning in warnings] == [True] * skipped
+
+
+def test_an_empty_file_is_reported(read):
+    entries, (warning,) = read("")
+    assert not entries
+    assert warning.endswith("words.txt is empty")
 
 
 def test_many_warnings_are_counted(read):
@@ -156,6 +163,7 @@ lines = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 @given(lines)
 def test_no_line_is_silently_ignored_wherever_it_stands(read, line):
     outcomes = []
+    line = line if line.strip() else ","
     for blank_lines in 0, TITLE_LINES:
         try:
             entries, warnings = read("\n" * blank_lines + line)
@@ -164,7 +172,9 @@ def test_no_line_is_silently_ignored_wherever_it_stands(read, line):
             continue
         assert entries or warnings or not line.strip(",;，\t \u3000\u200b")
         assert all(entry.word.strip().splitlines() == [entry.word] for entry in entries)
-        outcomes.append(([entry[:4] for entry in entries], len(warnings)))
+        outcomes.append(
+            ([entry[:4] for entry in entries], [each.partition(": ")[2] for each in warnings])
+        )
     assert outcomes[0] == outcomes[1]
 
 
