@@ -30,7 +30,7 @@ def call(method: str, params: Params | None = None) -> Call[Any]:
 
 
 def initialize() -> Call[dict[str, Any]]:
-    """Return the daemon's versions, methods, limits and model fingerprint."""
+    """Return the daemon's versions, methods, limits and fingerprints."""
     return call("initialize")
 
 
@@ -39,9 +39,12 @@ def ping() -> Call[dict[str, Any]]:
     return call("ping")
 
 
-def cut(text: str, method: str = "learned") -> Call[list[str]]:
+def cut(text: str, method: str = "learned", *, dictionary: str | None = None) -> Call[list[str]]:
     """Return the words of a text."""
-    return "segment", {"text": text, "method": method, "packed": True}, _words
+    params = {"text": text, "method": method, "packed": True}
+    if dictionary is not None:
+        params["dictionary"] = dictionary
+    return "segment", params, _words
 
 
 def segment(
@@ -49,6 +52,7 @@ def segment(
     *,
     texts: Iterable[str] | None = None,
     method: str = "learned",
+    dictionary: str | None = None,
     offsets: bool = False,
     offset_unit: OffsetUnit = "codepoint",
     packed: bool = False,
@@ -58,6 +62,8 @@ def segment(
     With `packed`, the words are UTF-8 bytes joined by newlines and the offsets are `array("i")`.
     """
     options = {"method": method, "offsets": offsets, "offset_unit": offset_unit}
+    if dictionary is not None:
+        options["dictionary"] = dictionary
     return _tokens("segment", text, texts, options, packed)
 
 

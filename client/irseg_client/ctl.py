@@ -72,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     segment = commands.add_parser("segment", parents=[shared], help="cut text into words")
     segment.add_argument("text", nargs="*", help="default: each line of standard input")
     segment.add_argument("--method", default="learned", help="default: learned")
+    segment.add_argument("--dictionary", metavar="NAME", help="one of the daemon's named ones")
     segment.add_argument("--json", action="store_true", help="write JSON Lines")
     segment.add_argument("--offsets", action="store_true", help="add offsets; implies --json")
     segment.add_argument("--offset-unit", choices=get_args(OffsetUnit), default="codepoint")
@@ -96,7 +97,11 @@ def _initialize(client: Client, _: argparse.Namespace) -> Iterator[str]:
 def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
     for text in options.text or _input_lines():
         result = client.segment(
-            text, method=options.method, offsets=options.offsets, offset_unit=options.offset_unit
+            text,
+            method=options.method,
+            dictionary=options.dictionary,
+            offsets=options.offsets,
+            offset_unit=options.offset_unit,
         )
         yield _json(result) if options.json or options.offsets else " ".join(result["words"])
 

@@ -5,6 +5,7 @@ import asyncio
 import gc
 import logging
 import os
+import re
 import resource
 import signal
 from collections.abc import Callable, Sequence
@@ -23,6 +24,9 @@ log = logging.getLogger(__name__)
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
+# A name has no slash, so ./a=b.txt is a file.
+NAMED_FILE = re.compile(r"([^=/]*)=(.*)", re.DOTALL)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
@@ -37,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with ExitStack() as claims:
             addresses = [claims.enter_context(claim(endpoint)) for endpoint in endpoints]
-            return _run(addresses, options.model, options.busy_poll)
+            return _run(addresses, options)
     except BindError as error:
         log.error("%s", error)
         return 1
@@ -58,6 +62,20 @@ def _parser() -> argparse.ArgumentParser:
         "--model", type=Path, metavar="FILE", help="a model file (default: the shipped model)"
     )
     parser.add_argument(
+        "--user-dict",
+        action="append",
+        default=[],
+        type=_user_dict,
+        metavar="[NAME=]FILE",
+        help="a word list for every request, or for those whose dictionary is NAME; "
+        "can be repeated",
+    )
+    parser.add_argument(
+        "--encoding",
+        default="utf-8",
+        help="of the word lists, such as gb18030, big5 or utf-16 (default: %(default)s)",
+    )
+    parser.add_argument(
         "--busy-poll",
         type=int,
         default=BUSY_POLL_MICROSECONDS,
@@ -68,18 +86,34 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(addresses: list[str], model: Path | None, busy_poll: int) -> int:
+def _user_dict(argument: str) -> tuple[str | None, Path]:
+    named = NAMED_FILE.fullmatch(argument)
+    if named is None:
+        return None, Path(argument)
+    if not all(named.groups()):
+        raise argparse.ArgumentTypeError(f"{argument!r} must be FILE or NAME=FILE")
+    # Shells leave a ~ after = as it is.
+    return named[1], Path(os.path.expanduser(named[2]))  # noqa: PTH111
+
+
+def _run(addresses: list[str], options: argparse.Namespace) -> int:
     # Importing Numba is most of the start-up, which --help and a refused endpoint should not pay.
     import irseg
     from irseg_daemon.service import Service
 
+    common = [path for name, path in options.user_dict if name is None]
+    named: dict[str, list[Path]] = {}
+    for name, path in options.user_dict:
+        if name is not None:
+            named.setdefault(name, []).append(path)
     try:
-        service = Service(irseg.Engine(model))
+        engine = irseg.Engine(options.model, common, named_dicts=named, encoding=options.encoding)
+        service = Service(engine)
     except irseg.IrsegError as error:
         log.error("%s", error)
         return 1
     gc.freeze()  # Or each full collection would walk Numba's objects while a peer waits.
-    uvloop.run(_serve(addresses, service.answer, busy_poll))
+    uvloop.run(_serve(addresses, service.answer, options.busy_poll))
     log.info("stopped")
     return 0
 

@@ -62,7 +62,7 @@ class Service:
                 "methods": list(self._handlers),
                 "segmenters": self._engine.methods,
                 "limits": {"request_bytes": MAX_REQUEST_BYTES, "batch_texts": MAX_BATCH_TEXTS},
-                "fingerprints": {"model": self._engine.fingerprint},
+                "fingerprints": self._engine.fingerprints,
             }
         )
 

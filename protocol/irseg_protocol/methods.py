@@ -15,6 +15,7 @@ PARAMETERS: dict[str, dict[str, type]] = {
         "text": str,
         "texts": list,
         "method": str,
+        "dictionary": str,
         "offsets": bool,
         "offset_unit": str,
         "packed": bool,
