@@ -1,15 +1,35 @@
 """Options that several subcommands share."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from irseg import Engine
+from irseg import Engine, InputError
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", default="learned", help="how to cut (default: %(default)s)")
+    add_lexicon_options(parser)
+
+
+def add_lexicon_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", type=Path, metavar="FILE", help="a model file (default: the shipped model)"
+    )
+    parser.add_argument(
+        "--user-dict",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a list of your own words; can be repeated",
+    )
+    parser.add_argument(
+        "--dict-encoding",
+        default="utf-8",
+        metavar="ENCODING",
+        help="of the user dictionaries (default: %(default)s)",
     )
 
 
@@ -21,7 +41,17 @@ def add_encoding_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@contextmanager
+def naming_dict_encoding() -> Iterator[None]:
+    """Make the cure for a dictionary's wrong encoding name the option that applies to it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace("with --encoding", "with --dict-encoding")) from None
+
+
 def load_engine(options: argparse.Namespace) -> Engine:
-    engine = Engine(options.model)
+    with naming_dict_encoding():
+        engine = Engine(options.model, options.user_dict, encoding=options.dict_encoding)
     engine.segment(texts=[], method=options.method)  # Refuse a wrong method before reading input.
     return engine

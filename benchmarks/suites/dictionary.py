@@ -1,0 +1,59 @@
+"""The cost of a 500,000-word user dictionary."""
+
+import random
+from collections.abc import Iterator
+from importlib.metadata import distribution
+from itertools import accumulate
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from benchmarks.report import Finding
+from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
+from benchmarks.timing import interleave
+from irseg import Engine
+from irseg.lexicon.wordlist import read_word_list
+
+WORDS = 500_000
+LOADS = 3
+CHARACTERS_PER_ROUND = 90_000
+
+
+def run(data: Path) -> Iterator[Finding]:
+    texts = Texts(data)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "words.txt")
+        path.write_text("".join(_lines()), encoding="utf-8")
+        listed = Engine(user_dicts=[path])  # This also loads the kernels.
+        seconds = median(_load_seconds([path]) - _load_seconds([]) for _ in range(LOADS))
+    yield Finding("Loading", seconds, " s", at_most=3)
+    contenders = {"plain": Engine().cut, "listed": listed.cut}
+    for size in PAGE, PARAGRAPH, QUERY:
+        timings = interleave(contenders, texts.batches(size, CHARACTERS_PER_ROUND // size))
+        yield Finding(
+            f"Throughput lost at {size:,} characters",
+            100 * (1 - timings.ratio("plain", "listed")),
+            "%",
+            at_most=25,
+            detail=f"share kept: {timings.spread('plain', 'listed')}",
+        )
+
+
+def _lines() -> list[str]:
+    """jieba's own list, and compounds of its words that share their prefixes as real terms do."""
+    entries = list(read_word_list(str(distribution("jieba").locate_file("jieba/dict.txt"))))
+    lines = {entry.word: f"{entry.word} {entry.frequency} {entry.tag}\n" for entry in entries}
+    parts = [entry for entry in entries if len(entry.word) > 1]
+    weights = list(accumulate(entry.frequency or 0 for entry in parts))
+    chance = random.Random(0)
+    while len(lines) < WORDS:
+        word = "".join(entry.word for entry in chance.choices(parts, cum_weights=weights, k=2))
+        lines.setdefault(word, f"{word} 3 nz\n")
+    return list(lines.values())
+
+
+def _load_seconds(paths: list[Path]) -> float:
+    start = perf_counter()
+    Engine(user_dicts=paths)
+    return perf_counter() - start
