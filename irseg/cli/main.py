@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from irseg.cli import evaluate, segment, train
+from irseg.cli import evaluate, explain, segment, train
 from irseg.errors import IrsegError
 
 # Each module has a docstring for --help, `add_arguments(parser)` and `run(options)`.
-COMMANDS = {"segment": segment, "eval": evaluate, "train": train}
+COMMANDS = {"segment": segment, "explain": explain, "eval": evaluate, "train": train}
 
 SIGNAL_STATUS_BASE = 128  # Shells report death by a signal as this plus its number.
 

@@ -11,6 +11,7 @@ from irseg.files import StrPath
 from irseg.jit import Bundle
 from irseg.model.file import map_sections, write_sections
 from irseg.segment.learned import Weights
+from irseg.segment.statistics import Statistics
 from irseg.text.alphabet import Alphabet
 
 Part = TypeVar("Part", bound=Bundle)
@@ -19,6 +20,7 @@ Part = TypeVar("Part", bound=Bundle)
 class Model(Bundle):
     alphabet: Alphabet
     weights: Weights
+    statistics: Statistics
 
 
 def shipped_path() -> Path:

@@ -3,11 +3,14 @@
 from irseg.jit import U8, Bundle, kernel
 from irseg.lexicon.trie import Matches, scan
 from irseg.model.tables import Model
+from irseg.segment.cdt import Gaps, cut_cdt
 from irseg.segment.learned import Lattice, cut_learned
 from irseg.segment.limits import MAX_LEXICON_WORD, WINDOW
+from irseg.segment.matching import cut_backward, cut_forward, find_lengths
 from irseg.text.units import PAD, Units
 
-METHODS = {"learned": 0}
+LEARNED, CDT, FMM, BMM, BIGRAM, CHAR = range(6)
+METHODS = {"learned": LEARNED, "cdt": CDT, "fmm": FMM, "bmm": BMM, "bigram": BIGRAM, "char": CHAR}
 
 
 class Scratch(Bundle):
@@ -16,6 +19,7 @@ class Scratch(Bundle):
     units: Units
     matches: Matches
     lattice: Lattice
+    gaps: Gaps
     cuts: U8  # 1 for each unit that starts a word
 
     def __init__(self) -> None:
@@ -24,6 +28,7 @@ class Scratch(Bundle):
             units=Units(WINDOW),
             matches=Matches(WINDOW, MAX_LEXICON_WORD),
             lattice=Lattice(size),
+            gaps=Gaps(size),
             **self.allocate(cuts=size),
         )
 
@@ -32,8 +37,19 @@ class Scratch(Bundle):
 def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> None:
     """Set `cuts` for the units from PAD to `end`, both included."""
     codes, cuts = scratch.units.codes, scratch.cuts
+    by_unit = method >= BIGRAM
     for unit in range(end):
-        cuts[unit] = 0
+        cuts[unit] = by_unit
     cuts[end] = 1
-    longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
-    cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
+    if method == LEARNED:
+        longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
+        cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
+    elif not by_unit:
+        lengths = scratch.gaps.lengths
+        find_lengths(model.statistics.cells, codes, end, scratch.matches, method == BMM, lengths)
+        if method == CDT:
+            cut_cdt(model.statistics, codes, end, scratch.gaps, cuts)
+        elif method == FMM:
+            cut_forward(lengths, end, cuts)
+        else:
+            cut_backward(lengths, end, cuts)

@@ -6,8 +6,9 @@ only on the text, so a stream gives the same words however its input is split.
 
 from irseg.jit import choose, inline, kernel
 from irseg.model.tables import Model
+from irseg.segment.bigrams import pair_characters
 from irseg.segment.limits import MARGIN, MAX_TOKEN, WINDOW
-from irseg.segment.methods import Scratch, cut_window
+from irseg.segment.methods import BIGRAM, Scratch, cut_window
 from irseg.text.alphabet import BOUNDARY, SPACE, Alphabet, code_of, kind_of
 from irseg.text.document import Document
 from irseg.text.units import PAD, split_units
@@ -29,9 +30,11 @@ def segment_document(
         first, count = count, _collect_words(scratch, end, document, count)
         if stop - start > MAX_TOKEN:
             count = _cut_long_words(document, first, count)
-        if stop == length and final:
-            return count, length
-        count, start = _settle(model.alphabet, document, first, count, stop - MARGIN)
+        found, start = count, length
+        if stop < length or not final:
+            count, start = _settle(model.alphabet, document, first, count, stop - MARGIN)
+        if method == BIGRAM:
+            count, start = pair_characters(model.alphabet, document, first, count, found, start)
     return count, start
 
 
@@ -71,7 +74,7 @@ def _settle(
     while count > first and ends[count - 1] > limit:
         count -= 1
         resume = min(limit, starts[count])
-    # No method looks across white space or a sentence end, so resuming there changes nothing.
+    # No word or gap score reaches across white space or a sentence end, so resume there.
     for word in range(count - 1, first - 1, -1):
         if ends[word] < limit - MARGIN:
             break

@@ -12,6 +12,7 @@ from irseg.model.tables import Model, load_model, save_model
 from irseg.training.characters import Folding
 from irseg.training.corpus import read_corpus
 from irseg.training.examples import prepare
+from irseg.training.statistics import fit_statistics
 from irseg.training.weights import fit_weights
 
 
@@ -42,4 +43,8 @@ def build_model(
     progress: bool = False,
 ) -> Model:
     examples = prepare(sentences, word_lists, folding)
-    return Model(alphabet=examples.alphabet, weights=fit_weights(examples, progress))
+    return Model(
+        alphabet=examples.alphabet,
+        weights=fit_weights(examples, progress),
+        statistics=fit_statistics(examples),
+    )

@@ -24,7 +24,11 @@ def test_words_are_slices_that_cover_all_but_white_space(engine, text):
     for method in engine.methods:
         result = engine.segment(text, method=method, offsets=True)
         words, starts, ends = result["words"], result["starts"], result["ends"]
-        assert "".join(words) == "".join(text.split())
+        # Only bigrams overlap, by one character.
+        overlaps = [max(0, end - start) for start, end in zip(starts, [0, *ends], strict=False)]
+        assert max(overlaps, default=0) <= (method == "bigram")
+        fresh = [word[overlap:] for word, overlap in zip(words, overlaps, strict=True)]
+        assert "".join(fresh) == "".join(text.split())
         assert words == [text[start:end] for start, end in zip(starts, ends, strict=True)]
         assert all(0 < len(word) <= MAX_TOKEN for word in words)
         assert engine.cut(text, method) == words
@@ -103,4 +107,5 @@ def test_windows_leave_no_trace_in_prose(engine):
 @pytest.mark.parametrize("char", ["哈", "a", "1", "\u0301", "a.", "a@", "%"])
 def test_a_megabyte_of_one_character(engine, char):
     text = char * 1_000_000
-    assert "".join(engine.cut(text)) == text
+    for method in "learned", "cdt", "fmm", "bmm", "char":
+        assert "".join(engine.cut(text, method)) == text

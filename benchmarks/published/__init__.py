@@ -1,0 +1,1 @@
+"""The experiments of the published IRSeg method, which the `methods` suite runs."""

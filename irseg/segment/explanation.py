@@ -1,0 +1,129 @@
+"""Why a text was cut as it was: the lexicon words in it, and the scores at each gap."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from irseg.errors import InputError
+from irseg.jit import Array, entry
+from irseg.lexicon.trie import NOT_A_WORD, scan
+from irseg.model.tables import Model
+from irseg.results import Result
+from irseg.segment import cdt, learned
+from irseg.segment.limits import WINDOW
+from irseg.segment.methods import METHODS, Scratch, cut_window
+from irseg.segment.statistics import MEASURES, measure_gaps
+from irseg.text.alphabet import to_code_points
+from irseg.text.units import PAD, split_units
+
+Row = dict[str, Any]
+
+_BASELINE_REASONS = {
+    "fmm": "longest word from the left",
+    "bmm": "longest word from the right",
+    "char": "every unit is a token",
+}
+_CDT_REASONS = {
+    cdt.LOOSEST: "loosest gap of a crossing",
+    cdt.UNKNOWN_WORD: "unknown word",
+    cdt.REPEATED_PAIR: "unknown word, as the pair repeats",
+}
+
+
+class Explanation(NamedTuple):
+    words: list[str]
+    lexicon: list[Row]  # `word`, `start` and `end`, and for `learned` its `weight`
+    gaps: list[Row]  # `offset`, the units `left` and `right`, `cut`, the scores, and `reason`
+
+
+def explain(model: Model, text: str, method: str, segmented: Result) -> Explanation:
+    """Explain `segmented`, the engine's result for this text and method, with its offsets."""
+    if len(text) > WINDOW:
+        raise InputError(f"explain takes at most {WINDOW:,} characters, not {len(text):,}")
+    if method == "bigram":
+        raise InputError("bigrams overlap, so they have no cuts to explain. Try another method")
+    scratch = Scratch()
+    units = scratch.units
+    end = entry(split_units)(model.alphabet.address, to_code_points(text), 0, units.address)
+    entry(cut_window)(model.address, scratch.address, end, METHODS[method])
+    starts, gaps = units.starts.tolist(), range(PAD + 1, end)
+
+    if method == "learned":
+        details = [_learned_gap(model.weights, units.codes, gap) for gap in gaps]
+    elif method == "cdt":
+        details = _cdt_gaps(model, scratch, gaps)
+    else:
+        details = [{"reason": _BASELINE_REASONS[method]} for _ in gaps]
+
+    # A gap is joined only if it lies inside one of the engine's words.
+    joined = {
+        offset
+        for start, stop in zip(segmented["starts"], segmented["ends"], strict=True)
+        for offset in range(start + 1, stop)
+    }
+    rows = []
+    for gap, detail in zip(gaps, details, strict=True):
+        before, offset, after = starts[gap - 1 : gap + 2]
+        is_cut = offset not in joined
+        if is_cut != bool(scratch.cuts[gap]):
+            detail["reason"] = "overruled by a user dictionary or the token limit"
+        sides = {"left": text[before:offset], "right": text[offset:after]}
+        rows.append({"offset": offset, **sides, "cut": is_cut, **detail})
+
+    lexicon = []
+    if method != "char":
+        cells = (model.weights if method == "learned" else model.statistics).cells
+        for first, stop, value in _words_found(cells, scratch, end):
+            start, stop = starts[first], starts[stop]
+            weight = {"weight": value} if method == "learned" else {}
+            lexicon.append({"word": text[start:stop], "start": start, "end": stop, **weight})
+    return Explanation(segmented["words"], lexicon, rows)
+
+
+def _words_found(cells: Array, scratch: Scratch, end: int) -> list[tuple[int, int, int]]:
+    """The first unit, the unit after the last, and the value of each word, in text order."""
+    matches = scratch.matches
+    longest = entry(scan)(cells, scratch.units.codes, PAD, end, matches.address)
+    found = [
+        (int(matches.starts[match]), length, int(cells["value"][matches.cells[match]]))
+        for length in range(1, longest + 1)
+        for match in range(*matches.level_ends[length - 1 : length + 1])
+    ]
+    return sorted((at, at + length, value) for at, length, value in found if value != NOT_A_WORD)
+
+
+def _cdt_gaps(model: Model, scratch: Scratch, gaps: range) -> list[Row]:
+    statistics, measures = model.statistics, np.zeros(gaps.stop, MEASURES)
+    entry(measure_gaps)(
+        statistics.counts.address, scratch.units.codes, gaps.start, gaps.stop, measures
+    )
+    rows = []
+    for gap in gaps:
+        if scratch.gaps.reasons[gap] != cdt.LEXICON:
+            reason = _CDT_REASONS[scratch.gaps.reasons[gap]]
+        elif not math.isnan(scratch.gaps.scores[gap]):
+            reason = "doubtful, and forced by a looser gap"
+        else:
+            reason = "outside the longest words" if scratch.cuts[gap] else "inside the longest word"
+        coupling, dt, _ = measures[gap].tolist()
+        combined = coupling + float(statistics.settings["dt_weight"][0]) * dt
+        rows.append({"coupling": coupling, "dt": dt, "cdt": combined, "reason": reason})
+    return rows
+
+
+def _learned_gap(weights: learned.Weights, codes: Array, gap: int) -> Row:
+    around = codes[gap - 2 : gap + 2].tolist()
+    character_roles = (
+        learned.SECOND_BEFORE_CUT,
+        learned.BEFORE_CUT,
+        learned.AFTER_CUT,
+        learned.SECOND_AFTER_CUT,
+    )
+    score = int(weights.characters[around, character_roles].sum())
+    pair_roles = learned.PAIR_BEFORE_CUT, learned.PAIR_ACROSS_CUT, learned.PAIR_AFTER_CUT
+    for first, role in enumerate(pair_roles):
+        row, tag = entry(learned.hash_pair)(*around[first : first + 2], len(weights.pairs))
+        if weights.pairs["tag"][row] == tag:
+            score += int(weights.pairs["weights"][row, role])
+    return {"score": score, "reason": "best path"}
