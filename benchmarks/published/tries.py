@@ -12,7 +12,7 @@ from benchmarks.report import Finding
 from benchmarks.timing import interleave
 from irseg.jit import I32, U8, U16, Array, Bundle, entry, inline, kernel
 from irseg.lexicon.builder import build_trie
-from irseg.lexicon.trie import NO_LABEL, NOT_A_WORD, ROOT, Cells, Matches, level, scan
+from irseg.lexicon.trie import NO_LABEL, NOT_A_WORD, ROOTS, Cells, Matches, level, scan
 from irseg.model.tables import Model
 from irseg.segment.limits import MAX_LEXICON_WORD, WINDOW
 from irseg.segment.statistics import PAIR_COUNT, PairCounts, find_pair, pair_key
@@ -21,17 +21,18 @@ from irseg.text.spelling import read_units
 from irseg.text.units import PAD
 
 PUBLISHED_FILL = 91.27
+ROOT = 0  # of the plain trie
 
 
 def words_of(cells: Array) -> list[str]:
     """The sorted spellings that a double array holds."""
     used = np.flatnonzero(cells["label"] != NO_LABEL)
     owners = dict(zip(cells["base"][used].tolist(), used.tolist(), strict=True))
-    owners[int(cells["base"][ROOT])] = ROOT
+    owners |= {int(cells["base"][root]): root for root in range(ROOTS)}
     labels, words = cells["label"].tolist(), []
     for cell in np.flatnonzero(cells["value"] != NOT_A_WORD).tolist():
         word = ""
-        while cell != ROOT:
+        while cell >= ROOTS:
             word, cell = chr(labels[cell]) + word, owners[cell - labels[cell]]
         words.append(word)
     return sorted(words)
@@ -54,7 +55,7 @@ def fill(model: Model) -> Iterator[Finding]:
 def _share_in_use(cells: Array) -> float:
     """Up to the last cell in use. What follows only saves `scan` a bounds check."""
     used = np.flatnonzero(cells["label"] != NO_LABEL)
-    return float(100 * (len(used) + 1) / (used[-1] + 1))
+    return float(100 * (len(used) + ROOTS) / (used[-1] + 1))
 
 
 class PlainTrie(Bundle):

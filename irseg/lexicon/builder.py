@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irseg.jit import I32, I64, Array, as_int, entry, inline, kernel, lowest_bit
-from irseg.lexicon.trie import CELL, NO_LABEL, NOT_A_WORD
+from irseg.lexicon.trie import CELL, NO_LABEL, NOT_A_WORD, ROOTS, root_for
 from irseg.text.alphabet import to_code_points
 
 # A search resumes this many cells before the last success. Looking further back rarely helps.
@@ -28,10 +28,12 @@ def build_trie(words: Sequence[str], alphabet_size: int, *, widest_first: bool =
     Every word gets the value 0. Without `widest_first`, nodes are placed level by level.
     """
     spelling = to_code_points("".join(word + "\0" for word in words))
-    parents, labels, depths = np.zeros((3, len(spelling) + 1), np.int32)
+    parents, labels, depths = np.zeros((3, len(spelling) + ROOTS), np.int32)
     word_nodes = np.empty(len(words), np.int32)
-    nodes = entry(_list_nodes)(spelling, parents, labels, depths, word_nodes)
-    parents, labels = parents[1:nodes], labels[1:nodes]
+    # A word of one code has one cell, which any code may follow, so all roots must then be one.
+    divided = min(map(len, words), default=0) > 1
+    nodes = entry(_list_nodes)(spelling, divided, parents, labels, depths, word_nodes)
+    parents, labels = parents[ROOTS:nodes], labels[ROOTS:nodes]
 
     widths = np.bincount(parents, minlength=nodes)
     child_ends = np.concatenate([[0], widths.cumsum()])
@@ -39,30 +41,40 @@ def build_trie(words: Sequence[str], alphabet_size: int, *, widest_first: bool =
     order = np.argsort(-widths if widest_first else depths[:nodes], kind="stable")
     bases = entry(_place)(order[widths[order] > 0], child_ends, child_labels, alphabet_size)
 
-    node_cells = np.concatenate([[0], bases[parents] + labels])
+    if not divided:
+        bases[:ROOTS] = bases[0]
+
+    node_cells = np.concatenate([np.arange(ROOTS), bases[parents] + labels])
     # The tail lets a look-up add any code to any base without a bounds check.
-    cells = np.full(bases.max() + alphabet_size, np.array((0, NO_LABEL, NOT_A_WORD), CELL))
+    cells = np.full(bases.max() + ROOTS + alphabet_size, np.array((0, NO_LABEL, NOT_A_WORD), CELL))
     cells["base"][node_cells] = bases
-    cells["label"][node_cells[1:]] = labels
+    cells["label"][node_cells[ROOTS:]] = labels
     cells["value"][node_cells[word_nodes]] = 0
     return Trie(cells, node_cells[word_nodes])
 
 
 @kernel
-def _list_nodes(spelling: I32, parents: I32, labels: I32, depths: I32, word_nodes: I32) -> int:
-    """Number the trie's nodes. In sorted order a word shares nodes only with the one before."""
+def _list_nodes(
+    spelling: I32, divided: bool, parents: I32, labels: I32, depths: I32, word_nodes: I32
+) -> int:
+    """Number the trie's nodes. In sorted order a word can share only the latest nodes."""
     path = np.zeros(len(parents), np.int32)
-    nodes, word, depth = 1, 0, 0
-    for code in spelling:
+    latest_under = np.zeros(ROOTS, np.int32)  # each root
+    nodes, word, depth = ROOTS, 0, 0
+    for at, code in enumerate(spelling):
         if code == 0:
             word_nodes[word] = path[depth]
             word, depth = word + 1, 0
             continue
+        if depth == 0:
+            path[0] = root_for(spelling[at + 1]) if divided else 0
+            path[1] = latest_under[path[0]]
         known = path[depth + 1]
         if known == 0 or parents[known] != path[depth] or labels[known] != code:
             parents[nodes], labels[nodes], depths[nodes] = path[depth], code, depth + 1
             path[depth + 1] = nodes
             nodes += 1
+        latest_under[path[0]] = path[1]
         depth += 1
     return nodes
 
@@ -76,7 +88,7 @@ def _place(order: I64, child_ends: I64, child_labels: I32, alphabet_size: int) -
     bases = np.zeros(len(child_ends) - 1, np.int64)
     # Bit sets of the cells in use (row 0) and the bases in use (row 1).
     used = np.zeros((2, alphabet_size // 16 + 8), np.int64)
-    used[0, 0] = used[1, 0] = 1
+    used[0, 0], used[1, 0] = (1 << ROOTS) - 1, 1
     cursors = np.zeros(alphabet_size + 1, np.int64)
     highest = 0
     for node in order:

@@ -3,6 +3,10 @@
 From the cell for 中, the cell for 中国 is at `base + code(国)` if its label is `code(国)`. No two
 nodes share a base, so the 16-bit label proves the parent as a full `check` array would, and base,
 check and the word's value fit in eight bytes.
+
+A character such as 大 starts a thousand words, and nodes that wide cannot be packed closely. So the
+first cells are several roots, and a word hangs under the one that its second code picks. That
+divides each wide node among them, at no extra step for a look-up.
 """
 
 from typing import Annotated
@@ -14,13 +18,13 @@ from irseg.jit import I32, U16, U32, Array, Bundle, inline, kernel
 CELL = np.dtype([("base", "<u4"), ("label", "<u2"), ("value", "<i2")])
 Cells = Annotated[Array, CELL]
 
-ROOT = 0
+ROOTS = 4  # a power of two; 2 and 8 both fill the shipped lexicon less well
 NO_LABEL = 0xFFFF
 NOT_A_WORD = -0x8000  # the value of a cell that only starts longer words
 
 
 class Matches(Bundle):
-    """Each place where the text spells a word or the start of one, the shortest first.
+    """Each place where the text spells a word or may start one, the shortest first.
 
     Those of length `n` are at `range(level_ends[n - 1], level_ends[n])`, in text order.
     """
@@ -32,6 +36,12 @@ class Matches(Bundle):
     def __init__(self, positions: int, longest: int) -> None:
         size = positions * longest + 1
         super().__init__(**self.allocate(starts=size, cells=size, level_ends=longest + 2))
+
+
+@inline
+def root_for(second_code: int) -> int:
+    """The cell to start from. If the text has one code only, any code can stand for the second."""
+    return second_code & ROOTS - 1
 
 
 @inline
@@ -52,7 +62,7 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
     starts, found, level_ends = matches.starts, matches.cells, matches.level_ends
     count = level_ends[0] = 0
     for start in range(first, end):
-        child, exists = step(cells, ROOT, codes[start])
+        child, exists = step(cells, root_for(codes[start + 1]), codes[start])
         starts[count], found[count] = start, child
         count += exists
     length = 0

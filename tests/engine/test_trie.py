@@ -13,7 +13,8 @@ CODES = "".join(map(chr, [1, 2, 3, 63, 64, 65, 299]))
 
 @settings(derandomize=True, deadline=None)
 @given(
-    words=st.sets(st.text(CODES, min_size=1, max_size=5), max_size=200),
+    words=st.sets(st.text(CODES, min_size=1, max_size=5), max_size=200)
+    | st.sets(st.text(CODES, min_size=2, max_size=5), max_size=200),
     text=st.text(CODES, max_size=80),
     widest_first=st.booleans(),
 )
