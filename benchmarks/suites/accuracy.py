@@ -9,12 +9,13 @@ from irseg import InputError
 from irseg.evaluation.segmentation import score
 from irseg.training.corpus import read_corpus
 
-TARGETS = {"pku-test": 94.8, "msr-test": 87.8}
+TARGETS = {"pku-test": 95.5, "msr-test": 88.5, "medforum-test": 84, "ud-pud-test": 87}
+REQUIRED = {"pku-test", "msr-test"}
 
 
 def run(data: Path) -> Iterator[Finding]:
     paths = sorted(data.glob("segmented/*.txt"))
-    if missing := TARGETS.keys() - {path.stem for path in paths}:
+    if missing := REQUIRED - {path.stem for path in paths}:
         raise InputError(f"{data / 'segmented' / min(missing)}.txt is missing")
     contenders = segmenters()
     for path in paths:

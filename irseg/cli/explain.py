@@ -6,7 +6,6 @@ import unicodedata
 
 from irseg.cli.options import add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
-from irseg.model.tables import load_model
 from irseg.segment.explanation import Explanation, Row, explain
 
 
@@ -17,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    segmented = load_engine(options).segment(options.text, method=options.method, offsets=True)
-    model, _ = load_model(options.model)
-    found = explain(model, options.text, options.method, segmented)
+    engine = load_engine(options)
+    segmented = engine.segment(options.text, method=options.method, offsets=True)
+    found = explain(engine.model, options.text, options.method, segmented)
     report = json.dumps(found._asdict(), ensure_ascii=False) if options.json else _report(found)
     with standard_output() as output:
         output.write(f"{report}\n".encode(errors="backslashreplace"))

@@ -11,7 +11,13 @@ from irseg.cli import discover, evaluate, explain, segment, train
 from irseg.errors import IrsegError
 
 # Each module has a docstring for --help, `add_arguments(parser)` and `run(options)`.
-COMMANDS = {"segment": segment, "explain": explain, "eval": evaluate, "train": train, "discover": discover}
+COMMANDS = {
+    "segment": segment,
+    "explain": explain,
+    "eval": evaluate,
+    "train": train,
+    "discover": discover,
+}
 
 SIGNAL_STATUS_BASE = 128  # Shells report death by a signal as this plus its number.
 

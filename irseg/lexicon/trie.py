@@ -13,7 +13,7 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I32, U16, U32, Array, Bundle, inline, kernel
+from irseg.jit import I32, U16, U32, Array, Bundle, as_int, inline, kernel
 
 CELL = np.dtype([("base", "<u4"), ("label", "<u2"), ("value", "<i2")])
 Cells = Annotated[Array, CELL]
@@ -47,7 +47,7 @@ def root_for(second_code: int) -> int:
 @inline
 def step(cells: Cells, cell: int, code: int) -> tuple[int, bool]:
     """The cell that `code` leads to, and whether that move exists."""
-    child = cells[cell].base + code
+    child = as_int(cells[cell].base) + code
     return child, cells[child].label == code
 
 
@@ -81,3 +81,17 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
 def level(matches: Matches, length: int) -> range:
     """The indices of the matches of one length."""
     return range(matches.level_ends[length - 1], matches.level_ends[length])
+
+
+@kernel
+def find_word(cells: Cells, codes: U16, first: int, stop: int) -> tuple[int, bool]:
+    """The cell that `codes[first:stop]` leads to, and whether that is a word.
+
+    One more code is read if there is only one.
+    """
+    cell = root_for(codes[first + 1])
+    for at in range(first, stop):
+        cell, exists = step(cells, cell, codes[at])
+        if not exists:
+            return 0, False
+    return cell, cells[cell].value != NOT_A_WORD

@@ -3,18 +3,20 @@
 import hashlib
 import logging
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from irseg.errors import InputError
 from irseg.files import StrPath
-from irseg.lexicon.builder import build_trie
-from irseg.lexicon.lookup import in_lexicon
-from irseg.lexicon.trie import CELL, NO_LABEL
+from irseg.jit import Array
+from irseg.lexicon.builder import Trie, build_trie
+from irseg.lexicon.lookup import UNKNOWN, in_lexicon, lexicon_cells
+from irseg.lexicon.trie import NO_LABEL
 from irseg.lexicon.wordlist import read_word_list
 from irseg.model.tables import Model
-from irseg.segment.overrides import FORCE, JOIN, NO_CODE, UserWords
+from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
 from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD
@@ -58,14 +60,35 @@ def read_requests(model: Model, paths: Sequence[StrPath], encoding: str) -> dict
 
 def build_dictionary(model: Model, requests: Mapping[str, int]) -> Dictionary:
     if not requests:
-        return Dictionary(UserWords(codes=np.empty(0, np.uint16), cells=np.empty(0, CELL)), None)
+        return Dictionary(
+            UserWords(**UserWords.allocate(listed=0, codes=0, cells=0, shortest=0)), None
+        )
     words = sorted(requests)
-    asked = np.array([requests[word] for word in words])
-    actions = np.where((asked == LISTED) & in_lexicon(model, words), JOIN, FORCE).astype("<i2")
-    splits = np.flatnonzero(asked == SPLIT)
-    actions[splits] = _best_splits(model, [words[index] for index in splits])
+    asked = np.array([requests[word] for word in words], np.uint8)
+    fingerprint = hashlib.sha256(to_code_points("\n".join(words)).tobytes() + asked.tobytes())
 
-    text = to_code_points("\n".join(words))
+    cells = lexicon_cells(model, words)
+    is_known = (asked == LISTED) & (cells != UNKNOWN)
+    listed = np.zeros(len(model.weights.cells), np.uint8)
+    listed[cells[is_known]] = 1
+
+    others, asked = list(compress(words, ~is_known)), asked[~is_known]
+    actions = np.where(asked == FORCED, FORCE, NEW)
+    actions[asked == SPLIT] = _best_splits(model, list(compress(others, asked == SPLIT)))
+    codes, trie = _character_trie(others)
+    trie.cells["value"][trie.word_cells] = actions
+    user_words = UserWords(
+        listed=listed,
+        codes=codes[model.alphabet.fold_all(np.arange(CODE_POINTS))],
+        cells=trie.cells,
+        shortest=np.array([min(map(len, others), default=1)], np.int32),
+    )
+    return Dictionary(user_words, fingerprint.hexdigest()[:16])
+
+
+def _character_trie(words: Sequence[str]) -> tuple[Array, Trie]:
+    """Give each character of some sorted words a code, and build their trie."""
+    text = to_code_points("\n".join([*words, ""]))
     counts = np.bincount(text, minlength=CODE_POINTS)
     counts[ord("\n")] = 0
     used = np.flatnonzero(counts)
@@ -74,13 +97,9 @@ def build_dictionary(model: Model, requests: Mapping[str, int]) -> Dictionary:
     codes = np.full(CODE_POINTS, NO_CODE, np.uint16)
     codes[used[np.argsort(-counts[used], kind="stable")]] = 1 + np.arange(len(used))
     codes[to_code_points(_SPACES)] = codes[ord(" ")]
-
-    # The builder needs equal prefixes side by side, which the sorted words already give.
-    cells, word_cells = build_trie(from_code_points(codes[text]).split(chr(NO_CODE)), 1 + len(used))
-    cells["value"][word_cells] = actions
-    fingerprint = hashlib.sha256(text.tobytes() + actions.tobytes()).hexdigest()[:16]
-    folded_codes = codes[model.alphabet.fold_all(np.arange(CODE_POINTS))]
-    return Dictionary(UserWords(codes=folded_codes, cells=cells), fingerprint)
+    # The builder needs only equal prefixes side by side, which the new codes keep.
+    spellings = from_code_points(codes[text]).split(chr(NO_CODE))[:-1]
+    return codes, build_trie(spellings, 1 + len(used))
 
 
 def _cut_places(model: Model, words: Sequence[str]) -> list[list[int]]:
@@ -105,6 +124,6 @@ def _best_splits(model: Model, words: Sequence[str]) -> list[int]:
     ]
     known = iter(in_lexicon(model, parts).reshape(-1, 2).sum(axis=1).tolist())
     return [
-        max(((next(known), min(at, len(word) - at), at) for at in cuts), default=(0, 0, JOIN))[2]
+        max(((next(known), min(at, len(word) - at), at) for at in cuts), default=(0, 0, NOTHING))[2]
         for word, cuts in zip(words, places, strict=True)
     ]

@@ -34,17 +34,21 @@ class Scratch(Bundle):
 
 
 @kernel
-def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> None:
-    """Set `cuts` for the units from PAD to `end`, both included."""
+def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> int:
+    """Set `cuts` for the units from PAD to `end`, both included.
+
+    For `learned`, `matches` is left with the lexicon's, and the longest's length is returned.
+    """
     codes, cuts = scratch.units.codes, scratch.cuts
     by_unit = method >= BIGRAM
     for unit in range(end):
         cuts[unit] = by_unit
-    cuts[end] = 1
+    cuts[PAD] = cuts[end] = 1
     if method == LEARNED:
         longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
         cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
-    elif not by_unit:
+        return longest
+    if not by_unit:
         lengths = scratch.gaps.lengths
         find_lengths(model.statistics.cells, codes, end, scratch.matches, method == BMM, lengths)
         if method == CDT:
@@ -53,3 +57,4 @@ def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> None:
             cut_forward(lengths, end, cuts)
         else:
             cut_backward(lengths, end, cuts)
+    return 0

@@ -1,121 +1,129 @@
-"""Applying a user dictionary around any method.
+"""Amending any method's cuts with a user dictionary.
 
-New words are settled before the method runs, and are hidden from it. Words that the lexicon has
-are joined afterwards, and only where the method cut at both ends, so a general list does no harm.
+A word that the lexicon has is joined only where the method cut at both its ends, so a general
+list does no harm. The lexicon's own scan finds those. The rest have a trie of their own.
 """
 
-from irseg.jit import I32, U8, U16, Bundle, as_int, choose, inline, kernel
-from irseg.lexicon.trie import Cells, Matches, level, scan
+from irseg.jit import I32, U8, U16, Bundle, as_int, inline, kernel
+from irseg.lexicon.trie import Cells, Matches, find_word, level, scan
 from irseg.segment.limits import MAX_USER_WORD, WINDOW
-from irseg.text.alphabet import BOUNDARY
 from irseg.text.units import PAD, Units
 
-# A word's value in the trie. A value above zero means "split, after this many characters".
-FORCE, JOIN = -1, 0
+# A word's value in the user's trie. A value above zero means "split after this many characters".
+FORCE, NEW, NOTHING = -2, -1, 0
 NO_CODE = 0
 _NONE = -1
 
 
 class UserWords(Bundle):
-    """A trie over characters rather than units, as a user's word can hold anything."""
-
-    codes: U16  # by code point, with folding applied; empty if there are no words
+    listed: U8  # by cell of the lexicon: is this word to be joined? Empty if there are no words
+    # The other words, spelt in characters rather than units, as they can hold anything.
+    codes: U16  # by code point, with folding applied
     cells: Cells
+    shortest: I32  # one number
 
 
 class Overrides(Bundle):
-    """Scratch space, indexed by the characters of a window."""
+    """Scratch space for one window."""
 
-    codes: U16
+    codes: U16  # by character
     matches: Matches
-    unit_at: I32  # the unit that starts here, or _NONE
-    word_at: I32  # the number of the word that starts here, or _NONE
-    taken: U8  # is this character in a word that is already settled?
-    forced: I32  # the first unit and the end of each forced word
+    cuts_before: I32  # by unit
+    taken: U8  # by unit: is it in a user's word that is already settled?
 
     def __init__(self) -> None:
-        size = WINDOW + 1
+        size = WINDOW + 2 * PAD
         super().__init__(
             matches=Matches(WINDOW, MAX_USER_WORD),
-            **self.allocate(codes=size, unit_at=size, word_at=size, taken=size, forced=2 * size),
+            **self.allocate(codes=size, cuts_before=size, taken=size),
         )
 
 
 @kernel
-def hide_forced_words(
-    user: UserWords, chars: I32, units: Units, end: int, found: Overrides
-) -> tuple[int, int]:
-    """Find the user's words in a window. Return the longest match, and how many are forced."""
-    for at in range(len(chars)):
-        found.codes[at] = user.codes[chars[at]]
-    found.codes[len(chars)] = NO_CODE
-    for at in range(len(chars) + 1):
-        found.unit_at[at], found.word_at[at], found.taken[at] = _NONE, _NONE, 0
-    for unit in range(PAD, end + 1):
-        found.unit_at[units.starts[unit] - units.starts[PAD]] = unit
-
-    longest, count = scan(user.cells, found.codes, 0, len(chars), found.matches), 0
-    for length in range(longest, 0, -1):
-        for match in level(found.matches, length):
-            if user.cells[found.matches.cells[match]].value == FORCE:
-                start = as_int(found.matches.starts[match])
-                first, stop = found.unit_at[start], found.unit_at[start + length]
-                if first != _NONE and stop != _NONE and _take(found.taken, start, length):
-                    for unit in range(first, stop):
-                        units.codes[unit] = BOUNDARY
-                    found.forced[2 * count], found.forced[2 * count + 1] = first, stop
-                    count += 1
-    return longest, count
-
-
-@kernel
-def amend_cuts(
-    user: UserWords, units: Units, end: int, found: Overrides, longest: int, forced: int, cuts: U8
+def join_listed(
+    user: UserWords, matches: Matches, longest: int, end: int, found: Overrides, cuts: U8
 ) -> None:
-    for word in range(forced):
-        _join(cuts, found.forced[2 * word], found.forced[2 * word + 1])
-    word_at, words = found.word_at, 0
-    for unit in range(PAD, end + 1):
-        word_at[units.starts[unit] - units.starts[PAD]] = choose(cuts[unit] != 0, words, _NONE)
-        words += cuts[unit]
-
+    """Join the listed words among the lexicon's matches, the longest first."""
+    cuts_before, count = found.cuts_before, 0
+    for unit in range(end + 1):
+        cuts_before[unit] = count
+        count += cuts[unit]
     for length in range(longest, 1, -1):
-        for match in level(found.matches, length):
-            start = as_int(found.matches.starts[match])
-            action = user.cells[found.matches.cells[match]].value
-            first, following = word_at[start], word_at[start + length]
-            # Few matches need a change, and joining the tests leaves one predictable branch.
-            is_aligned = (first != _NONE) & (following != _NONE)
-            is_whole = following - first == 1
-            if is_aligned & (((action == JOIN) & ~is_whole) | (action > JOIN)):
-                _amend(found, cuts, start, length, action)
+        for match in level(matches, length):
+            first = as_int(matches.starts[match])
+            stop = first + length
+            # Few matches need a change, so one product leaves one predictable branch.
+            inner_cuts = cuts_before[stop] - cuts_before[first + 1]
+            if cuts[first] * cuts[stop] * inner_cuts and user.listed[matches.cells[match]]:
+                _join(cuts, first, stop)
 
 
 @kernel
-def _amend(found: Overrides, cuts: U8, start: int, length: int, action: int) -> None:
-    first, stop = found.unit_at[start], found.unit_at[start + length]
-    if action == JOIN:
-        _join(cuts, first, stop)
-        for inner in range(start + 1, start + length):
-            found.word_at[inner] = _NONE
-        return
-    for inner in range(start + 1, start + length):
-        if found.word_at[inner] != _NONE:
-            return
-    if found.unit_at[start + action] != _NONE:
-        cuts[found.unit_at[start + action]] = 1
-        # The parts may be split in turn. This number makes neither look like several words.
-        found.word_at[start + action] = found.word_at[start]
+def impose_words(
+    user: UserWords, lexicon: Cells, chars: I32, units: Units, end: int, found: Overrides, cuts: U8
+) -> None:
+    """Apply the new, forced and split words, the longest and then the earliest first."""
+    origin, size = units.starts[PAD], units.starts[end] - units.starts[PAD]
+    for at in range(size):
+        found.codes[at] = user.codes[chars[origin + at]]
+    found.codes[size] = NO_CODE
+    for unit in range(end):
+        found.taken[unit] = 0
+    longest = scan(user.cells, found.codes, 0, size, found.matches)
+    for length in range(longest, user.shortest[0] - 1, -1):
+        for match in level(found.matches, length):
+            action = user.cells[found.matches.cells[match]].value
+            if action < FORCE:
+                continue
+            start = origin + found.matches.starts[match]
+            first, stop = _unit_at(units, end, start), _unit_at(units, end, start + length)
+            # Longer words came first, so any that overlaps this one covers one of its ends.
+            if first == _NONE or stop == _NONE or found.taken[first] or found.taken[stop - 1]:
+                continue
+            if action > NOTHING:
+                middle = _unit_at(units, end, start + action)
+                if _word_around(cuts, first) == (first, stop) and middle != _NONE:
+                    cuts[middle] = 1
+            elif action == FORCE or (
+                action == NEW and not _in_listed_word(user, lexicon, units.codes, cuts, first, stop)
+            ):
+                _join(cuts, first, stop)
+                for unit in range(first, stop):
+                    found.taken[unit] = 1
+
+
+@kernel
+def _unit_at(units: Units, end: int, offset: int) -> int:
+    """The unit that starts at an offset, if one does."""
+    low, high = PAD, end
+    while low < high:
+        middle = (low + high) // 2
+        if units.starts[middle] < offset:
+            low = middle + 1
+        else:
+            high = middle
+    return low if units.starts[low] == offset else _NONE
 
 
 @inline
-def _take(taken: U8, start: int, length: int) -> bool:
-    """Claim a span. Longer ones came first, so any that overlaps it covers one of its ends."""
-    if taken[start] or taken[start + length - 1]:
+def _in_listed_word(
+    user: UserWords, lexicon: Cells, codes: U16, cuts: U8, first: int, stop: int
+) -> bool:
+    outer_first, outer_stop = _word_around(cuts, first)
+    if outer_stop < stop:
         return False
-    for at in range(start, start + length):
-        taken[at] = 1
-    return True
+    cell, is_word = find_word(lexicon, codes, outer_first, outer_stop)
+    return is_word and user.listed[cell] != 0
+
+
+@kernel
+def _word_around(cuts: U8, unit: int) -> tuple[int, int]:
+    first, stop = unit, unit + 1
+    while not cuts[first]:
+        first -= 1
+    while not cuts[stop]:
+        stop += 1
+    return first, stop
 
 
 @inline

@@ -5,11 +5,12 @@ only on the text, so a stream gives the same words however its input is split.
 """
 
 from irseg.jit import choose, inline, kernel
+from irseg.lexicon.trie import scan
 from irseg.model.tables import Model
 from irseg.segment.bigrams import pair_characters
 from irseg.segment.limits import MARGIN, MAX_TOKEN, WINDOW
-from irseg.segment.methods import BIGRAM, Scratch, cut_window
-from irseg.segment.overrides import Overrides, UserWords, amend_cuts, hide_forced_words
+from irseg.segment.methods import BIGRAM, LEARNED, Scratch, cut_window
+from irseg.segment.overrides import Overrides, UserWords, impose_words, join_listed
 from irseg.text.alphabet import BOUNDARY, SPACE, Alphabet, code_of, kind_of
 from irseg.text.document import Document
 from irseg.text.units import PAD, split_units
@@ -34,14 +35,13 @@ def segment_document(
     while length - start > (0 if final else WINDOW):
         stop = min(length, start + WINDOW)
         end = split_units(model.alphabet, document.chars[:stop], start, scratch.units)
-        has_user_words = len(user.codes) > 0
-        longest = forced = 0
-        if has_user_words:
-            window = document.chars[start:stop]
-            longest, forced = hide_forced_words(user, window, scratch.units, end, overrides)
-        cut_window(model, scratch, end, method)
-        if has_user_words:
-            amend_cuts(user, scratch.units, end, overrides, longest, forced, scratch.cuts)
+        longest = cut_window(model, scratch, end, method)
+        if len(user.listed) > 0 and method < BIGRAM:
+            lexicon, units, cuts = model.weights.cells, scratch.units, scratch.cuts
+            if method != LEARNED:
+                longest = scan(lexicon, units.codes, PAD, end, scratch.matches)
+            join_listed(user, scratch.matches, longest, end, overrides, cuts)
+            impose_words(user, lexicon, document.chars, units, end, overrides, cuts)
         first, count = count, _collect_words(scratch, end, document, count)
         if stop - start > MAX_TOKEN:
             count = _cut_long_words(document, first, count)

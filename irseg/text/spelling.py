@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from irseg.jit import I32, entry
+from irseg.jit import U16, entry
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.units import PAD, Units, split_units
 
@@ -17,12 +17,12 @@ def read_units(alphabet: Alphabet, text: str) -> tuple[Units, int]:
     return units, entry(split_units)(alphabet.address, to_code_points(text), 0, units.address)
 
 
-def spell_joined(alphabet: Alphabet, words: Sequence[str]) -> I32:
+def spell_joined(alphabet: Alphabet, words: Sequence[str]) -> U16:
     """Each word's codes and then SEPARATOR. Words must not start or end with white space."""
     text = "\n".join([*words, ""])
     units, end = read_units(alphabet, text)
     is_separator = to_code_points(text)[units.starts[PAD:end]] == ord("\n")
-    return np.where(is_separator, SEPARATOR, units.codes[PAD:end]).astype(np.int32)
+    return np.where(is_separator, SEPARATOR, units.codes[PAD:end]).astype(np.uint16)
 
 
 def spell(alphabet: Alphabet, words: Sequence[str]) -> list[str]:

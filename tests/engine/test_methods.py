@@ -16,11 +16,9 @@ from irseg.jit import entry
 from irseg.model.tables import load_model, save_model
 from irseg.segment.cdt import MAX_FIELD
 from irseg.segment.limits import MARGIN, MAX_LEXICON_WORD, WINDOW
-from irseg.segment.methods import METHODS, Scratch, cut_window
 from irseg.segment.statistics import mutual_information
-from irseg.text.alphabet import BOUNDARY, to_code_points
 from irseg.text.spelling import spell
-from irseg.text.units import PAD, split_units
+from irseg.text.units import PAD
 from irseg.training import train
 
 CHARACTERS = "甲乙丙丁戊己庚"
@@ -178,17 +176,6 @@ def test_a_repeated_pair_becomes_a_word(toy, reference):
     pair = next(pair for pair in pairs if THRESHOLD < mean_single(pair) < 0.18)
     assert toy.cut(pair, "cdt") == [*pair]
     assert toy.cut(f"{pair}，{pair}", "cdt") == [pair, "，", pair]
-
-
-@pytest.mark.parametrize("method", ["cdt", "fmm", "bmm"])
-def test_a_unit_coded_as_a_boundary_joins_nothing(method):
-    (model, _), scratch, text = load_model(), Scratch(), "蟋蟀鼯鼱鼩葡萄"
-    for hidden in range(PAD, PAD + len(text)):
-        chars = to_code_points(text)
-        end = entry(split_units)(model.alphabet.address, chars, 0, scratch.units.address)
-        scratch.units.codes[hidden] = BOUNDARY
-        entry(cut_window)(model.address, scratch.address, end, METHODS[method])
-        assert scratch.cuts[hidden : hidden + 2].all()
 
 
 def plain_bigrams(text):

@@ -44,6 +44,11 @@ def test_the_longer_word_wins_and_then_the_earlier(cutter):
     assert all("溪砚山房" in words for words in cut("岚溪砚山房舍"))
 
 
+def test_a_new_word_yields_to_a_longer_listed_one_unless_forced(cutter):
+    assert all("人工智能" in words for words in cutter("工智", "人工智能")("人工智能"))
+    assert all("工智" in words for words in cutter("工智 @force", "人工智能")("人工智能"))
+
+
 def test_no_part_of_a_latin_word_or_number_matches(cutter):
     cut = cutter("AI", "AI芯片", "澜图2")
     assert all({"MAIL", "THAI", "25"} <= set(words) for words in cut("MAIL和THAI芯片，澜图25"))
