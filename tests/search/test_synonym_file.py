@@ -1,0 +1,105 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from irseg import InputError
+from irseg.search.synonym_file import read_synonyms
+
+POTATO = ["土豆", "马铃薯", "Irish potato"]
+RULES = [(POTATO, POTATO), (["番茄", "蕃茄"], ["西红柿"])]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("synonyms") / "rules.txt"
+
+    def run(text, encoding="utf-8"):
+        path.write_bytes(text.encode(encoding))
+        return list(read_synonyms(path, encoding))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "土豆, 马铃薯, Irish potato\n番茄, 蕃茄 => 西红柿",
+        "\ufeff# 蔬菜, 水果\r\n\r\n土豆,马铃薯,Irish   potato # 块茎\r\n番茄,蕃茄=>西红柿\r\n",
+        "土豆，马铃薯、Irish\u3000potato\n番茄；蕃茄＝＞西红柿\u200b\n",
+        "土豆\t马铃薯\tIrish potato\t\n\t\t\t\n番茄\t蕃茄\t=>\t西红柿\n",
+        'sep=;\n"土豆";"马铃薯";"Irish potato";""\n"番茄";"蕃茄 => 西红柿";;\n',
+        '"# 蔬菜, 水果",\n"土豆, 马铃薯, Irish potato",\n"番茄, 蕃茄 => 西红柿",\n',
+        "蔬菜表,,\n词,同义词1,同义词2\n土豆,马铃薯,Irish potato,土豆\n番茄,蕃茄 => 西红柿,\n",
+    ],
+    ids=["plain", "notepad", "full-width", "tabs", "quoted", "one-column", "titled"],
+)
+def test_files_as_people_save_them_give_the_same_rules(read, text):
+    assert read(text) == RULES
+
+
+def test_another_encoding_can_be_named(read):
+    assert read("番茄, 蕃茄 => 西红柿", "gb18030") == RULES[1:]
+
+
+def test_symbols_stay_in_entries(read):
+    assert read(r"C#, 1\,000, a\=>b => \#1, c:\\") == [(["C#", "1,000", "a=>b"], ["#1", "c:\\"])]
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ("甲 => 乙 => 丙", "only one =>"),
+        ("甲, 乙 =>", "each side"),
+        (", => 乙", "each side"),
+        ("甲, 乙 -> 丙", "Write =>"),
+        ("甲 <=> 丙", "Write =>"),
+        ("甲, 乙\\", "backslash"),
+        ('"1,000",一千', "inside quotes"),
+        ("a\0,\0b\0", "UTF-8"),
+        pytest.param("甲," * 6000, "its own line", id="long"),
+    ],
+)
+def test_a_bad_line_is_named_with_its_cure(read, line, cure):
+    with pytest.raises(InputError, match=rf"rules\.txt, line 2: .*{cure}"):
+        read(f"土豆, 洋芋\n{line}\n")
+
+
+def test_lone_entries_are_skipped_with_a_bounded_number_of_warnings(read, caplog):
+    assert read("土豆 洋芋\n" * 50) == []
+    assert "line 1: skipped, as it has only one entry" in caplog.messages[0]
+    assert caplog.messages[20:] == [caplog.messages[-1]]
+    assert "30 more lines" in caplog.messages[-1]
+
+
+SYNTAX = 'a猫1#,，;=>＞-\\"“ '
+entry_lists = st.lists(
+    st.text(SYNTAX, min_size=1).map(lambda text: " ".join(text.split())).filter(bool),
+    min_size=1,
+    max_size=4,
+    unique=True,
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(entry_lists, entry_lists, st.sampled_from([",", " , ", "，", "\t"]))
+def test_escaped_entries_are_read_back(read, left, right, separator):
+    sides = [
+        separator.join(re.sub(r"[^\w ]", r"\\\g<0>", entry) for entry in side)
+        for side in (left, right)
+    ]
+    assert read(" => ".join(sides)) == [(left, right)]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(SYNTAX + "\t\r\n\ufeff"))
+def test_any_text_gives_tidy_rules_or_names_a_line(read, text):
+    try:
+        rules = read(text)
+    except InputError as error:
+        rules, message = [], str(error)
+        assert re.search(r"rules\.txt, line \d+: ", message)
+    for side in (side for rule in rules for side in rule):
+        assert side
+        assert all(entry and entry == " ".join(entry.split()) for entry in side)
