@@ -3,6 +3,15 @@
 from irseg_client.asynchronous import AsyncClient
 from irseg_client.blocking import Client
 from irseg_client.errors import ClientClosedError, DaemonUnavailableError, RequestTimeoutError
+from irseg_client.results import (
+    Analysis,
+    Clause,
+    DaemonInfo,
+    Expansion,
+    PackedAnalysis,
+    PackedSegmentation,
+    Segmentation,
+)
 from irseg_protocol import (
     InternalError,
     InvalidParamsError,
@@ -13,15 +22,22 @@ from irseg_protocol import (
 )
 
 __all__ = [
+    "Analysis",
     "AsyncClient",
+    "Clause",
     "Client",
     "ClientClosedError",
+    "DaemonInfo",
     "DaemonUnavailableError",
+    "Expansion",
     "InternalError",
     "InvalidParamsError",
     "InvalidRequestError",
     "MethodNotFoundError",
+    "PackedAnalysis",
+    "PackedSegmentation",
     "ParseError",
     "RequestTimeoutError",
+    "Segmentation",
     "ServiceError",
 ]

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from os import getpid
-from typing import Any, Concatenate, ParamSpec, Self
+from typing import Any, Concatenate, ParamSpec, Self, cast
 
 import zmq
 
@@ -19,6 +19,7 @@ from irseg_client.connection import (
     Settings,
 )
 from irseg_client.errors import ClientClosedError
+from irseg_client.signatures import AsyncAnalyze, AsyncSegment
 from irseg_protocol import Params, RequestId, ServiceError, decode_reply
 
 Arguments = ParamSpec("Arguments")
@@ -46,7 +47,9 @@ class AsyncClient:
     initialize = _method(calls.initialize)
     ping = _method(calls.ping)
     cut = _method(calls.cut)
-    segment = _method(calls.segment)
+    segment = cast(AsyncSegment, _method(calls.segment))
+    analyze = cast(AsyncAnalyze, _method(calls.analyze))
+    expand = _method(calls.expand)
 
     def __init__(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from os import getpid
-from typing import Any, Concatenate, ParamSpec, Self
+from typing import Any, Concatenate, ParamSpec, Self, cast
 
 import zmq
 
@@ -11,6 +11,7 @@ from irseg_client import calls
 from irseg_client.calls import Call, Result
 from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Connection, Settings
 from irseg_client.errors import ClientClosedError
+from irseg_client.signatures import BlockingAnalyze, BlockingSegment
 from irseg_protocol import Params, ServiceError, decode_reply
 
 Arguments = ParamSpec("Arguments")
@@ -36,7 +37,9 @@ class Client:
     initialize = _method(calls.initialize)
     ping = _method(calls.ping)
     cut = _method(calls.cut)
-    segment = _method(calls.segment)
+    segment = cast(BlockingSegment, _method(calls.segment))
+    analyze = cast(BlockingAnalyze, _method(calls.analyze))
+    expand = _method(calls.expand)
 
     def __init__(
         self,

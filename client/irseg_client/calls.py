@@ -9,8 +9,10 @@ import sys
 from array import array
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
+from irseg_client.results import DaemonInfo, Expansion
+from irseg_client.signatures import Granularity, OffsetUnit
 from irseg_protocol import UNICODE_ERRORS, WORD_SEPARATOR, InvalidParamsError, Params
 
 Result = TypeVar("Result")
@@ -19,9 +21,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 # The method of the wire, its parameters, and `finish`.
 Call = tuple[str, Params, Callable[[Any], Result]]
 
-OffsetUnit = Literal["codepoint", "utf8", "utf16"]
-
-_TEXT_COLUMNS = frozenset(["words"])
+_TEXT_COLUMNS = frozenset(["words", "terms"])
 
 
 def call(method: str, params: Params | None = None) -> Call[Any]:
@@ -29,7 +29,7 @@ def call(method: str, params: Params | None = None) -> Call[Any]:
     return method, params or {}, _unchanged
 
 
-def initialize() -> Call[dict[str, Any]]:
+def initialize() -> Call[DaemonInfo]:
     """Return the daemon's versions, methods, limits and fingerprints."""
     return call("initialize")
 
@@ -65,6 +65,41 @@ def segment(
     if dictionary is not None:
         options["dictionary"] = dictionary
     return _tokens("segment", text, texts, options, packed)
+
+
+def analyze(
+    text: str | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    granularity: Granularity = "full",
+    method: str = "learned",
+    dictionary: str | None = None,
+    offset_unit: OffsetUnit = "codepoint",
+    packed: bool = False,
+) -> Call[Any]:
+    """Return the index `terms`, `starts`, `ends` and `positions`; for `texts`, a list of them.
+
+    With `packed`, the terms are UTF-8 bytes joined by newlines and the numbers are `array("i")`.
+    """
+    options = {"granularity": granularity, "method": method, "offset_unit": offset_unit}
+    if dictionary is not None:
+        options["dictionary"] = dictionary
+    return _tokens("analyze", text, texts, options, packed)
+
+
+def expand(
+    query: str,
+    *,
+    granularity: Granularity = "full",
+    method: str = "learned",
+    dictionary: str | None = None,
+    covering: bool = True,
+) -> Call[Expansion]:
+    """Return the `clauses` of a query, for an index that was analyzed with the same options."""
+    params = {"query": query, "granularity": granularity, "method": method, "covering": covering}
+    if dictionary is not None:
+        params["dictionary"] = dictionary
+    return call("expand", params)
 
 
 def described_as(build: Callable[..., Any], method: Method) -> Method:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from irseg_client.blocking import Client
-from irseg_client.calls import OffsetUnit
 from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
+from irseg_client.signatures import Granularity, OffsetUnit
 from irseg_protocol import MAX_REQUEST_BYTES, ServiceError
 
 
@@ -69,14 +69,31 @@ def _parser() -> argparse.ArgumentParser:
     )
     initialize.set_defaults(run=_initialize)
 
-    segment = commands.add_parser("segment", parents=[shared], help="cut text into words")
-    segment.add_argument("text", nargs="*", help="default: each line of standard input")
-    segment.add_argument("--method", default="learned", help="default: learned")
-    segment.add_argument("--dictionary", metavar="NAME", help="one of the daemon's named ones")
+    reading = argparse.ArgumentParser(add_help=False, parents=[shared])
+    reading.add_argument("text", nargs="*", help="default: each line of standard input")
+    reading.add_argument("--method", default="learned", help="default: learned")
+    reading.add_argument("--dictionary", metavar="NAME", help="one of the daemon's named ones")
+
+    segment = commands.add_parser("segment", parents=[reading], help="cut text into words")
     segment.add_argument("--json", action="store_true", help="write JSON Lines")
     segment.add_argument("--offsets", action="store_true", help="add offsets; implies --json")
-    segment.add_argument("--offset-unit", choices=get_args(OffsetUnit), default="codepoint")
     segment.set_defaults(run=_segment)
+
+    analyze = commands.add_parser("analyze", parents=[reading], help="turn text into index terms")
+    analyze.set_defaults(run=_analyze)
+
+    expand = commands.add_parser("expand", parents=[reading], help="turn a query into clauses")
+    expand.add_argument(
+        "--no-covering", dest="covering", action="store_false", help="leave out covering words"
+    )
+    expand.set_defaults(run=_expand)
+
+    for command in segment, analyze:
+        command.add_argument("--offset-unit", choices=get_args(OffsetUnit), default="codepoint")
+    for command in analyze, expand:
+        command.add_argument(
+            "--granularity", choices=get_args(Granularity), default="full", help="default: full"
+        )
 
     call = commands.add_parser("call", parents=[shared], help="send any request")
     call.add_argument("method")
@@ -104,6 +121,30 @@ def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
             offset_unit=options.offset_unit,
         )
         yield _json(result) if options.json or options.offsets else " ".join(result["words"])
+
+
+def _analyze(client: Client, options: argparse.Namespace) -> Iterator[str]:
+    for text in options.text or _input_lines():
+        result = client.analyze(
+            text,
+            granularity=options.granularity,
+            method=options.method,
+            dictionary=options.dictionary,
+            offset_unit=options.offset_unit,
+        )
+        yield _json(result)
+
+
+def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
+    for query in options.text or _input_lines():
+        result = client.expand(
+            query,
+            granularity=options.granularity,
+            method=options.method,
+            dictionary=options.dictionary,
+            covering=options.covering,
+        )
+        yield _json(result)
 
 
 def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:

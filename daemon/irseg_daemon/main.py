@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="irsegd", description="Serve Chinese segmentation over ZeroMQ."
+        prog="irsegd", description="Serve Chinese segmentation and query expansion over ZeroMQ."
     )
     parser.add_argument(
         "--bind",
@@ -71,9 +71,17 @@ def _parser() -> argparse.ArgumentParser:
         "can be repeated",
     )
     parser.add_argument(
+        "--synonyms",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="synonyms in Solr's format, for every query; can be repeated",
+    )
+    parser.add_argument(
         "--encoding",
         default="utf-8",
-        help="of the word lists, such as gb18030, big5 or utf-16 (default: %(default)s)",
+        help="of word lists and synonyms, such as gb18030 or big5 (default: %(default)s)",
     )
     parser.add_argument(
         "--busy-poll",
@@ -107,7 +115,13 @@ def _run(addresses: list[str], options: argparse.Namespace) -> int:
         if name is not None:
             named.setdefault(name, []).append(path)
     try:
-        engine = irseg.Engine(options.model, common, named_dicts=named, encoding=options.encoding)
+        engine = irseg.Engine(
+            options.model,
+            common,
+            named_dicts=named,
+            synonyms=options.synonyms,
+            encoding=options.encoding,
+        )
         service = Service(engine)
     except irseg.IrsegError as error:
         log.error("%s", error)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import irseg
+from irseg.search.limits import MAX_QUERY
 from irseg_daemon.columns import ColumnEncoder
 from irseg_protocol import (
     MAX_BATCH_TEXTS,
@@ -38,6 +39,8 @@ class Service:
             "initialize": self._initialize,
             "ping": self._ping,
             "segment": partial(self._tokens, engine.segment),
+            "analyze": partial(self._tokens, engine.analyze),
+            "expand": self._expand,
         }
 
     def answer(self, frame: bytes) -> bytes | None:
@@ -61,13 +64,20 @@ class Service:
                 "version": irseg.__version__,
                 "methods": list(self._handlers),
                 "segmenters": self._engine.methods,
-                "limits": {"request_bytes": MAX_REQUEST_BYTES, "batch_texts": MAX_BATCH_TEXTS},
+                "limits": {
+                    "request_bytes": MAX_REQUEST_BYTES,
+                    "batch_texts": MAX_BATCH_TEXTS,
+                    "query_characters": MAX_QUERY,
+                },
                 "fingerprints": self._engine.fingerprints,
             }
         )
 
     def _ping(self, _: Params) -> bytes:
         return self._encoder.value({})
+
+    def _expand(self, params: Params) -> bytes:
+        return self._encoder.value(self._engine.expand(**params))
 
     def _tokens(self, tokenize: Callable[..., Any], params: Params) -> bytes:
         """Serve an engine method that returns columns of tokens."""

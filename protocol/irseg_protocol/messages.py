@@ -21,7 +21,7 @@ RequestId = int | str
 # back as it was, so that words stay slices of the text and offsets stay aligned.
 UNICODE_ERRORS = "surrogatepass"
 
-# What joins the words of a packed column. It is white space, so no word holds it.
+# What joins the strings of a packed column. No word or term holds it.
 WORD_SEPARATOR = "\n"
 
 # A frame this small cannot decode to much, so its values need no counting.

@@ -20,6 +20,22 @@ PARAMETERS: dict[str, dict[str, type]] = {
         "offset_unit": str,
         "packed": bool,
     },
+    "analyze": {
+        "text": str,
+        "texts": list,
+        "granularity": str,
+        "method": str,
+        "dictionary": str,
+        "offset_unit": str,
+        "packed": bool,
+    },
+    "expand": {
+        "query": str,
+        "granularity": str,
+        "method": str,
+        "dictionary": str,
+        "covering": bool,
+    },
 }
 
 _TYPE_NAMES: dict[type, str] = {
@@ -58,6 +74,8 @@ def check_params(method: str, params: object) -> Params:
         _check_batch(params)
     elif "text" not in params and "text" in expected:
         raise InvalidParamsError(f"{method} needs 'text' or 'texts'")
+    if "query" in expected and "query" not in params:
+        raise InvalidParamsError(f"{method} needs 'query'")
     return params
 
 

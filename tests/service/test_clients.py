@@ -63,7 +63,7 @@ async def test_results_equal_the_engines(connect, daemon, engine):
     }
 
 
-@pytest.mark.parametrize("name", ["cut", "segment"])
+@pytest.mark.parametrize("name", ["cut", "segment", "analyze", "expand"])
 def test_parameters_equal_the_engines(client, engine, name):
     def defaults(method):
         return {p.name: p.default for p in inspect.signature(method).parameters.values()}

@@ -25,6 +25,8 @@ def matches(expected, actual):
         return expected.keys() == actual.keys() and all(
             matches(expected[key], actual[key]) for key in expected
         )
+    if isinstance(expected, list):
+        return len(expected) == len(actual) and all(map(matches, expected, actual))
     return expected is ... or expected == actual
 
 
@@ -40,10 +42,11 @@ def test_wire_example(peer, sent, replied):
     assert matches(expected, actual), actual
 
 
-def test_client_examples(daemon, monkeypatch):
+@pytest.mark.parametrize("name", ["clients.md", "engines.md"])
+def test_python_examples(daemon, monkeypatch, name):
     monkeypatch.setenv("IRSEG_ENDPOINT", daemon.endpoint)
-    page = (DOCS / "clients.md").read_text(encoding="utf-8").replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "clients.md", None, 0)
+    page = (DOCS / name).read_text(encoding="utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(page, {}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted
     assert not failed

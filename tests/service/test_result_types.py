@@ -1,0 +1,28 @@
+"""What a type checker makes of the clients' results."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+PROGRAM = """
+from typing import assert_type
+from irseg_client import *
+
+async def use(client: Client, concurrent: AsyncClient) -> None:
+    assert_type(client.segment("茶", offsets=True), Segmentation)
+    assert_type(client.segment(texts=["茶"], packed=True), list[PackedSegmentation])
+    assert_type(client.analyze("茶", packed=True), PackedAnalysis)
+    assert_type(client.expand("茶"), Expansion)
+    assert_type(await concurrent.segment("茶"), Segmentation)
+    assert_type(await concurrent.analyze(texts=["茶"], granularity="words"), list[Analysis])
+    assert_type(await concurrent.initialize(), DaemonInfo)
+    client.analyze("茶", offsets=True)  # type: ignore[call-overload]
+"""
+
+
+def test_each_call_has_the_type_of_its_result(tmp_path):
+    command = [sys.executable, "-m", "mypy", "--strict", "--config-file=", "-c", PROGRAM]
+    root = Path(__file__).parents[2]
+    env = {"MYPYPATH": f"{root}/client:{root}/protocol"}
+    ran = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
