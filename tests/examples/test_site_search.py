@@ -1,0 +1,97 @@
+"""The site search, through a real daemon."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from examples.site_search.index import SiteError, SiteIndex
+from irseg_client import Client, ClientClosedError
+
+PAGES = {
+    "tea.md": "\ufeff\r\n# 烏龍茶的泡法\r\n先温杯，再用沸水冲泡。",
+    "shop/pot.TXT": "紫砂壶\n泡茶之前，先用沸水温壶。",
+    "shop/empty.txt": "",
+    "logo.svg": "沸水",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "site/shop").mkdir(parents=True)
+    for name, text in PAGES.items():
+        (tmp_path / "site" / name).write_bytes(text.encode())
+    return tmp_path / "site"
+
+
+@pytest.fixture
+def site(folder, tmp_path, client):
+    index = SiteIndex(tmp_path / "site.db", client)
+    assert index.rebuild(folder) == (3, {})
+    return index
+
+
+def paths(hits):
+    return [hit.path for hit in hits]
+
+
+def test_each_mode(site):
+    assert [hit[:2] for hit in site.search("乌龙")] == [("tea.md", "烏龍茶的泡法")]
+    assert paths(site.search("紫砂 沸水")) == ["shop/pot.TXT"]
+    assert paths(site.search("紫砂 沸水", "any")) == ["shop/pot.TXT", "tea.md"]
+    assert paths(site.search("紫砂 沸水", "any", limit=1)) == ["shop/pot.TXT"]
+    assert paths(site.search("沸水冲", "phrase")) == ["tea.md"]
+    assert site.search("") == []
+
+
+def test_indexing_again_forgets_removed_pages(site, folder):
+    (folder / "tea.md").unlink()
+    site.rebuild(folder)
+    assert paths(site.search("沸水")) == ["shop/pot.TXT"]
+
+
+def test_a_failed_rebuild_keeps_the_index(site, folder, client, monkeypatch):
+    def fail(_):
+        raise ClientClosedError
+
+    monkeypatch.setattr(client, "analyze", fail)
+    with pytest.raises(ClientClosedError):
+        site.rebuild(folder)
+    with pytest.raises(SiteError, match="not a folder"):
+        site.rebuild(folder / "missing")
+    assert paths(site.search("乌龙")) == ["tea.md"]
+
+
+def test_another_programs_database_is_left_alone(folder, tmp_path, client):
+    with closing(sqlite3.connect(tmp_path / "blog.db")) as db:
+        db.executescript("CREATE TABLE pages (body); INSERT INTO pages VALUES ('mine')")
+        with pytest.raises(SiteError, match="not a site search index"):
+            SiteIndex(tmp_path / "blog.db", client).rebuild(folder)
+        assert db.execute("SELECT * FROM pages").fetchall() == [("mine",)]
+
+
+def test_a_new_dictionary_asks_for_a_new_index(site, tmp_path, start_daemon, socket_dir):
+    (tmp_path / "words").write_text("温杯", "utf-8")
+    other = start_daemon(f"--bind=ipc://{socket_dir}/s", "--user-dict", tmp_path / "words")
+    with Client(other.endpoint) as client, pytest.raises(SiteError, match="index again"):
+        SiteIndex(tmp_path / "site.db", client).search("茶")
+
+
+def test_the_command_line(folder, tmp_path, daemon):
+    def run(*arguments):
+        where = "--endpoint", daemon.endpoint, "--database", tmp_path / "cli.db"
+        command = [sys.executable, "-m", "examples.site_search", *arguments, *where]
+        root = Path(__file__).parents[2]
+        return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+
+    early = run("search", "茶")
+    assert early.returncode == 1
+    assert "index a folder first" in early.stderr
+    (folder / "old.txt").write_text("旧的网页", "gb18030")
+    indexed = run("index", folder)
+    assert indexed.stdout == "pages indexed: 3\n"
+    assert "old.txt: it is not UTF-8" in indexed.stderr
+    assert run("search", "砂壶").stdout.split("\t")[1:] == ["shop/pot.TXT", "紫砂壶\n"]
