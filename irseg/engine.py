@@ -5,64 +5,78 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, cast, overload
 
+from irseg.analyzer import Analyzer
 from irseg.errors import InputError
 from irseg.files import StrPath
 from irseg.jit import entry, load_entries
-from irseg.lexicon.user import Dictionary, build_dictionary, read_requests
+from irseg.lexicon.user import build_dictionary, read_requests
 from irseg.model.tables import load_model
 from irseg.results import WORDS_ONLY, Result, Shape
+from irseg.search.covering import covering_words
+from irseg.search.limits import MAX_QUERY
+from irseg.search.synonyms import Synonyms
+from irseg.search.terms import make_terms
 from irseg.segment.methods import METHODS
 from irseg.segment.pipeline import segment_document
-from irseg.stream import Stream
-from irseg.text.document import MAX_CHARACTERS, read_plain
+from irseg.stream import Step, Stream
+from irseg.text.document import read_plain
+from irseg.text.objects import make_integers, make_strings
 from irseg.text.offsets import OFFSET_UNITS, offset_table
-from irseg.text.strings import join_utf8, make_strings
-from irseg.workspace import REUSED_CAPACITY, SHORT_TEXT, Workspace, cut_short
+from irseg.text.utf8 import join_utf8
+from irseg.workspace import SHORT_TEXT, Workspace, cut_short
 
 Option = TypeVar("Option")
+Paths = Sequence[StrPath] | StrPath
+
+_IS_FULL = {"full": True, "words": False}
 
 
 class Engine:
-    """Segments text with the model at `model`, by default the shipped one.
+    """Segments, indexes and expands text with the model at `model`, by default the shipped one.
 
     The files in `user_dicts` apply to every call. Those in `named_dicts` are added to them for
-    calls that name their `dictionary`.
+    calls that name their `dictionary`. `synonyms` are Solr-format files. All are in `encoding`.
     """
 
     def __init__(
         self,
         model: StrPath | None = None,
-        user_dicts: Sequence[StrPath] = (),
+        user_dicts: Paths = (),
         *,
-        named_dicts: Mapping[str, Sequence[StrPath]] | None = None,
+        named_dicts: Mapping[str, Paths] | None = None,
+        synonyms: Paths = (),
         encoding: str = "utf-8",
     ) -> None:
         self.model, self.fingerprint = load_model(model)
         self.methods = tuple(METHODS)
-        common = read_requests(self.model, _paths(user_dicts), encoding)
+        common = read_requests(self.model, _listed(user_dicts), encoding)
+        unnamed = build_dictionary(self.model, common)
         named = {
             name: build_dictionary(
-                self.model, common | read_requests(self.model, _paths(paths), encoding)
+                self.model, common | read_requests(self.model, _listed(paths), encoding)
             )
             for name, paths in (named_dicts or {}).items()
         }
-        self._dictionaries: dict[str | None, Dictionary] = {
-            None: build_dictionary(self.model, common)
-        }
-        self._dictionaries.update(named.items())
+        self._synonyms = Synonyms(self.model.alphabet, _listed(synonyms), encoding)
         self.fingerprints: dict[str, Any] = {
             "model": self.fingerprint,
-            "user_dicts": self._dictionaries[None].fingerprint,
+            "user_dicts": unnamed.fingerprint,
             "dictionaries": {name: each.fingerprint for name, each in named.items()},
+            "synonyms": self._synonyms.fingerprint,
         }
-        # A call pops a workspace and puts it back. Both steps are atomic, so threads need no lock.
         self._idle: list[Workspace] = []
+        self._analyzers = {
+            name: {
+                method: Analyzer(self.model, self._idle, dictionary, number)
+                for method, number in METHODS.items()
+            }
+            for name, dictionary in [(None, unnamed), *named.items()]
+        }
 
     def warm_up(self) -> None:
         """Load or compile every kernel, so that no later call waits for one."""
-        load_entries(
-            [segment_document, cut_short, join_utf8, make_strings, offset_table, read_plain]
-        )
+        steps = [segment_document, make_terms, covering_words, read_plain, offset_table]
+        load_entries([*steps, join_utf8, make_strings, make_integers, cut_short])
 
     def cut(
         self, text: str, method: str = "learned", *, dictionary: str | None = None
@@ -70,16 +84,18 @@ class Engine:
         """The words of `text`, as slices of it. Only white space is dropped."""
         if type(text) is str and len(text) <= SHORT_TEXT:
             try:
-                number, user = METHODS[method], self._dictionaries[dictionary].words
-                work = self._idle.pop()
+                analyzer, work = self._analyzers[dictionary][method], self._idle.pop()
             except (LookupError, TypeError):
                 pass  # The general path makes a workspace, or says what is wrong.
             else:
-                words: list[str] = entry(cut_short)(work.address, user.address, text, number)
+                words: list[str] = entry(cut_short)(
+                    work.address, analyzer.user.address, text, analyzer.method
+                )
                 self._idle.append(work)
                 return words
-        result, _ = self._segmenter(method, dictionary)(text, True, WORDS_ONLY)
-        return cast("list[str]", result["words"])
+        return cast(
+            "list[str]", self._analyzer(method, dictionary).words(text, WORDS_ONLY, None)["words"]
+        )
 
     @overload
     def segment(self, text: str, **options: Any) -> Result: ...
@@ -103,73 +119,111 @@ class Engine:
         `texts` gives a list of results. `packed` makes no Python object per word: `words` is
         UTF-8 joined by newlines, and offsets are NumPy arrays.
         """
-        shape = Shape(offsets, _option("offset_unit", offset_unit, OFFSET_UNITS), packed)
-        step = self._segmenter(method, dictionary)
-        if texts is None:
-            return step(text, True, shape)[0]
-        if text is not None or isinstance(texts, str | bytes):
-            raise InputError("give either text, a string, or texts, a list of strings")
-        return [step(each, True, shape)[0] for each in texts]
+        return _run(*self._segmenter(method, dictionary, offsets, offset_unit, packed), text, texts)
 
-    def segment_stream(
+    @overload
+    def analyze(self, text: str, **options: Any) -> Result: ...
+
+    @overload
+    def analyze(self, *, texts: Sequence[str], **options: Any) -> list[Result]: ...
+
+    def analyze(  # type: ignore[misc]
         self,
+        text: str | None = None,
         *,
+        texts: Sequence[str] | None = None,
+        granularity: str = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: str = "codepoint",
+        packed: bool = False,
+    ) -> Result | list[Result]:
+        """Folded index `terms`, with `starts` that never decrease, `ends` and `positions`."""
+        return _run(
+            *self._indexer(granularity, method, dictionary, offset_unit, packed), text, texts
+        )
+
+    def expand(
+        self,
+        query: str,
+        *,
+        granularity: str = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        covering: bool = True,
+    ) -> Result:
+        """The `clauses` that find `query` in an index of the same granularity and method.
+
+        At `words`, `covering` adds the longer words that contain each query word.
+        """
+        _check_query(query)
+        full = _option("granularity", granularity, _IS_FULL)
+        analyzer = self._analyzer(method, dictionary)
+        return {"clauses": analyzer.clauses(query, full, covering, self._synonyms)}
+
+    def segment_stream(self, **options: Any) -> Stream:
+        """`segment` for a text that arrives in parts. The results add up to those of one call."""
+        return Stream(*self._segmenter(**options))
+
+    def analyze_stream(self, **options: Any) -> Stream:
+        """`analyze` for a text that arrives in parts. The results add up to those of one call."""
+        return Stream(*self._indexer(**options))
+
+    def _segmenter(
+        self,
         method: str = "learned",
         dictionary: str | None = None,
         offsets: bool = False,
         offset_unit: str = "codepoint",
         packed: bool = False,
-    ) -> Stream:
-        """Segment a text that arrives in parts. The results add up to those of one call."""
+    ) -> tuple[Step, Shape]:
         shape = Shape(offsets, _option("offset_unit", offset_unit, OFFSET_UNITS), packed)
-        return Stream(self._segmenter(method, dictionary), shape)
+        return self._analyzer(method, dictionary).words, shape
 
-    def _segmenter(self, method: str, dictionary: str | None) -> partial[tuple[Result, int]]:
-        if not isinstance(dictionary, str | None) or dictionary not in self._dictionaries:
-            names = ", ".join(self.fingerprints["dictionaries"]) or "none"
-            raise InputError(f"unknown dictionary; the named dictionaries are: {names}")
-        return partial(
-            self._segment_part, _option("method", method, METHODS), self._dictionaries[dictionary]
-        )
+    def _indexer(
+        self,
+        granularity: str = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: str = "codepoint",
+        packed: bool = False,
+    ) -> tuple[Step, Shape]:
+        shape = Shape(True, _option("offset_unit", offset_unit, OFFSET_UNITS), packed)
+        full = _option("granularity", granularity, _IS_FULL)
+        return partial(self._analyzer(method, dictionary).terms, full), shape
 
-    def _segment_part(
-        self, method: int, dictionary: Dictionary, text: Any, final: bool, shape: Shape
-    ) -> tuple[Result, int]:
-        if not isinstance(text, str):
-            raise InputError(f"text must be a string, not {type(text).__name__}")
-        work = reused = self._take_workspace()
-        if len(text) > REUSED_CAPACITY:
-            if len(text) > MAX_CHARACTERS:
-                raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
-            work = reused.enlarged(len(text))
-        document = work.document.address
-        length = entry(read_plain)(document, text)
-        count, settled = entry(segment_document)(
-            self.model.address,
-            dictionary.words.address,
-            work.scratch.address,
-            work.overrides.address,
-            document,
-            length,
-            method,
-            final,
-        )
-        result = shape.read("words", work, length, count)
-        self._idle.append(reused)
-        return result, settled
-
-    def _take_workspace(self) -> Workspace:
+    def _analyzer(self, method: str, dictionary: str | None) -> Analyzer:
         try:
-            return self._idle.pop()
-        except IndexError:
-            return Workspace.create(self.model)
+            analyzers = self._analyzers[dictionary]
+        except (KeyError, TypeError):
+            names = ", ".join(self.fingerprints["dictionaries"]) or "none"
+            raise InputError(f"unknown dictionary; the named dictionaries are: {names}") from None
+        return _option("method", method, analyzers)
 
 
-def _paths(paths: Sequence[StrPath] | StrPath) -> Sequence[StrPath]:
+def _run(step: Step, shape: Shape, text: Any, texts: Sequence[str] | None) -> Result | list[Result]:
+    if texts is None:
+        return step(text, shape, None)
+    if text is not None or isinstance(texts, str | bytes):
+        raise InputError("give either text, a string, or texts, a list of strings")
+    return [step(each, shape, None) for each in texts]
+
+
+def _check_query(query: object) -> None:
+    if not isinstance(query, str):
+        raise InputError(f"query must be a string, not {type(query).__name__}")
+    if len(query) > MAX_QUERY:
+        raise InputError(
+            f"the query has {len(query):,} characters, over the limit of {MAX_QUERY:,}"
+        )
+
+
+def _listed(paths: Paths) -> Sequence[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
-def _option(name: str, value: object, choices: Mapping[str, Option]) -> Option:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}")
-    return choices[value]
+def _option(name: str, value: str, choices: Mapping[str, Option]) -> Option:
+    try:
+        return choices[value]
+    except (KeyError, TypeError):
+        raise InputError(f"{name} must be one of {', '.join(choices)}") from None

@@ -1,40 +1,99 @@
-"""The memory of one call, and the kernels that run over all of it."""
+"""The memory of one call, and the steps of the pass that run in it."""
 
-from irseg.jit import Bundle, kernel
+from irseg.errors import InputError
+from irseg.jit import Array, Bundle, entry, kernel
 from irseg.model.tables import Model
+from irseg.search.terms import NO_ROOM, Terms, make_terms
 from irseg.segment.limits import WINDOW
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
-from irseg.text.document import Document, read_plain
-from irseg.text.strings import RecentWords, make_strings
+from irseg.text.document import MAX_CHARACTERS, Document, read_plain
+from irseg.text.objects import Recent, make_integers, make_strings
 
 # Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
 REUSED_CAPACITY = 16 * WINDOW
 # Up to this length a text takes about a microsecond, so it is not worth handing over the GIL.
 SHORT_TEXT = 64
+# Real text has about 1.4 terms for each character. Where it has more, the room is doubled.
+_TERMS_PER_CHARACTER = 3
 
 
 class Workspace(Bundle):
     model: Model
     scratch: Scratch
     overrides: Overrides
-    recent: RecentWords
+    recent: Recent
     document: Document
+
+    def __init__(self, **members: Bundle) -> None:
+        super().__init__(**members)
+        self.capacity = self.document.capacity
+        self.length = 0
+        self.terms = Terms(_TERMS_PER_CHARACTER * min(self.capacity, REUSED_CAPACITY))
 
     @classmethod
     def create(cls, model: Model) -> "Workspace":
-        document = Document(REUSED_CAPACITY)
         return cls(
             model=model,
             scratch=Scratch(),
             overrides=Overrides(),
-            recent=RecentWords(),
-            document=document,
+            recent=Recent(),
+            document=Document(REUSED_CAPACITY),
         )
 
-    def enlarged(self, capacity: int) -> "Workspace":
-        return Workspace(**{**self.members(), "document": Document(capacity)})
+    def holding(self, text: object) -> "Workspace":
+        """Read a text into this workspace, or into a larger one that shares its scratch space."""
+        if not isinstance(text, str):
+            raise InputError(f"text must be a string, not {type(text).__name__}")
+        work = self
+        if len(text) > self.capacity:
+            if len(text) > MAX_CHARACTERS:
+                raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
+            work = Workspace(**{**self.members(), "document": Document(len(text))})
+        work.length = entry(read_plain)(work.document.address, text)
+        return work
+
+    def find_words(self, user: UserWords, method: int, final: bool) -> tuple[int, int]:
+        """Fill the document's spans. Return their number and the characters that they settle."""
+        found: tuple[int, int] = entry(segment_document)(
+            self.model.address,
+            user.address,
+            self.scratch.address,
+            self.overrides.address,
+            self.document.address,
+            self.length,
+            method,
+            final,
+        )
+        return found
+
+    def find_terms(
+        self, words: int, settled: int, full: bool, context: int
+    ) -> tuple[Terms, int, int, int, int]:
+        """Return the terms, their number, the size of their text, the next position and context."""
+        terms = self.terms
+        while True:
+            count, size, position, after = entry(make_terms)(
+                self.model.address,
+                self.document.address,
+                words,
+                settled,
+                full,
+                context,
+                terms.address,
+            )
+            if count != NO_ROOM:
+                return terms, count, size, position, after
+            terms = Terms(max(2 * len(terms.roles), _TERMS_PER_CHARACTER * settled))
+
+    def strings(self, spans: Document, count: int) -> list[str]:
+        strings: list[str] = entry(make_strings)(spans.address, count, self.recent.address)
+        return strings
+
+    def integers(self, numbers: Array, count: int) -> list[int]:
+        integers: list[int] = entry(make_integers)(numbers, count, self.recent.address)
+        return integers
 
 
 @kernel

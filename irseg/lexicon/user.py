@@ -16,6 +16,7 @@ from irseg.lexicon.lookup import UNKNOWN, in_lexicon, lexicon_cells
 from irseg.lexicon.trie import NO_LABEL
 from irseg.lexicon.wordlist import read_word_list
 from irseg.model.tables import Model
+from irseg.search.covering import CoveringIndex
 from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
 from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
 from irseg.text.spelling import read_units
@@ -31,6 +32,7 @@ _SPACES = " \t\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
 
 class Dictionary(NamedTuple):
     words: UserWords
+    covering: CoveringIndex
     fingerprint: str | None  # of what it does, so that a comment or a frequency does not change it
 
 
@@ -61,7 +63,9 @@ def read_requests(model: Model, paths: Sequence[StrPath], encoding: str) -> dict
 def build_dictionary(model: Model, requests: Mapping[str, int]) -> Dictionary:
     if not requests:
         return Dictionary(
-            UserWords(**UserWords.allocate(listed=0, codes=0, cells=0, shortest=0)), None
+            UserWords(**UserWords.allocate(listed=0, codes=0, cells=0, shortest=0)),
+            CoveringIndex.of([]),
+            None,
         )
     words = sorted(requests)
     asked = np.array([requests[word] for word in words], np.uint8)
@@ -83,7 +87,8 @@ def build_dictionary(model: Model, requests: Mapping[str, int]) -> Dictionary:
         cells=trie.cells,
         shortest=np.array([min(map(len, others), default=1)], np.int32),
     )
-    return Dictionary(user_words, fingerprint.hexdigest()[:16])
+    covering = CoveringIndex.of([word for word, request in requests.items() if request != SPLIT])
+    return Dictionary(user_words, covering, fingerprint.hexdigest()[:16])
 
 
 def _character_trie(words: Sequence[str]) -> tuple[Array, Trie]:

@@ -49,9 +49,10 @@ def map_sections(path: StrPath) -> tuple[dict[str, memoryview], str]:
                 raise ModelError(f"{path} is not an irseg model. `irseg train` makes one")
             if len(header) < _HEADER.size:
                 raise ModelError(f"the model {path} is truncated: it has {len(header)} bytes")
-            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
         raise ModelError(f"cannot open the model {path}: {error.strerror}") from None
+    content = memoryview(mapping)
     _, version, index_size, size, checksum = _HEADER.unpack(header)
     if version > FORMAT_VERSION:
         raise ModelError(
@@ -70,6 +71,8 @@ def map_sections(path: StrPath) -> tuple[dict[str, memoryview], str]:
         raise damaged from None
     if (_HEADER.size + index_size) % _ALIGNMENT:
         raise damaged
+    # Checking touched every page. Only those in use need count towards resident memory.
+    mapping.madvise(mmap.MADV_DONTNEED)
     arrays = body[index_size:]
     sections = {name: arrays[start : start + length] for name, (start, length) in index.items()}
     return sections, checksum.hex()[:16]

@@ -10,6 +10,7 @@ from irseg.errors import ModelError
 from irseg.files import StrPath
 from irseg.jit import Bundle
 from irseg.model.file import map_sections, write_sections
+from irseg.search.covering import CoveringIndex
 from irseg.segment.learned import Weights
 from irseg.segment.statistics import Statistics
 from irseg.text.alphabet import Alphabet
@@ -21,6 +22,7 @@ class Model(Bundle):
     alphabet: Alphabet
     weights: Weights
     statistics: Statistics
+    covering: CoveringIndex
 
 
 def shipped_path() -> Path:

@@ -7,7 +7,9 @@ import numpy as np
 from irseg.jit import I32, U16, Array, Bundle, as_int, inline
 
 # Kinds. Those up to SYMBOL are a unit each; the others form runs, as DASH does in —— and ...
-HAN, SYMBOL, SPACE, LETTER, DIGIT, HIRAGANA, KATAKANA, HANGUL, MARK, FLAG, DASH = range(11)
+HAN, PUNCTUATION, SYMBOL, SPACE, LETTER, DIGIT, HIRAGANA, KATAKANA, HANGUL, MARK, FLAG, DASH = (
+    range(12)
+)
 
 # Codes that stand for a class of units. Real characters follow, the commonest first.
 (

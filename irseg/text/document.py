@@ -15,6 +15,7 @@ class Document(Bundle):
     def __init__(self, capacity: int) -> None:
         size = capacity + 4  # kernels read and write a little past the end, to save a test
         super().__init__(**self.allocate(chars=size, starts=size, ends=size))
+        self.capacity = capacity
 
 
 @kernel

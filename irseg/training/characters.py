@@ -13,6 +13,8 @@ from irseg.text.alphabet import CODE_POINTS, Alphabet, to_code_points
 # Codes are 16-bit. This leaves room for every character that real corpora hold.
 MAX_CODES = 50_000
 
+STANDALONE_KINDS = (symbols.PUNCTUATION, symbols.SYMBOL, symbols.DASH)
+
 _FORM_VARIANTS = ("<wide>", "<narrow>", "<font>", "<small>", "<vertical>")
 _RADICALS = range(0x2E80, 0x2FE0)  # PDF files often spell 人 and 一 with these
 _RANGES = (
@@ -70,6 +72,13 @@ def _kind(char: str) -> int:
         return symbols.SPACE
     if category == "Nd":
         return symbols.DIGIT
+    # The other symbols, such as emoji, ℃ and ①, are things that people search for.
+    if (
+        category[0] == "P"
+        or category in ("Cc", "Cf", "Cs", "Sk")
+        or (char.isascii() and not char.isalpha())
+    ):
+        return symbols.PUNCTUATION
     return {"L": symbols.LETTER, "M": symbols.MARK}.get(category[0], symbols.SYMBOL)
 
 
@@ -81,7 +90,7 @@ def build_alphabet(folding: Folding, corpus_text: str, listed_text: str) -> tupl
         for text in (corpus_text, listed_text)
     )
     in_words = np.isin(kinds, [symbols.HAN, symbols.LETTER]) & (counts + listed > 0)
-    wanted = in_words | (np.isin(kinds, [symbols.SYMBOL, symbols.DASH]) & (counts > 0))
+    wanted = in_words | (np.isin(kinds, STANDALONE_KINDS) & (counts > 0))
     wanted[to_code_points(symbols.SENTENCE_ENDS)] = False
     chosen = np.flatnonzero(wanted)
     chosen = chosen[np.lexsort((-listed[chosen], -counts[chosen]))][:MAX_CODES]

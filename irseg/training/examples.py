@@ -15,7 +15,7 @@ from irseg.text import alphabet as symbols
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.spelling import read_units, spell
 from irseg.text.units import PAD
-from irseg.training.characters import Folding, build_alphabet
+from irseg.training.characters import STANDALONE_KINDS, Folding, build_alphabet
 
 # The symbols that can be part of a word: the dot of 约翰·列侬, and the sign of -5.
 NAME_DOT, MINUS = "·-"
@@ -51,7 +51,7 @@ def prepare(
     text = "".join("".join(words) + "\n" for words in sentences)
     listed_text = "".join(entry.word for entry in chain(*word_lists))
     alphabet, characters = build_alphabet(folding, text, listed_text)
-    isolated = np.isin(folding.kinds[to_code_points(characters)], [symbols.SYMBOL, symbols.DASH])
+    isolated = np.isin(folding.kinds[to_code_points(characters)], STANDALONE_KINDS)
     isolated[[symbols.BOUNDARY, symbols.OTHER]] = True
     isolated[[code for code, char in enumerate(characters) if char in (NAME_DOT, MINUS)]] = False
 

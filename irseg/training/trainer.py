@@ -9,8 +9,10 @@ from irseg.errors import InputError
 from irseg.files import StrPath
 from irseg.lexicon.wordlist import Entry, read_word_list
 from irseg.model.tables import Model, load_model, save_model
+from irseg.search.covering import CoveringIndex
 from irseg.training.characters import Folding
 from irseg.training.corpus import read_corpus
+from irseg.training.covering import build_covering
 from irseg.training.examples import prepare
 from irseg.training.statistics import fit_statistics
 from irseg.training.weights import fit_weights
@@ -43,8 +45,10 @@ def build_model(
     progress: bool = False,
 ) -> Model:
     examples = prepare(sentences, word_lists, folding)
-    return Model(
+    model = Model(
         alphabet=examples.alphabet,
         weights=fit_weights(examples, progress),
         statistics=fit_statistics(examples),
+        covering=CoveringIndex.of([]),
     )
+    return Model(**{**model.members(), "covering": build_covering(model, examples)})

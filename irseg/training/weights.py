@@ -57,7 +57,7 @@ def fit_weights(examples: Examples, progress: bool) -> Weights:
     pairs["weights"] = _rounded(fitted.pairs[:, :PAIR_ROLES], 127)
     cells = examples.trie.cells.copy()
     word_weights = fitted.words[:, 0][words.of_words].sum(axis=1)
-    word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * _listed_rates(examples))
+    word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * listed_rates(examples))
     cells["value"][examples.trie.word_cells] = _rounded(word_weights, DECISIVE)
     roles = _rounded(fitted.characters[characters, :CHARACTER_ROLES].sum(axis=1), DECISIVE)
     _impose_rules(roles, examples)
@@ -83,7 +83,7 @@ def _descend(current: Parameters, corpus: Corpus, examples: Examples, progress: 
     return Parameters(**mean)
 
 
-def _listed_rates(examples: Examples) -> Array:
+def listed_rates(examples: Examples) -> Array:
     """Each word's highest share of any list's counts."""
     rates = np.zeros(len(examples.words))
     for known in examples.lists:

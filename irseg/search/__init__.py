@@ -1,0 +1,1 @@
+"""Index terms and query expansion."""
