@@ -1,14 +1,23 @@
-"""Score a method against a segmented file, with the measures of the SIGHAN bakeoffs."""
+"""Score segmentation against a segmented file, or retrieval on a BEIR folder."""
 
 import argparse
 import json
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from irseg.cli.options import add_encoding_option, add_engine_options, load_engine
+from irseg.cli.expand import expander
+from irseg.cli.options import (
+    add_encoding_option,
+    add_engine_options,
+    add_granularity_option,
+    add_query_options,
+    load_engine,
+)
 from irseg.cli.outputs import standard_output
 from irseg.errors import InputError
-from irseg.evaluation.segmentation import score
+from irseg.evaluation import retrieval, segmentation
+from irseg.evaluation.collection import read_collection
 from irseg.training.corpus import read_corpus
 
 LABELS = {
@@ -21,12 +30,20 @@ LABELS = {
     "oov_precision": "OOV precision",
     "oov_recall": "OOV recall",
     "iv_recall": "IV recall",
+    "documents": "Documents",
+    "queries": "Queries",
+    "postings": "Postings",
+    **retrieval.LABELS,
+    **retrieval.INTERPOLATED,
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "gold", type=Path, metavar="GOLD", help="words with spaces between them, or word/tag"
+        "gold",
+        type=Path,
+        metavar="GOLD",
+        help="a file of words with spaces between them, or of word/tag; or a BEIR folder",
     )
     parser.add_argument(
         "--vocabulary",
@@ -37,9 +54,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_engine_options(parser)
     add_encoding_option(parser)
     parser.add_argument("--json", action="store_true", help="write one JSON object, in fractions")
+    group = parser.add_argument_group("for a BEIR folder")
+    add_granularity_option(group)
+    add_query_options(group)
+    group.add_argument(
+        "--and",
+        dest="require_all",
+        action="store_true",
+        help="rank only the documents that match every required clause",
+    )
+    group.add_argument(
+        "--qrels", type=Path, metavar="FILE", help="default: qrels.tsv, or else qrels/test.tsv"
+    )
+    group.add_argument(
+        "--max-queries", type=int, metavar="N", help="score only the first N judged queries"
+    )
 
 
 def run(options: argparse.Namespace) -> None:
+    measures = _retrieval(options) if options.gold.is_dir() else _segmentation(options)
+    report = json.dumps(measures) if options.json else _table(measures)
+    with standard_output() as output:
+        output.write(f"{report}\n".encode())
+
+
+def _retrieval(options: argparse.Namespace) -> Mapping[str, float | None]:
+    if options.vocabulary:
+        raise InputError(f"--vocabulary is for a segmented file, and {options.gold} is a folder")
+    if options.max_queries is not None and options.max_queries < 1:
+        raise InputError("--max-queries must be at least 1")
+    collection = read_collection(options.gold, options.encoding, options.qrels, options.max_queries)
+    engine = load_engine(options, options.synonyms)
+    analyze = partial(engine.analyze, granularity=options.granularity, method=options.method)
+    expand = expander(engine, options)
+    return retrieval.score(
+        collection, analyze, lambda query: expand(query)["clauses"], options.require_all
+    )
+
+
+def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:
+    for_folder = (
+        options.synonyms,
+        options.no_covering,
+        options.require_all,
+        options.qrels,
+        options.max_queries,
+    )
+    if any(for_folder) or options.granularity != "full" or options.gold.suffix == ".jsonl":
+        raise InputError(f"scoring retrieval takes a BEIR folder, and {options.gold} is not one")
     vocabulary = None
     if options.vocabulary:
         lines = read_corpus(options.vocabulary, options.encoding)
@@ -47,15 +109,13 @@ def run(options: argparse.Namespace) -> None:
         if not vocabulary:
             raise InputError(f"{options.vocabulary} holds no words")
     cut = partial(load_engine(options).cut, method=options.method)
-    measures = score(read_corpus(options.gold, options.encoding), cut, vocabulary)
+    measures = segmentation.score(read_corpus(options.gold, options.encoding), cut, vocabulary)
     if not measures["gold_words"]:
         raise InputError(f"{options.gold} holds no words")
-    report = json.dumps(measures) if options.json else _table(measures)
-    with standard_output() as output:
-        output.write(f"{report}\n".encode())
+    return measures
 
 
-def _table(measures: dict[str, float | None]) -> str:
+def _table(measures: Mapping[str, float | None]) -> str:
     return "\n".join(f"{LABELS[name]:<16}{_cell(value):>10}" for name, value in measures.items())
 
 

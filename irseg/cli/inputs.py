@@ -75,14 +75,18 @@ def find_sources(options: argparse.Namespace) -> list[Source]:
     if not arguments:
         return [Source(STANDARD_INPUT, encoding=options.encoding)]
     if options.text or not (options.files or any(map(_means_a_file, arguments))):
-        for argument in arguments:
-            _check_decoded(argument)
-        return [Source(argument, is_text=True) for argument in arguments]
+        return text_sources(arguments)
     for argument in arguments:
         if not _exists(argument):
             hint = "" if options.files else ". If this is the text itself, add --text"
             raise InputError(f"cannot find the file {argument}{hint}")
     return [Source(argument, encoding=options.encoding) for argument in arguments]
+
+
+def text_sources(arguments: list[str]) -> list[Source]:
+    for argument in arguments:
+        _check_decoded(argument)
+    return [Source(argument, is_text=True) for argument in arguments]
 
 
 def _means_a_file(argument: str) -> bool:

@@ -7,12 +7,14 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from irseg.cli import discover, evaluate, explain, segment, train
+from irseg.cli import analyze, discover, evaluate, expand, explain, segment, train
 from irseg.errors import IrsegError
 
 # Each module has a docstring for --help, `add_arguments(parser)` and `run(options)`.
 COMMANDS = {
     "segment": segment,
+    "analyze": analyze,
+    "expand": expand,
     "explain": explain,
     "eval": evaluate,
     "train": train,

@@ -1,7 +1,7 @@
 """Options that several subcommands share."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,7 +29,41 @@ def add_lexicon_options(parser: argparse.ArgumentParser) -> None:
         "--dict-encoding",
         default="utf-8",
         metavar="ENCODING",
-        help="of the user dictionaries (default: %(default)s)",
+        help="of user dictionaries and synonym files (default: %(default)s)",
+    )
+
+
+def add_offset_unit_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--offset-unit",
+        choices=("codepoint", "utf8", "utf16"),
+        default="codepoint",
+        help="what offsets count (default: %(default)s)",
+    )
+
+
+def add_granularity_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--granularity",
+        choices=("full", "words"),
+        default="full",
+        help="of the index: words with their parts, or words alone (default: %(default)s)",
+    )
+
+
+def add_query_options(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--synonyms",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="synonyms in Solr's format; can be repeated",
+    )
+    parser.add_argument(
+        "--no-covering",
+        action="store_true",
+        help="at the granularity words, leave out the longer words that hold a query word",
     )
 
 
@@ -50,8 +84,10 @@ def naming_dict_encoding() -> Iterator[None]:
         raise InputError(str(error).replace("with --encoding", "with --dict-encoding")) from None
 
 
-def load_engine(options: argparse.Namespace) -> Engine:
+def load_engine(options: argparse.Namespace, synonyms: Sequence[Path] = ()) -> Engine:
     with naming_dict_encoding():
-        engine = Engine(options.model, options.user_dict, encoding=options.dict_encoding)
+        engine = Engine(
+            options.model, options.user_dict, synonyms=synonyms, encoding=options.dict_encoding
+        )
     engine.segment(texts=[], method=options.method)  # Refuse a wrong method before reading input.
     return engine

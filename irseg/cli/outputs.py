@@ -23,19 +23,20 @@ def standard_output() -> BinaryIO:
 
 
 class TextWriter:
-    """Words with a space between them."""
+    """The words or terms in `field`, with a space between them."""
 
-    def __init__(self, output: BinaryIO) -> None:
+    def __init__(self, output: BinaryIO, field: str) -> None:
         self._output = output
+        self._field = field
 
     def write_line(self, result: Part) -> None:
-        self._output.write(result["words"].replace(b"\n", b" ") + b"\n")
+        self._output.write(result[self._field].replace(b"\n", b" ") + b"\n")
 
     def write_long_line(self, parts: Iterable[Part]) -> None:
         separator = b""
         for part in parts:
-            if part["words"]:
-                self._output.write(separator + part["words"].replace(b"\n", b" "))
+            if part[self._field]:
+                self._output.write(separator + part[self._field].replace(b"\n", b" "))
                 separator = b" "
         self._output.write(b"\n")
 

@@ -1,0 +1,89 @@
+"""Rank a collection with BM25, and score the rankings with trec_eval's measures."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irseg.errors import InputError, IrsegError
+from irseg.evaluation.bm25 import Analysis, Clause, Index
+from irseg.evaluation.collection import Collection
+
+log = logging.getLogger("irseg")
+
+DEPTH = 1000  # TREC's length of a ranking, which bounds AP and interpolated precision.
+
+# Our key for each measure, then its name in ir-measures.
+MEASURES = {
+    "ndcg@10": "nDCG@10",
+    "recall@100": "R@100",
+    "ap": "AP",
+    "r_precision": "Rprec",
+    "p@10": "P@10",
+    "p@20": "P@20",
+    "p@30": "P@30",
+}
+LABELS = MEASURES | {
+    "recall@100": "Recall@100",
+    "r_precision": "R-precision",
+    "11_point": "11-point",
+}
+INTERPOLATED = {f"iprec@{tenths / 10}": f"IPrec@{tenths / 10}" for tenths in range(11)}
+
+
+def score(
+    collection: Collection,
+    analyze: Callable[[str], Analysis],
+    expand: Callable[[str], Sequence[Clause]],
+    require_all: bool = False,
+) -> dict[str, float]:
+    """The index's size and each measure's mean. A query that finds nothing counts as zero."""
+    try:
+        import ir_measures
+    except ModuleNotFoundError:
+        raise IrsegError(
+            'scoring retrieval needs the extra "eval". Add it with: pip install ir-measures'
+        ) from None
+    numbers: dict[str, int] = {}
+
+    def analyses() -> Iterator[Analysis]:
+        for name, text in collection.documents():
+            numbers[name] = len(numbers)
+            yield analyze(text)
+
+    index = Index(analyses())
+    names = list(numbers)
+    run = {}
+    for query, text in collection.queries.items():
+        try:
+            scores = index.scores(expand(text), require_all)
+        except InputError as error:
+            log.warning("query %r counts as zero: %s", query, error)
+            continue
+        judged = [numbers[name] for name in collection.judgements[query] if name in numbers]
+        # An empty ranking is left out: ir-measures scores that as 0, but an empty one as NaN.
+        if ranking := _ranking(scores, judged):
+            run[query] = {names[number]: value for number, value in ranking}
+
+    wanted = {key: ir_measures.parse_measure(m) for key, m in (MEASURES | INTERPOLATED).items()}
+    means = ir_measures.calc_aggregate(wanted.values(), collection.judgements, run)
+    values = {key: float(means[measure]) for key, measure in wanted.items()}
+    return {
+        "documents": index.size,
+        "queries": len(collection.queries),
+        "postings": index.postings,
+        **{key: values[key] for key in MEASURES},
+        "11_point": fmean(values[key] for key in INTERPOLATED),
+        **{key: values[key] for key in INTERPOLATED},
+    }
+
+
+def _ranking(scores: NDArray[np.float64], judged: list[int]) -> list[tuple[int, float]]:
+    """The best documents, down to the last judged one, as those below it change no measure."""
+    scores = scores.astype(np.float32)  # trec_eval's precision, so that it sees the same ties
+    found = scores[judged]
+    kept = np.flatnonzero(scores >= found.min(where=found > 0, initial=np.inf))
+    best = kept[np.argsort(-scores[kept], kind="stable")[:DEPTH]]
+    return list(zip(best.tolist(), scores[best].tolist(), strict=True))

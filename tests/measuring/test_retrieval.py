@@ -1,0 +1,135 @@
+import json
+import math
+import sys
+
+import ir_measures
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from irseg import InputError, IrsegError
+from irseg.evaluation.bm25 import Index
+from irseg.evaluation.collection import read_collection
+from irseg.evaluation.retrieval import INTERPOLATED, MEASURES, score
+
+TITLES = "query-id\tcorpus-id\tscore\n"
+
+
+def letters(text):
+    return {"terms": list(text), "positions": list(range(len(text)))}
+
+
+def any_letter(query):
+    return [{"required": True, "terms": [[letter, 1.0] for letter in query], "phrases": []}]
+
+
+def write(folder, documents, queries, qrels):
+    for name, texts in ("corpus", documents), ("queries", queries):
+        lines = [json.dumps({"_id": f"{name[0]}{n}", "text": text}) for n, text in enumerate(texts)]
+        (folder / f"{name}.jsonl").write_text("\n".join(lines))
+    (folder / "qrels.tsv").write_bytes(qrels.encode())
+    return folder
+
+
+def plain_score(documents, document, clauses, require_all):
+    total = 0
+    for clause in clauses:
+        wanted = [term for term, _ in clause["terms"]] + list(map("".join, clause["phrases"]))
+        if require_all and clause["required"] and not any(each in document for each in wanted):
+            return 0
+        for term, weight in clause["terms"]:
+            if frequency := document.count(term):
+                holders = sum(term in each for each in documents)
+                idf = math.log(1 + (len(documents) - holders + 0.5) / (holders + 0.5))
+                length = len(document) * len(documents) / sum(map(len, documents))
+                total += weight * idf * frequency / (frequency + 1.2 * (0.25 + 0.75 * length))
+    return total
+
+
+terms = st.sampled_from("abcd")
+corpora = st.lists(st.text("abc", max_size=8), min_size=1, max_size=8)
+clause_lists = st.lists(
+    st.fixed_dictionaries(
+        {
+            "required": st.booleans(),
+            "terms": st.lists(st.tuples(terms, st.floats(0.1, 2)), max_size=2),
+            "phrases": st.lists(st.lists(terms, min_size=1, max_size=3), max_size=2),
+        }
+    ),
+    max_size=3,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(corpora, clause_lists, st.booleans())
+def test_the_index_agrees_with_plain_bm25(documents, clauses, require_all):
+    index = Index(map(letters, documents))
+    expected = [plain_score(documents, each, clauses, require_all) for each in documents]
+    assert index.scores(clauses, require_all).tolist() == pytest.approx(expected)
+    assert index.postings == sum(len(set(each)) for each in documents)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(corpora, st.text("abc", min_size=1), st.lists(st.integers(0, 2), min_size=1, max_size=8))
+def test_measures_are_those_of_the_whole_ranking(tmp_path_factory, documents, query, grades):
+    documents = [query, *documents]
+    qrels = "".join(f"q0\tc{number}\t{grade}\n" for number, grade in enumerate(grades))
+    collection = read_collection(write(tmp_path_factory.mktemp("beir"), documents, [query], qrels))
+    scores = Index(map(letters, documents)).scores(any_letter(query)).tolist()
+    run = {"q0": {f"c{number}": value for number, value in enumerate(scores) if value}}
+    found = score(collection, letters, any_letter)
+    for key, name in (MEASURES | INTERPOLATED).items():
+        measure = ir_measures.parse_measure(name)
+        assert found[key] == measure.calc_aggregate(collection.judgements, run)
+
+
+def test_graded_measures_match_a_count_by_hand_and_a_miss_counts_as_zero(tmp_path):
+    qrels = TITLES + "q0\tc1\t2\nq0\tc2\t1\nq1\tc0\t1\n"
+    write(tmp_path, ["aa", "ab", "bb"], ["a", "z", "unjudged"], qrels)
+    found = score(read_collection(tmp_path), letters, any_letter)
+    second = 1 / math.log2(3)
+    first_query = {
+        "ndcg@10": 2 * second / (2 + second),
+        "recall@100": 1 / 2,
+        "ap": 1 / 4,
+        "r_precision": 1 / 2,
+        "p@10": 1 / 10,
+        "iprec@0.0": 1 / 2,
+        "11_point": 3 / 11,
+    }
+    assert {key: 2 * found[key] for key in first_query} == pytest.approx(first_query)
+    assert (found["documents"], found["queries"], found["postings"]) == (3, 2, 4)
+
+
+@pytest.mark.parametrize(
+    "qrels",
+    ["q0\tc0\t2", f"\ufeff{TITLES}\r\nq0\tc0\t2.0\t\r\n\t\t\r\n", '"q0"\t"c0"\t"2"\n'],
+    ids=ascii,
+)
+def test_judgements_as_people_save_them(tmp_path, qrels):
+    assert read_collection(write(tmp_path, ["a"], ["a"], qrels)).judgements == {"q0": {"c0": 2}}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("qrels.tsv", "q0,c0,1", "line 1: .* tabs"),
+        ("qrels.tsv", TITLES + "q0\tc0\t0.5", "line 2: .* whole grade"),
+        ("qrels.tsv", TITLES + "q0\tc0\tNaN", "line 2: .* whole grade"),
+        ("qrels.tsv", TITLES, "judges none of the queries"),
+        ("corpus.jsonl", "", "no judged document"),
+        ("corpus.jsonl", "{", "line 1: expected one JSON object"),
+        ("corpus.jsonl", '{"id": "c0", "text": "a"}', 'line 1: .*"_id"'),
+        ("queries.jsonl", '{"_id": "q0", "text": "a"}\n' * 2, "line 2: .* used twice"),
+    ],
+)
+def test_a_faulty_collection_is_refused(tmp_path, name, content, message):
+    (write(tmp_path, ["a"], ["a"], "q0\tc0\t1") / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        score(read_collection(tmp_path), letters, any_letter)
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ir_measures", None)
+    with pytest.raises(IrsegError, match="pip install ir-measures"):
+        score(read_collection(write(tmp_path, ["a"], ["a"], "q0\tc0\t1")), letters, any_letter)
