@@ -12,9 +12,9 @@ from irseg.search.terms import PART, SUBWORD, WORD
 WORD_WEIGHT = 0.5
 SUBWORD_WEIGHT = 0.2
 PART_WEIGHT = 0.7
-SINGLE_WEIGHT = 1.25  # a word of one part has only one term
-FUNCTION_WORD_SHARE = 0.1
-REPEAT_SHARE = 0.5  # of a term that the query has had before
+SINGLE_WEIGHT = 1.3  # for a word of one part, and for a Latin part, which is a word in itself
+FUNCTION_WORD_SHARE = 0.15
+REPEAT_SHARE = 0.7  # of a term that the query has had before
 SYNONYM_SHARE = 0.8  # what was typed ranks first
 
 Weighted = list[list[str | float]]  # [term, weight] pairs
@@ -54,7 +54,7 @@ def full_words(terms: Iterable[Term]) -> list[QueryWord]:
             # C++ is not found by its only part.
             is_literal, next_position = text[-1] in "+#" and end - start <= 3, -1
         elif role & PART:
-            word.scoring.append([text, share * PART_WEIGHT])
+            word.scoring.append([text, share * (SINGLE_WEIGHT if text.isascii() else PART_WEIGHT)])
             if position == next_position:
                 clause["phrases"][0].append(text)
             elif next_position >= 0:
