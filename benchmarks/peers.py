@@ -9,6 +9,10 @@ import rjieba
 from irseg import Engine
 
 
-def segmenters() -> dict[str, Callable[[str], list[str]]]:
+def quiet_jieba() -> jieba.Tokenizer:
     jieba.setLogLevel(logging.WARNING)
-    return {"irseg": Engine().cut, "rjieba": rjieba.cut, "jieba": jieba.lcut}
+    return jieba.dt
+
+
+def segmenters() -> dict[str, Callable[[str], list[str]]]:
+    return {"irseg": Engine().cut, "rjieba": rjieba.cut, "jieba": quiet_jieba().lcut}

@@ -28,12 +28,19 @@ class Finding:
 
 
 def print_findings(findings: Sequence[Finding]) -> None:
-    rows: list[tuple[str, ...]] = [("Measure", "irseg", "Target", "Verdict", "Detail")]
-    rows += [finding.cells() for finding in findings]
+    print(findings_table(findings), flush=True)
+
+
+def findings_table(findings: Sequence[Finding]) -> str:
+    titles = ("Measure", "irseg", "Target", "Verdict", "Detail")
+    return markdown([titles, *(finding.cells() for finding in findings)])
+
+
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row holds the titles."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ("---", "---", "---", "---", "---"))
-    for row in rows:
-        print("|", " | ".join(map(str.ljust, row, widths)), "|", flush=True)
+    ruled = [rows[0], ["---"] * len(widths), *rows[1:]]
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in ruled)
 
 
 def describe_machine() -> str:
