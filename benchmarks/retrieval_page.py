@@ -16,7 +16,7 @@ TABLES = re.compile(r"(?<=<!-- tables -->\n).*(?=<!-- end of tables -->)", re.DO
 
 OURS = {FULL, EXPANDED, UNEXPANDED, "cdt", "fmm"}
 # A label stands to the right of its point, or where that is crowded, at this offset in points.
-LABEL_OFFSETS = {LARGEST: (-8, 0), EXPANDED: (-8, 3), UNEXPANDED: (-8, -4), "cdt": (8, -4)}
+LABEL_OFFSETS = {LARGEST: (-8, 0), EXPANDED: (-8, 3), UNEXPANDED: (-8, -4), "cdt": (5, -9)}
 
 
 def main() -> None:
