@@ -21,6 +21,13 @@ lowest_bit: Callable[[int], int] = intrinsic(
     )
 )
 
+count_bits: Callable[[int], int] = intrinsic(
+    lambda _, bits: (
+        types.int64(types.int64),
+        lambda context, builder, signature, args: builder.ctpop(args[0]),
+    )
+)
+
 # `choose(test, a, b)` is `a if test else b` without a jump, for tests that a CPU cannot predict.
 choose: Callable[[bool, int, int], int] = intrinsic(
     lambda _, test, chosen, otherwise: (

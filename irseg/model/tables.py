@@ -8,6 +8,7 @@ import numpy as np
 
 from irseg.errors import ModelError
 from irseg.files import StrPath
+from irseg.highlight.pinyin import Readings
 from irseg.jit import Bundle
 from irseg.model.file import map_sections, write_sections
 from irseg.search.covering import CoveringIndex
@@ -23,6 +24,7 @@ class Model(Bundle):
     weights: Weights
     statistics: Statistics
     covering: CoveringIndex
+    readings: Readings
 
 
 def shipped_path() -> Path:

@@ -47,3 +47,8 @@ def _splits(text: str, gap: int) -> bool:
     """Whether a gap lies inside a run of digits, or of letters of an alphabet with case."""
     pair = text[gap - 1 : gap + 1] if gap else ""
     return len(pair) == 2 and (pair.isdecimal() or (pair[0].islower() and pair[1].islower()))
+
+
+def single_spaced(query: str) -> str:
+    """Space a query as entries are. A line break, which leaves a gap, has to stay one."""
+    return "\n".join(" ".join(line.split()) for line in query.split("\n"))

@@ -85,7 +85,7 @@ def make_terms(
                 at += 1
                 continue
             is_latin = kind == LETTER or kind == DIGIT
-            part_end = _run_end(alphabet, chars, at, stop, kind) if is_latin else at + 1
+            part_end = run_end(alphabet, chars, at, stop, kind) if is_latin else at + 1
             if full or count == first:
                 position += _leaves_gap(context, is_latin)
                 if count == first:
@@ -131,7 +131,7 @@ def _leaves_gap(context: int, is_latin: bool) -> bool:
 
 
 @inline
-def _run_end(alphabet: Alphabet, chars: I32, start: int, stop: int, kind: int) -> int:
+def run_end(alphabet: Alphabet, chars: I32, start: int, stop: int, kind: int) -> int:
     for at in range(start + 1, stop):
         following = kind_of(alphabet, chars[at])
         if following != kind and not (following == MARK and kind == LETTER):

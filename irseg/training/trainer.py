@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from irseg.errors import InputError
 from irseg.files import StrPath
+from irseg.highlight.pinyin import Readings
 from irseg.lexicon.wordlist import Entry, read_word_list
 from irseg.model.tables import Model, load_model, save_model
 from irseg.search.covering import CoveringIndex
@@ -27,7 +28,7 @@ def train(
     join_names: bool = False,
     progress: bool = True,
 ) -> None:
-    """Train a model and write it to `output`. It folds text as the shipped model does."""
+    """Train a model and write it to `output`. It folds and reads text as the shipped model does."""
     lines = chain.from_iterable(read_corpus(path, encoding, join_names) for path in corpora)
     sentences = list(tqdm(lines, "reading", unit=" lines", disable=not progress))
     if not any(len(words) > 1 for words in sentences):
@@ -35,13 +36,14 @@ def train(
         raise InputError(f"no segmented text in {names}: a corpus needs spaces between its words")
     lists = [list(read_word_list(path, encoding)) for path in word_lists]
     shipped, _ = load_model()
-    save_model(build_model(sentences, lists, Folding.of(shipped.alphabet), progress), output)
+    save_model(build_model(sentences, lists, Folding.of(shipped.alphabet), shipped.readings, progress), output)
 
 
 def build_model(
     sentences: Sequence[list[str]],
     word_lists: Sequence[Sequence[Entry]],
     folding: Folding,
+    readings: Readings,
     progress: bool = False,
 ) -> Model:
     examples = prepare(sentences, word_lists, folding)
@@ -50,5 +52,6 @@ def build_model(
         weights=fit_weights(examples, progress),
         statistics=fit_statistics(examples),
         covering=CoveringIndex.of([]),
+        readings=readings,
     )
     return Model(**{**model.members(), "covering": build_covering(model, examples)})

@@ -1,0 +1,1 @@
+"""Fuzzy highlighting: tokens, alignment, marks and snippets."""
