@@ -30,12 +30,12 @@ class Analyzer:
 
     def words(self, text: str, shape: Shape, progress: Progress | None) -> Result:
         reused = self._borrow()
-        work = reused.holding(text)
+        work = reused.holding(text, shape.html)
         count, settled = work.find_words(self.user, self.method, not progress or progress.final)
         document = work.document
         result = {"words": shape.strings(work, document, work.length, count)}
         if shape.offsets:
-            result |= shape.bounds(work, document.starts, document.ends, count)
+            result |= shape.bounds(work, text, document.starts, document.ends, count)
         self._idle.append(reused)
         if progress:
             progress.settled = settled
@@ -44,14 +44,14 @@ class Analyzer:
     def terms(self, full: bool, text: str, shape: Shape, progress: Progress | None) -> Result:
         progress = progress or Progress(final=True)
         reused = self._borrow()
-        work = reused.holding(text)
+        work = reused.holding(text, shape.html)
         words, progress.settled = work.find_words(self.user, self.method, progress.final)
         terms, count, size, progress.positions, progress.context = work.find_terms(
             words, progress.settled, full, progress.context
         )
         result = {
             "terms": shape.strings(work, terms.text, size, count),
-            **shape.bounds(work, terms.starts, terms.ends, count),
+            **shape.bounds(work, text, terms.starts, terms.ends, count),
             "positions": shape.numbers(work, terms.positions, count),
         }
         self._idle.append(reused)

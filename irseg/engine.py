@@ -8,10 +8,11 @@ from typing import Any, TypeVar, cast, overload
 from irseg.analyzer import Analyzer
 from irseg.errors import InputError
 from irseg.files import StrPath
+from irseg.html.tokenizer import read_piece
 from irseg.jit import entry, load_entries
 from irseg.lexicon.user import build_dictionary, read_requests
 from irseg.model.tables import load_model
-from irseg.results import WORDS_ONLY, Result, Shape
+from irseg.results import VISIBLE_WORDS, WORDS_ONLY, Result, Shape
 from irseg.search.covering import covering_words
 from irseg.search.limits import MAX_QUERY
 from irseg.search.synonyms import Synonyms
@@ -19,6 +20,7 @@ from irseg.search.terms import make_terms
 from irseg.segment.methods import METHODS
 from irseg.segment.pipeline import segment_document
 from irseg.stream import Step, Stream
+from irseg.text.decoding import as_text
 from irseg.text.document import read_plain
 from irseg.text.objects import make_integers, make_strings
 from irseg.text.offsets import OFFSET_UNITS, offset_table
@@ -75,14 +77,23 @@ class Engine:
 
     def warm_up(self) -> None:
         """Load or compile every kernel, so that no later call waits for one."""
-        steps = [segment_document, make_terms, covering_words, read_plain, offset_table]
+        steps = [segment_document, make_terms, read_piece, covering_words, read_plain, offset_table]
         load_entries([*steps, join_utf8, make_strings, make_integers, cut_short])
 
     def cut(
-        self, text: str, method: str = "learned", *, dictionary: str | None = None
+        self,
+        text: str | bytes,
+        method: str = "learned",
+        *,
+        dictionary: str | None = None,
+        html: bool = False,
+        encoding: str | None = None,
     ) -> list[str]:
-        """The words of `text`, as slices of it. Only white space is dropped."""
-        if type(text) is str and len(text) <= SHORT_TEXT:
+        """The words of `text`, as slices of it. Only white space is dropped.
+
+        With `html` they are the words of its visible text. Bytes need an `encoding`.
+        """
+        if type(text) is str and len(text) <= SHORT_TEXT and not html and encoding is None:
             try:
                 analyzer, work = self._analyzers[dictionary][method], self._idle.pop()
             except (LookupError, TypeError):
@@ -93,21 +104,23 @@ class Engine:
                 )
                 self._idle.append(work)
                 return words
-        return cast(
-            "list[str]", self._analyzer(method, dictionary).words(text, WORDS_ONLY, None)["words"]
-        )
+        shape = VISIBLE_WORDS if html else WORDS_ONLY
+        result = self._analyzer(method, dictionary).words(as_text(text, encoding), shape, None)
+        return cast("list[str]", result["words"])
 
     @overload
-    def segment(self, text: str, **options: Any) -> Result: ...
+    def segment(self, text: str | bytes, **options: Any) -> Result: ...
 
     @overload
-    def segment(self, *, texts: Sequence[str], **options: Any) -> list[Result]: ...
+    def segment(self, *, texts: Sequence[str | bytes], **options: Any) -> list[Result]: ...
 
     def segment(  # type: ignore[misc]
         self,
-        text: str | None = None,
+        text: str | bytes | None = None,
         *,
-        texts: Sequence[str] | None = None,
+        texts: Sequence[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
         method: str = "learned",
         dictionary: str | None = None,
         offsets: bool = False,
@@ -119,19 +132,22 @@ class Engine:
         `texts` gives a list of results. `packed` makes no Python object per word: `words` is
         UTF-8 joined by newlines, and offsets are NumPy arrays.
         """
-        return _run(*self._segmenter(method, dictionary, offsets, offset_unit, packed), text, texts)
+        step, shape = self._segmenter(method, dictionary, offsets, offset_unit, packed, html)
+        return _run(step, shape, text, texts, encoding)
 
     @overload
-    def analyze(self, text: str, **options: Any) -> Result: ...
+    def analyze(self, text: str | bytes, **options: Any) -> Result: ...
 
     @overload
-    def analyze(self, *, texts: Sequence[str], **options: Any) -> list[Result]: ...
+    def analyze(self, *, texts: Sequence[str | bytes], **options: Any) -> list[Result]: ...
 
     def analyze(  # type: ignore[misc]
         self,
-        text: str | None = None,
+        text: str | bytes | None = None,
         *,
-        texts: Sequence[str] | None = None,
+        texts: Sequence[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
         granularity: str = "full",
         method: str = "learned",
         dictionary: str | None = None,
@@ -139,9 +155,8 @@ class Engine:
         packed: bool = False,
     ) -> Result | list[Result]:
         """Folded index `terms`, with `starts` that never decrease, `ends` and `positions`."""
-        return _run(
-            *self._indexer(granularity, method, dictionary, offset_unit, packed), text, texts
-        )
+        step, shape = self._indexer(granularity, method, dictionary, offset_unit, packed, html)
+        return _run(step, shape, text, texts, encoding)
 
     def expand(
         self,
@@ -161,13 +176,13 @@ class Engine:
         analyzer = self._analyzer(method, dictionary)
         return {"clauses": analyzer.clauses(query, full, covering, self._synonyms)}
 
-    def segment_stream(self, **options: Any) -> Stream:
+    def segment_stream(self, *, encoding: str | None = None, **options: Any) -> Stream:
         """`segment` for a text that arrives in parts. The results add up to those of one call."""
-        return Stream(*self._segmenter(**options))
+        return Stream(*self._segmenter(**options), encoding)
 
-    def analyze_stream(self, **options: Any) -> Stream:
+    def analyze_stream(self, *, encoding: str | None = None, **options: Any) -> Stream:
         """`analyze` for a text that arrives in parts. The results add up to those of one call."""
-        return Stream(*self._indexer(**options))
+        return Stream(*self._indexer(**options), encoding)
 
     def _segmenter(
         self,
@@ -176,8 +191,9 @@ class Engine:
         offsets: bool = False,
         offset_unit: str = "codepoint",
         packed: bool = False,
+        html: bool = False,
     ) -> tuple[Step, Shape]:
-        shape = Shape(offsets, _option("offset_unit", offset_unit, OFFSET_UNITS), packed)
+        shape = Shape(offsets, _option("offset_unit", offset_unit, OFFSET_UNITS), packed, html)
         return self._analyzer(method, dictionary).words, shape
 
     def _indexer(
@@ -187,8 +203,9 @@ class Engine:
         dictionary: str | None = None,
         offset_unit: str = "codepoint",
         packed: bool = False,
+        html: bool = False,
     ) -> tuple[Step, Shape]:
-        shape = Shape(True, _option("offset_unit", offset_unit, OFFSET_UNITS), packed)
+        shape = Shape(True, _option("offset_unit", offset_unit, OFFSET_UNITS), packed, html)
         full = _option("granularity", granularity, _IS_FULL)
         return partial(self._analyzer(method, dictionary).terms, full), shape
 
@@ -201,12 +218,14 @@ class Engine:
         return _option("method", method, analyzers)
 
 
-def _run(step: Step, shape: Shape, text: Any, texts: Sequence[str] | None) -> Result | list[Result]:
+def _run(
+    step: Step, shape: Shape, text: object, texts: Sequence[object] | None, encoding: str | None
+) -> Result | list[Result]:
     if texts is None:
-        return step(text, shape, None)
+        return step(as_text(text, encoding), shape, None)
     if text is not None or isinstance(texts, str | bytes):
         raise InputError("give either text, a string, or texts, a list of strings")
-    return [step(each, shape, None) for each in texts]
+    return [step(as_text(each, encoding), shape, None) for each in texts]
 
 
 def _check_query(query: object) -> None:

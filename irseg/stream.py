@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from irseg.errors import InputError
+from irseg.html.reader import PageStream
 from irseg.results import Result, Shape
 from irseg.search.terms import NO_CONTEXT
 from irseg.segment.limits import WINDOW
-from irseg.text.offsets import length_in
+from irseg.text.decoding import Decoder
+from irseg.text.offsets import CODE_POINT, length_in
+
+_NUMBERS = {"starts", "ends", "positions"}
 
 
 @dataclass(slots=True)
@@ -29,37 +33,46 @@ Step = Callable[[str, Shape, Progress | None], Result]
 class Stream:
     """Holds back less than a window of text. Not safe to share between threads."""
 
-    def __init__(self, step: Step, shape: Shape) -> None:
-        self._step, self._shape = step, shape
+    def __init__(self, step: Step, shape: Shape, encoding: str | None = None) -> None:
+        self._decoder = Decoder(encoding)
+        self._page = PageStream(shape.unit) if shape.html else None
+        # A page reaches the step as plain text, and its offsets are mapped back afterwards.
+        self._step = step
+        self._shape = shape._replace(html=False, unit=CODE_POINT) if shape.html else shape
         self._progress = Progress()
         self._pending = ""
         self._offset = self._position = 0  # of the pending text
 
-    def write(self, text: str) -> Result:
+    def write(self, text: str | bytes) -> Result:
         """The result for the part that is now certain, with offsets from the stream's start."""
-        if not isinstance(text, str):
-            raise InputError(f"text must be a string, not {type(text).__name__}")
-        return self._advance(text, final=False)
+        return self._advance(self._decoder.decode(text), final=False)
 
     def close(self) -> Result:
         """The result for the rest."""
-        return self._advance("", final=True)
+        return self._advance(self._decoder.finish(), final=True)
 
     def _advance(self, text: str, final: bool) -> Result:
-        progress, shape = self._progress, self._shape
+        progress, shape, page = self._progress, self._shape, self._page
         if progress.final:
             raise InputError("the stream is closed")
         progress.final = final
-        self._pending += text
+        self._pending += page.read(text, final) if page else text
         ready = self._pending if final or len(self._pending) > WINDOW else ""
         result = self._step(ready, shape, progress)
-        origins = {"starts": self._offset, "ends": self._offset, "positions": self._position}
-        for field in result.keys() & origins.keys():
-            # A stream can outgrow 32 bits.
-            column = np.asarray(result[field], np.int64) + origins[field]
-            result[field] = column if shape.packed else column.tolist()
-        if shape.offsets:
+        # A stream can outgrow 32 bits.
+        columns = {name: np.asarray(result[name], np.int64) for name in result.keys() & _NUMBERS}
+        if "positions" in columns:
+            columns["positions"] += self._position
+        if shape.offsets and page:
+            columns["starts"], columns["ends"] = page.locate(columns["starts"], columns["ends"])
+        elif shape.offsets:
+            columns["starts"] += self._offset
+            columns["ends"] += self._offset
             self._offset += length_in(shape.unit, ready[: progress.settled])
+        for name, column in columns.items():
+            result[name] = column if shape.packed else column.tolist()
+        if page:
+            page.drop(progress.settled)
         self._position += progress.positions
         self._pending = self._pending[progress.settled :]
         return result

@@ -1,6 +1,10 @@
 """The memory of one call, and the steps of the pass that run in it."""
 
+from functools import cached_property
+
 from irseg.errors import InputError
+from irseg.html.reader import Reader
+from irseg.html.source import SourceMap
 from irseg.jit import Array, Bundle, entry, kernel
 from irseg.model.tables import Model
 from irseg.search.terms import NO_ROOM, Terms, make_terms
@@ -30,6 +34,7 @@ class Workspace(Bundle):
         super().__init__(**members)
         self.capacity = self.document.capacity
         self.length = 0
+        self.source: SourceMap | None = None  # for a text that was read as HTML
         self.terms = Terms(_TERMS_PER_CHARACTER * min(self.capacity, REUSED_CAPACITY))
 
     @classmethod
@@ -42,17 +47,28 @@ class Workspace(Bundle):
             document=Document(REUSED_CAPACITY),
         )
 
-    def holding(self, text: object) -> "Workspace":
+    def holding(self, text: str, html: bool = False) -> "Workspace":
         """Read a text into this workspace, or into a larger one that shares its scratch space."""
-        if not isinstance(text, str):
-            raise InputError(f"text must be a string, not {type(text).__name__}")
         work = self
         if len(text) > self.capacity:
             if len(text) > MAX_CHARACTERS:
                 raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
             work = Workspace(**{**self.members(), "document": Document(len(text))})
-        work.length = entry(read_plain)(work.document.address, text)
+        if html:
+            work.source = work._source_map
+            work.length = self._reader.read_page(text, work.document, work.source)
+        else:
+            work.source = None
+            work.length = entry(read_plain)(work.document.address, text)
         return work
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader()
+
+    @cached_property
+    def _source_map(self) -> SourceMap:
+        return SourceMap(self.capacity)
 
     def find_words(self, user: UserWords, method: int, final: bool) -> tuple[int, int]:
         """Fill the document's spans. Return their number and the characters that they settle."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irseg.jit import I32, entry, inline, kernel
+from irseg.jit import I32, Array, entry, inline, kernel
 from irseg.text.alphabet import to_code_points
 
 CODE_POINT, UTF8, UTF16 = range(3)
@@ -23,6 +23,13 @@ def offset_table(chars: I32, unit: int) -> I32:
         offset += utf8_width(chars[at]) if unit == UTF8 else 1 + (chars[at] >= 0x10000)
         table[at + 1] = offset
     return table
+
+
+def offsets_in(unit: int, text: str, offsets: Array) -> Array:
+    """Convert code point offsets into `text`, in an array of any shape, to `unit`."""
+    if unit == CODE_POINT:
+        return offsets
+    return np.asarray(entry(offset_table)(to_code_points(text), unit)[offsets])
 
 
 def length_in(unit: int, text: str) -> int:

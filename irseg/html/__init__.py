@@ -1,0 +1,1 @@
+"""Reading HTML: its visible text, and where in the source each character came from."""

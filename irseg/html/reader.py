@@ -1,0 +1,85 @@
+"""Feeding a page to the tokenizer, whole or as it arrives."""
+
+import numpy as np
+
+from irseg.html.source import SourceMap
+from irseg.html.state import Context
+from irseg.html.tokenizer import LOOK_AHEAD, read_piece
+from irseg.jit import Array, entry
+from irseg.text.alphabet import from_code_points
+from irseg.text.document import Document, read_plain
+from irseg.text.offsets import length_in, offsets_in
+
+# The source is widened to 32 bits this many characters at a time, which stay in cache.
+PIECE = 1 << 15
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._context = Context()
+        self._piece = Document(PIECE)
+
+    def read_page(self, page: str, text: Document, source: SourceMap) -> int:
+        """Fill `text` and `source`, which have room for the page. Return the visible length."""
+        self._context.reset()
+        return self.read_more(page, True, text, source)[1]
+
+    def read_more(
+        self, part: str, final: bool, text: Document, source: SourceMap
+    ) -> tuple[int, int]:
+        """Go on with the same page. Return the characters consumed, and the visible length.
+
+        Offsets count from the start of `part`. They are negative for white space or a numeric
+        entity that began before it.
+        """
+        context, piece, state = self._context, self._piece, self._context.state[0]
+        for offset in "number_start", "gap_start", "gap_end":
+            state[offset] -= state["origin"]
+        state["origin"] = state["length"] = at = 0
+        is_last = False
+        while not is_last:
+            is_last = at + PIECE >= len(part)
+            size = entry(read_plain)(piece.address, part[at : at + PIECE])
+            at += entry(read_piece)(
+                context.address,
+                piece.address,
+                size,
+                final and is_last,
+                text.address,
+                source.address,
+            )
+        return at, int(state["length"])
+
+
+class PageStream:
+    """Turns the parts of a page into visible text, and offsets in that text back again."""
+
+    def __init__(self, unit: int) -> None:
+        self._reader, self._unit = Reader(), unit
+        self._held = ""  # source that waits for more to look ahead at
+        self._offset = 0  # of the held source
+        # The source ranges of the text that is not yet dropped. A stream can outgrow 32 bits.
+        self._starts: Array = np.empty(0, np.int64)
+        self._ends: Array = np.empty(0, np.int64)
+
+    def read(self, part: str, final: bool) -> str:
+        part = self._held + part
+        room = len(part) + LOOK_AHEAD
+        text, source = Document(room), SourceMap(room)
+        consumed, length = self._reader.read_more(part, final, text, source)
+        part, self._held = part[:consumed], part[consumed:]
+        if length:
+            ranges = np.stack([source.starts[:length], source.ends[:length]]).astype(np.int64)
+            # What began before this part is ASCII, which is one unit wide in every encoding.
+            ranges = offsets_in(self._unit, part, ranges.clip(0, consumed)) + np.minimum(ranges, 0)
+            self._starts = np.concatenate([self._starts, self._offset + ranges[0]])
+            self._ends = np.concatenate([self._ends, self._offset + ranges[1]])
+        self._offset += length_in(self._unit, part)
+        return from_code_points(text.chars[:length])
+
+    def locate(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Where spans of the text not yet dropped are in the source."""
+        return self._starts[starts], self._ends[ends - 1]
+
+    def drop(self, characters: int) -> None:
+        self._starts, self._ends = self._starts[characters:], self._ends[characters:]

@@ -1,0 +1,72 @@
+"""Checking the text that a caller gives, and decoding it if it is bytes."""
+
+import codecs
+from collections.abc import Callable
+
+from irseg.errors import InputError
+
+# Python calls these text encodings, but no document is in one, and punycode takes quadratic time.
+_NOT_FOR_DOCUMENTS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape"}
+# RFC 2978's limit on the name of a character set.
+_MAX_NAME = 40
+
+
+def as_text(text: object, encoding: str | None) -> str:
+    """`text` itself if it is a string, and otherwise its bytes decoded."""
+    if encoding is None:
+        return _string(text)
+    name = _codec_name(encoding)
+    return _decoded(text, name, lambda data: data.decode(name))
+
+
+class Decoder:
+    """`as_text` for parts, which may end in the middle of a character."""
+
+    def __init__(self, encoding: str | None) -> None:
+        self._name = "" if encoding is None else _codec_name(encoding)
+        self._decoder = codecs.getincrementaldecoder(self._name)() if self._name else None
+
+    def decode(self, part: object) -> str:
+        if self._decoder is None:
+            return _string(part)
+        if isinstance(part, str) and self._decoder.getstate()[0]:
+            raise InputError("a string cannot follow bytes that end in the middle of a character")
+        return _decoded(part, self._name, self._decoder.decode)
+
+    def finish(self) -> str:
+        if (decoder := self._decoder) is None:
+            return ""
+        return _decoded(b"", self._name, lambda data: decoder.decode(data, True))
+
+
+def _string(text: object) -> str:
+    if isinstance(text, str):
+        return text
+    hint = "; bytes need an encoding" if isinstance(text, bytes | bytearray) else ""
+    raise InputError(f"text must be a string, not {type(text).__name__}{hint}")
+
+
+def _decoded(text: object, name: str, decode: Callable[[bytes], str]) -> str:
+    if not isinstance(text, bytes | bytearray):
+        return _string(text)
+    try:
+        return decode(bytes(text))
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"the text does not decode as {name}: {error.reason} at byte {error.start:,}"
+        ) from None
+    except UnicodeError as error:
+        raise InputError(f"the text does not decode as {name}: {error}") from None
+
+
+def _codec_name(encoding: object) -> str:
+    if not isinstance(encoding, str) or len(encoding) > _MAX_NAME:
+        raise InputError("encoding must be a name such as utf-8 or gb18030")
+    try:
+        "".encode(encoding)  # Unlike `lookup`, this refuses zlib, hex and the like.
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        name = None
+    if name is None or name in _NOT_FOR_DOCUMENTS:
+        raise InputError(f"unknown encoding {encoding!r}; give one such as utf-8 or gb18030")
+    return name
