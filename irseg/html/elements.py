@@ -49,9 +49,7 @@ def apply_tag(context: Context, element: int, self_closing: bool) -> None:
     if not state.is_end_tag:
         _open(context, element, self_closing)
     elif not closes_raw_text and (state.foreign_depth == 0 or _close_foreign(context, element)):
-        counts[element] = max(counts[element] - 1, 0)
-        if element == SELECT or element == DATALIST:
-            counts[OPTION] = 0
+        _close(context, element)
     if counts[TEMPLATE] == 0:
         # The end tags of ruby are optional, and a forgotten one must not hide the rest of a page.
         if traits & ANNOTATION:
@@ -94,10 +92,26 @@ def _open(context: Context, element: int, self_closing: bool) -> None:
         state.mode, state.raw_element = RAW_TEXT if traits & RAW else RCDATA, element
     elif element == PLAINTEXT_ELEMENT:
         state.mode = PLAINTEXT
-    elif element == OPTION:
-        context.open_counts[OPTION] = 1  # One option ends the one before.
-    elif element != 0 and not traits & VOID:
-        context.open_counts[element] += 1
+    elif _is_counted(context, element):
+        nests = element != OPTION and element != SELECT
+        context.open_counts[element] = context.open_counts[element] + 1 if nests else 1
+
+
+@inline
+def _close(context: Context, element: int) -> None:
+    counts = context.open_counts
+    if _is_counted(context, element) and counts[element] > 0:
+        counts[element] -= 1
+        if element == SELECT or element == DATALIST:
+            counts[OPTION] = 0
+
+
+@inline
+def _is_counted(context: Context, element: int) -> bool:
+    """Tags inside a template neither open nor close anything outside it."""
+    if context.open_counts[TEMPLATE] > 0:
+        return element == TEMPLATE
+    return element != 0 and not context.names.traits[element] & VOID
 
 
 @inline

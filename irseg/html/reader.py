@@ -7,7 +7,7 @@ from irseg.html.state import Context
 from irseg.html.tokenizer import LOOK_AHEAD, read_piece
 from irseg.jit import Array, entry
 from irseg.text.alphabet import from_code_points
-from irseg.text.document import Document, read_plain
+from irseg.text.document import MAX_CHARACTERS, Document, read_plain
 from irseg.text.offsets import length_in, offsets_in
 
 # The source is widened to 32 bits this many characters at a time, which stay in cache.
@@ -34,7 +34,7 @@ class Reader:
         """
         context, piece, state = self._context, self._piece, self._context.state[0]
         for offset in "number_start", "gap_start", "gap_end":
-            state[offset] -= state["origin"]
+            state[offset] = max(state[offset] - state["origin"], -MAX_CHARACTERS)
         state["origin"] = state["length"] = at = 0
         is_last = False
         while not is_last:
