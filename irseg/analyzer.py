@@ -12,7 +12,7 @@ from irseg.search import expansion
 from irseg.search.covering import CANDIDATES, covering_words
 from irseg.search.expansion import Clause, Term, Weighted
 from irseg.search.limits import MAX_COVERING
-from irseg.search.synonyms import Synonyms
+from irseg.search.synonyms import Synonyms, single_spaced
 from irseg.search.terms import NO_CONTEXT
 from irseg.stream import Progress
 from irseg.workspace import Workspace
@@ -59,8 +59,7 @@ class Analyzer:
 
     def clauses(self, query: str, full: bool, covering: bool, synonyms: Synonyms) -> list[Clause]:
         if synonyms:
-            # Entries have single spaces. A line break, which leaves a gap, has to stay one.
-            query = "\n".join(" ".join(line.split()) for line in query.split("\n"))
+            query = single_spaced(query)
         terms = self._query_terms(query, full)
         if full:
             words = expansion.full_words(terms)

@@ -1,13 +1,14 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, cast, overload
 
 from irseg.analyzer import Analyzer
 from irseg.errors import InputError
 from irseg.files import StrPath
+from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter, Options
 from irseg.html.tokenizer import read_piece
 from irseg.jit import entry, load_entries
 from irseg.lexicon.user import build_dictionary, read_requests
@@ -66,6 +67,7 @@ class Engine:
             "dictionaries": {name: each.fingerprint for name, each in named.items()},
             "synonyms": self._synonyms.fingerprint,
         }
+        self._highlighter = Highlighter(self.model, self._synonyms)
         self._idle: list[Workspace] = []
         self._analyzers = {
             name: {
@@ -78,7 +80,9 @@ class Engine:
     def warm_up(self) -> None:
         """Load or compile every kernel, so that no later call waits for one."""
         steps = [segment_document, make_terms, read_piece, covering_words, read_plain, offset_table]
-        load_entries([*steps, join_utf8, make_strings, make_integers, cut_short])
+        load_entries(
+            [*steps, *HIGHLIGHT_KERNELS, join_utf8, make_strings, make_integers, cut_short]
+        )
 
     def cut(
         self,
@@ -171,10 +175,40 @@ class Engine:
 
         At `words`, `covering` adds the longer words that contain each query word.
         """
-        _check_query(query)
+        _checked_query(query)
         full = _option("granularity", granularity, _IS_FULL)
         analyzer = self._analyzer(method, dictionary)
         return {"clauses": analyzer.clauses(query, full, covering, self._synonyms)}
+
+    def highlight(
+        self,
+        text: str | bytes | None = None,
+        query: str | None = None,
+        *,
+        texts: Sequence[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        fuzzy: bool = True,
+        phonetic: bool = False,
+        pre: str = "<mark>",
+        post: str = "</mark>",
+        escape: bool = True,
+        snippets: int = 0,
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: str = "codepoint",
+    ) -> Any:
+        """The text `marked` where it matches `query`, the marks' `spans`, and `snippets`.
+
+        Plain text is HTML-escaped unless `escape` is off. `texts` gives a list of results.
+        """
+        asked = _checked_query(query)
+        unit = _option("offset_unit", offset_unit, OFFSET_UNITS)
+        options = Options(html, fuzzy, phonetic, pre, post, escape, snippets, unit).checked()
+        analyzer, mark = self._analyzer(method, dictionary), self._highlighter.highlight
+        if texts is None:
+            return mark(analyzer, as_text(text, encoding), asked, options)
+        return [mark(analyzer, each, asked, options) for each in _batch(text, texts, encoding)]
 
     def segment_stream(self, *, encoding: str | None = None, **options: Any) -> Stream:
         """`segment` for a text that arrives in parts. The results add up to those of one call."""
@@ -223,18 +257,23 @@ def _run(
 ) -> Result | list[Result]:
     if texts is None:
         return step(as_text(text, encoding), shape, None)
+    return [step(each, shape, None) for each in _batch(text, texts, encoding)]
+
+
+def _batch(text: object, texts: Sequence[object], encoding: str | None) -> Iterator[str]:
     if text is not None or isinstance(texts, str | bytes):
         raise InputError("give either text, a string, or texts, a list of strings")
-    return [step(as_text(each, encoding), shape, None) for each in texts]
+    return (as_text(each, encoding) for each in texts)
 
 
-def _check_query(query: object) -> None:
+def _checked_query(query: object) -> str:
     if not isinstance(query, str):
         raise InputError(f"query must be a string, not {type(query).__name__}")
     if len(query) > MAX_QUERY:
         raise InputError(
             f"the query has {len(query):,} characters, over the limit of {MAX_QUERY:,}"
         )
+    return query
 
 
 def _listed(paths: Paths) -> Sequence[StrPath]:

@@ -86,7 +86,9 @@ def trace_minima(pattern: I32, limit: int, seen: Sightings, count: int, column: 
     for last in range(count):
         errors = as_int(seen.errors[last])
         touches = seen.places[last + 1] == seen.places[last] + 1 and last + 1 < count
-        is_minimum = errors <= min(before, limit) and not (touches and seen.errors[last + 1] < errors)
+        is_minimum = errors <= min(before, limit) and not (
+            touches and seen.errors[last + 1] < errors
+        )
         before = errors if touches else NO_HIT
         seen.errors[last] = NO_HIT
         if not is_minimum:

@@ -16,6 +16,9 @@ Patterns = Annotated[Array, np.dtype(("<i8", COLUMNS))]
 # Kinds. A query of one part has no WHOLE.
 WHOLE, PART, WORD, SYNONYM = range(4)
 
+# Modes. PARTS is EXACT over tokens that have been taken apart.
+PARTS, EXACT, FUZZY = range(3)
+
 # The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
 SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
 
@@ -56,39 +59,39 @@ def add_hit(hits: Hits, start: int, end: int, share: int) -> None:
 
 
 @kernel
-def find_hits(
-    query: Tokens, patterns: Patterns, text: Tokens, by_parts: bool, inexact: bool, hits: Hits
-) -> None:
-    """Add each pattern's exact hits, or else the inexact ones of those that have none."""
-    size, seen = as_int(query.count[0]), hits.seen
+def find_hits(query: Tokens, patterns: Patterns, text: Tokens, mode: int, hits: Hits) -> None:
+    """Add each pattern's exact hits, and then, if FUZZY, the inexact ones of those with none."""
+    size, seen = as_int(query.counts[0]), hits.seen
     symbols = np.empty(size, np.int32)
     count = _sight(query, text, hits, symbols)
     blocks = size // WORD_BITS + 1
     masks, column = np.zeros((size + 1) * blocks, np.int64), np.empty(size + 2, np.int64)
     has_every_part = True
     for pattern in patterns:
+        first, stop = _token_range(query, pattern)
+        is_sought = first < stop and not (mode == PARTS and pattern[IS_LITERAL])
+        if is_sought and scan(symbols[first:stop], as_int(0), seen, count, masks, column) == 0:
+            pattern[IS_FOUND] = 1
+            _add_exact_hits(text, count, stop - first, pattern[SHARE], hits)
         has_every_part &= pattern[IS_FOUND] != 0 or pattern[KIND] != PART
     for pattern in patterns:
-        first, stop = _token_range(query, pattern[START], pattern[END])
-        limit = allowed_errors(stop - first) if inexact and pattern[KIND] != SYNONYM else 0
-        is_character = stop - first == 1 and query.ends[first] - query.starts[first] == 1
-        if first == stop or (is_character and pattern[KIND] == WORD):
+        if mode != FUZZY or pattern[IS_FOUND] or pattern[KIND] == SYNONYM:
             continue
-        if (by_parts and pattern[IS_LITERAL]) or (inexact and (pattern[IS_FOUND] or not limit)):
-            continue
-        if scan(symbols[first:stop], limit, seen, count, masks, column) == NO_HIT:
-            continue
-        if inexact:
+        first, stop = _token_range(query, pattern)
+        limit = allowed_errors(stop - first)
+        if limit and scan(symbols[first:stop], limit, seen, count, masks, column) != NO_HIT:
             trace_minima(symbols[first:stop], limit, seen, count, column)
             # Where each part stands intact, the whole query may not bring in a variant of one.
             intact_size = stop - first if pattern[KIND] == WHOLE and has_every_part else 0
             _choose_hits(text, count, intact_size, pattern[SHARE], hits)
-            continue
-        pattern[IS_FOUND] = 1
-        for last in range(count):
-            if seen.errors[last] == 0:
-                token = seen.tokens[last]
-                add_hit(hits, text.starts[token + 1 - (stop - first)], text.ends[token], pattern[SHARE])
+
+
+@inline
+def _add_exact_hits(text: Tokens, count: int, size: int, share: int, hits: Hits) -> None:
+    for last in range(count):
+        if hits.seen.errors[last] == 0:
+            token = hits.seen.tokens[last]
+            add_hit(hits, as_int(text.starts[token + 1 - size]), as_int(text.ends[token]), share)
 
 
 @inline
@@ -101,7 +104,7 @@ def _sight(query: Tokens, text: Tokens, hits: Hits, symbols: I32) -> int:
     for token in range(len(symbols)):
         symbols[token] = table[query.keys[token]]
     count = place = 0
-    for token in range(text.count[0]):
+    for token in range(text.counts[0]):
         key = text.keys[token]
         place += 1 + _SENTENCE_JUMP * (key == STOP)
         seen.symbols[count], seen.tokens[count], seen.places[count] = table[key], token, place
@@ -112,16 +115,19 @@ def _sight(query: Tokens, text: Tokens, hits: Hits, symbols: I32) -> int:
 
 
 @kernel
-def _token_range(query: Tokens, start: int, end: int) -> tuple[int, int]:
-    """The tokens that a span touches, without sentence ends. None, if one stands inside it."""
-    first = stop = 0
-    for token in range(query.count[0]):
+def _token_range(query: Tokens, pattern: I64) -> tuple[int, int]:
+    """A pattern's tokens. It has none if a sentence ends in it, or if it is a lone character."""
+    start, end, first, stop = pattern[START], pattern[END], 0, 0
+    for token in range(query.counts[0]):
         if query.starts[token] < end and start < query.ends[token] and query.keys[token] != STOP:
             if stop == 0:
                 first = token
             elif stop != token:
                 return 0, 0
             stop = token + 1
+    is_character = stop - first == 1 and query.ends[first] - query.starts[first] == 1
+    if is_character and pattern[KIND] == WORD:
+        return 0, 0
     return first, stop
 
 
@@ -146,7 +152,8 @@ def _choose_hits(text: Tokens, count: int, intact_size: int, share: int, hits: H
         if clear > last:
             for sighting in range(first, last + 1):
                 hits.taken[sighting] = 1
-            add_hit(hits, text.starts[seen.tokens[first]], text.ends[seen.tokens[last]], share)
+            start, end = text.starts[seen.tokens[first]], text.ends[seen.tokens[last]]
+            add_hit(hits, as_int(start), as_int(end), share)
 
 
 @kernel

@@ -23,7 +23,7 @@ class LatinKeys:
         return str(self._stem(word)) if word.isalpha() else word
 
     def sound(self, word: str) -> str:
-        """Soundex for a word in the Latin alphabet. Numbers and C++ have no sound but themselves."""
+        """Soundex for a word in the Latin alphabet. Numbers and C++ match only themselves."""
         letters = plain_letters(_JOINERS.sub("", word))
         return jellyfish.soundex(letters) if letters.isascii() and letters.isalpha() else word
 

@@ -82,7 +82,7 @@ def _code(alphabet: Alphabet, text: Document, at: int) -> int:
 
 
 def find_typed(typed: str, letters: bytes) -> Iterator[tuple[int, int]]:
-    """The runs of characters whose syllables spell `typed`, wherever it divides: xian is 西安 too."""
+    """The runs of characters that spell `typed`, however it divides: xian is 先 and 西安."""
     # Both lve and lue are usual for lüe.
     pattern = " *".join(typed).replace("u *e", "[uv] *e").encode()
     for match in re.finditer(b" " + pattern + b"(?![a-z])", letters):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from irseg.highlight.hits import PART, SYNONYM, WHOLE, WORD
+from irseg.highlight.hits import COLUMNS, END, IS_LITERAL, PART, START, SYNONYM, WHOLE, WORD
 from irseg.search.limits import MAX_QUERY
 from irseg.search.synonyms import Synonyms
 
@@ -25,17 +25,19 @@ def plan(
         kinds[0, len(query)] = WHOLE
     for span in words:
         kinds.setdefault(span, WORD)
-    patterns = [(*span, kind, _share(*span, len(query))) for span, kind in kinds.items()]
+    rows: list[int] = []
+    for (start, end), kind in kinds.items():
+        rows += start, end, kind, _share(start, end, len(query)), False, False
     text = query
-    for start, end, alternatives in synonyms.find(folded):
+    for start, end, alternatives in synonyms.find(folded) if folded else ():
         for alternative in alternatives:
             if len(text) + len(alternative) < MAX_PATTERN_TEXT:
                 text += "\n" + alternative
                 share = _share(start, end, len(query))
-                patterns.append((len(text) - len(alternative), len(text), SYNONYM, share))
-    rows: list[int] = []
-    for start, end, kind, share in patterns:
-        rows += start, end, kind, share, _SIGNED_NAME(text, start, end) is not None, False
+                rows += len(text) - len(alternative), len(text), SYNONYM, share, False, False
+    if _SIGNED_NAME(text):
+        for row in range(0, len(rows), COLUMNS):
+            rows[row + IS_LITERAL] = bool(_SIGNED_NAME(text, rows[row + START], rows[row + END]))
     return text, rows
 
 

@@ -36,7 +36,10 @@ def train(
         raise InputError(f"no segmented text in {names}: a corpus needs spaces between its words")
     lists = [list(read_word_list(path, encoding)) for path in word_lists]
     shipped, _ = load_model()
-    save_model(build_model(sentences, lists, Folding.of(shipped.alphabet), shipped.readings, progress), output)
+    save_model(
+        build_model(sentences, lists, Folding.of(shipped.alphabet), shipped.readings, progress),
+        output,
+    )
 
 
 def build_model(

@@ -45,7 +45,9 @@ def test_scan_and_trace_agree_with_the_table(case):
 
     fewest = entry(scan)(symbols, limit, seen.address, count, masks, column)
     row = last_row(pattern, text)
-    assert seen.errors[:count].tolist() == [row[at] if row[at] <= limit else NO_HIT for at in places]
+    assert seen.errors[:count].tolist() == [
+        row[at] if row[at] <= limit else NO_HIT for at in places
+    ]
     assert not masks.any()
 
     entry(trace_minima)(symbols, limit, seen.address, count, column)
