@@ -19,7 +19,7 @@ from irseg_client.connection import (
     Settings,
 )
 from irseg_client.errors import ClientClosedError
-from irseg_client.signatures import AsyncAnalyze, AsyncSegment
+from irseg_client.signatures import AsyncAnalyze, AsyncHighlight, AsyncSegment
 from irseg_protocol import Params, RequestId, ServiceError, decode_reply
 
 Arguments = ParamSpec("Arguments")
@@ -50,6 +50,7 @@ class AsyncClient:
     segment = cast(AsyncSegment, _method(calls.segment))
     analyze = cast(AsyncAnalyze, _method(calls.analyze))
     expand = _method(calls.expand)
+    highlight = cast(AsyncHighlight, _method(calls.highlight))
 
     def __init__(
         self,

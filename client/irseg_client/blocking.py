@@ -11,7 +11,7 @@ from irseg_client import calls
 from irseg_client.calls import Call, Result
 from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Connection, Settings
 from irseg_client.errors import ClientClosedError
-from irseg_client.signatures import BlockingAnalyze, BlockingSegment
+from irseg_client.signatures import BlockingAnalyze, BlockingHighlight, BlockingSegment
 from irseg_protocol import Params, ServiceError, decode_reply
 
 Arguments = ParamSpec("Arguments")
@@ -40,6 +40,7 @@ class Client:
     segment = cast(BlockingSegment, _method(calls.segment))
     analyze = cast(BlockingAnalyze, _method(calls.analyze))
     expand = _method(calls.expand)
+    highlight = cast(BlockingHighlight, _method(calls.highlight))
 
     def __init__(
         self,

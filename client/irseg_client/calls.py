@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from irseg_client.results import DaemonInfo, Expansion
-from irseg_client.signatures import Granularity, OffsetUnit
+from irseg_client.signatures import Granularity, OffsetUnit, Text
 from irseg_protocol import UNICODE_ERRORS, WORD_SEPARATOR, InvalidParamsError, Params
 
 Result = TypeVar("Result")
@@ -39,18 +39,25 @@ def ping() -> Call[dict[str, Any]]:
     return call("ping")
 
 
-def cut(text: str, method: str = "learned", *, dictionary: str | None = None) -> Call[list[str]]:
+def cut(
+    text: Text,
+    method: str = "learned",
+    *,
+    html: bool = False,
+    encoding: str | None = None,
+    dictionary: str | None = None,
+) -> Call[list[str]]:
     """Return the words of a text."""
     params = {"text": text, "method": method, "packed": True}
-    if dictionary is not None:
-        params["dictionary"] = dictionary
-    return "segment", params, _words
+    return "segment", _reading(params, html, encoding, dictionary), _words
 
 
 def segment(
-    text: str | None = None,
+    text: Text | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[Text] | None = None,
+    html: bool = False,
+    encoding: str | None = None,
     method: str = "learned",
     dictionary: str | None = None,
     offsets: bool = False,
@@ -62,15 +69,15 @@ def segment(
     With `packed`, the words are UTF-8 bytes joined by newlines and the offsets are `array("i")`.
     """
     options = {"method": method, "offsets": offsets, "offset_unit": offset_unit}
-    if dictionary is not None:
-        options["dictionary"] = dictionary
-    return _tokens("segment", text, texts, options, packed)
+    return _tokens("segment", text, texts, _reading(options, html, encoding, dictionary), packed)
 
 
 def analyze(
-    text: str | None = None,
+    text: Text | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[Text] | None = None,
+    html: bool = False,
+    encoding: str | None = None,
     granularity: Granularity = "full",
     method: str = "learned",
     dictionary: str | None = None,
@@ -82,9 +89,7 @@ def analyze(
     With `packed`, the terms are UTF-8 bytes joined by newlines and the numbers are `array("i")`.
     """
     options = {"granularity": granularity, "method": method, "offset_unit": offset_unit}
-    if dictionary is not None:
-        options["dictionary"] = dictionary
-    return _tokens("analyze", text, texts, options, packed)
+    return _tokens("analyze", text, texts, _reading(options, html, encoding, dictionary), packed)
 
 
 def expand(
@@ -102,6 +107,45 @@ def expand(
     return call("expand", params)
 
 
+def highlight(
+    text: Text | None = None,
+    query: str | None = None,
+    *,
+    texts: Iterable[Text] | None = None,
+    html: bool = False,
+    encoding: str | None = None,
+    fuzzy: bool = True,
+    phonetic: bool = False,
+    pre: str = "<mark>",
+    post: str = "</mark>",
+    escape: bool = True,
+    snippets: int = 0,
+    method: str = "learned",
+    dictionary: str | None = None,
+    offset_unit: OffsetUnit = "codepoint",
+) -> Call[Any]:
+    """Return the `marked` text, its `spans` and its best `snippets`; for `texts`, a list of them.
+
+    `pre` and `post` are trusted markup, and are inserted as they are.
+    """
+    params: Params = {
+        "query": query,
+        "fuzzy": fuzzy,
+        "phonetic": phonetic,
+        "pre": pre,
+        "post": post,
+        "escape": escape,
+        "snippets": snippets,
+        "method": method,
+        "offset_unit": offset_unit,
+    }
+    if text is not None:
+        params["text"] = text
+    if texts is not None:
+        params["texts"] = _batch(texts)
+    return call("highlight", _reading(params, html, encoding, dictionary))
+
+
 def described_as(build: Callable[..., Any], method: Method) -> Method:
     """Give a client's method the name, docstring and parameters of the function that it wraps."""
     method.__name__ = method.__qualname__ = build.__name__
@@ -112,8 +156,25 @@ def described_as(build: Callable[..., Any], method: Method) -> Method:
     return method
 
 
+def _reading(params: Params, html: bool, encoding: str | None, dictionary: str | None) -> Params:
+    """Add the options that most calls leave alone, only if set, to keep short requests quick."""
+    if html is not False:
+        params["html"] = html
+    if encoding is not None:
+        params["encoding"] = encoding
+    if dictionary is not None:
+        params["dictionary"] = dictionary
+    return params
+
+
+def _batch(texts: Iterable[Text]) -> list[Text]:
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise InvalidParamsError(f"'texts' must be a list of strings, not {type(texts).__name__}")
+    return list(texts)
+
+
 def _tokens(
-    method: str, text: str | None, texts: Iterable[str] | None, options: Params, packed: bool
+    method: str, text: Text | None, texts: Iterable[Text] | None, options: Params, packed: bool
 ) -> Call[Any]:
     """Ask for columns. They always travel packed, as one split beats unpacking many strings."""
     params = {**options, "packed": True}
@@ -122,9 +183,7 @@ def _tokens(
         params["text"] = text
     if texts is None:
         return method, params, finish
-    if isinstance(texts, str) or not isinstance(texts, Iterable):
-        raise InvalidParamsError(f"'texts' must be a list of strings, not {type(texts).__name__}")
-    params["texts"] = list(texts)
+    params["texts"] = _batch(texts)
     return method, params, lambda results: list(map(finish, results))
 
 

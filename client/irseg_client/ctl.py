@@ -6,11 +6,13 @@ import json
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import get_args
 
 from irseg_client.blocking import Client
 from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
 from irseg_client.signatures import Granularity, OffsetUnit
+from irseg_client.terminal import add_highlight_options, show
 from irseg_protocol import MAX_REQUEST_BYTES, ServiceError
 
 
@@ -28,8 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             for line in options.run(client, options):
                 sys.stdout.buffer.write(f"{line}\n".encode())
                 sys.stdout.buffer.flush()
-    except UnicodeError:
-        print("irsegctl: the input is not UTF-8; convert it with iconv", file=sys.stderr)
+    except UnicodeEncodeError:
+        print("irsegctl: an argument is not UTF-8; send it to standard input", file=sys.stderr)
         return 1
     except (ServiceError, ValueError) as error:
         print(f"irsegctl: {error}", file=sys.stderr)
@@ -70,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     initialize.set_defaults(run=_initialize)
 
     reading = argparse.ArgumentParser(add_help=False, parents=[shared])
-    reading.add_argument("text", nargs="*", help="default: each line of standard input")
+    reading.add_argument("--encoding", default="UTF-8", help="of standard input (default: UTF-8)")
     reading.add_argument("--method", default="learned", help="default: learned")
     reading.add_argument("--dictionary", metavar="NAME", help="one of the daemon's named ones")
 
@@ -88,7 +90,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     expand.set_defaults(run=_expand)
 
-    for command in segment, analyze:
+    highlight = commands.add_parser("highlight", parents=[reading], help="mark a query's hits")
+    highlight.add_argument("query")
+    # With nargs="*", argparse would find no text after an option that follows the query.
+    text = highlight.add_argument("text", nargs="+", help="default: all of standard input")
+    text.required = False
+    add_highlight_options(highlight)
+    highlight.set_defaults(run=_highlight)
+
+    for command in segment, analyze, expand:
+        command.add_argument("text", nargs="*", help="default: each line of standard input")
+    for command in segment, analyze, highlight:
+        command.add_argument("--html", action="store_true", help="each input is one web page")
         command.add_argument("--offset-unit", choices=get_args(OffsetUnit), default="codepoint")
     for command in analyze, expand:
         command.add_argument(
@@ -112,9 +125,10 @@ def _initialize(client: Client, _: argparse.Namespace) -> Iterator[str]:
 
 
 def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for text in options.text or _input_lines():
+    for text in options.text or _input(options.encoding, is_whole=options.html):
         result = client.segment(
             text,
+            html=options.html,
             method=options.method,
             dictionary=options.dictionary,
             offsets=options.offsets,
@@ -124,9 +138,10 @@ def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
 
 
 def _analyze(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for text in options.text or _input_lines():
+    for text in options.text or _input(options.encoding, is_whole=options.html):
         result = client.analyze(
             text,
+            html=options.html,
             granularity=options.granularity,
             method=options.method,
             dictionary=options.dictionary,
@@ -136,7 +151,7 @@ def _analyze(client: Client, options: argparse.Namespace) -> Iterator[str]:
 
 
 def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for query in options.text or _input_lines():
+    for query in options.text or _input(options.encoding, is_whole=False):
         result = client.expand(
             query,
             granularity=options.granularity,
@@ -147,6 +162,13 @@ def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
         yield _json(result)
 
 
+def _highlight(client: Client, options: argparse.Namespace) -> Iterator[str]:
+    highlight = partial(client.highlight, dictionary=options.dictionary)
+    for text in options.text or _input(options.encoding, is_whole=True):
+        if shown := show(highlight, text, options):
+            yield shown.removesuffix("\n")
+
+
 def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:
     try:
         params = json.loads(options.params)
@@ -155,11 +177,21 @@ def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:
     yield _json(client.call(options.method, params))
 
 
-def _input_lines() -> Iterator[str]:
-    lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
-    # A line that this cuts short is too large for a request, so it is refused and not read whole.
-    while line := lines.readline(MAX_REQUEST_BYTES):
-        yield line.removesuffix("\n")
+def _input(encoding: str, is_whole: bool) -> Iterator[str]:
+    """Yield each line of standard input, or all of it with its line endings as they are."""
+    try:
+        file = io.TextIOWrapper(sys.stdin.buffer, encoding, newline="" if is_whole else None)
+        # A text that this cuts short is too large for a request, so it is refused, not read whole.
+        if is_whole:
+            yield file.read(MAX_REQUEST_BYTES).removeprefix("\ufeff")
+        while line := file.readline(MAX_REQUEST_BYTES):
+            yield line.removeprefix("\ufeff").removesuffix("\n")
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not a known text encoding") from None
+    except UnicodeError:
+        raise ValueError(
+            f"the input is not {encoding}; name its encoding, such as gb18030, with --encoding"
+        ) from None
 
 
 def _json(result: object) -> str:

@@ -53,6 +53,14 @@ class Expansion(TypedDict):
     clauses: list[Clause]
 
 
+class Highlighting(TypedDict):
+    """The result of `highlight`. `spans` has the start and the end of each mark."""
+
+    marked: str
+    spans: list[list[int]]
+    snippets: list[str]
+
+
 class Fingerprints(TypedDict):
     model: str
     user_dicts: str | None

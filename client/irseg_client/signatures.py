@@ -1,4 +1,4 @@
-"""Types for `segment` and `analyze`, whose results depend on `texts` and `packed`.
+"""Types for the methods whose results depend on `texts` and `packed`.
 
 A wrapper loses a function's overloads, so they are declared here, once for both clients.
 """
@@ -6,8 +6,15 @@ A wrapper loses a function's overloads, so they are declared here, once for both
 from collections.abc import Coroutine, Iterable
 from typing import Any, Literal, Protocol, TypedDict, TypeVar, Unpack, overload
 
-from irseg_client.results import Analysis, PackedAnalysis, PackedSegmentation, Segmentation
+from irseg_client.results import (
+    Analysis,
+    Highlighting,
+    PackedAnalysis,
+    PackedSegmentation,
+    Segmentation,
+)
 
+Text = str | bytes  # Bytes need an `encoding`.
 OffsetUnit = Literal["codepoint", "utf8", "utf16"]
 Granularity = Literal["full", "words"]
 
@@ -20,6 +27,8 @@ Later = Coroutine[Any, Any, One]
 
 
 class _Options(TypedDict, total=False):
+    html: bool
+    encoding: str | None
     method: str
     dictionary: str | None
     offset_unit: OffsetUnit
@@ -33,58 +42,79 @@ class AnalyzeOptions(_Options, total=False):
     granularity: Granularity
 
 
+class HighlightOptions(_Options, total=False):
+    fuzzy: bool
+    phonetic: bool
+    pre: str
+    post: str
+    escape: bool
+    snippets: int
+
+
 class Segment(Protocol[One, Batch, Packed, PackedBatch]):
     @overload
     def __call__(
-        self, text: str, *, packed: Literal[False] = False, **options: Unpack[SegmentOptions]
+        self, text: Text, *, packed: Literal[False] = False, **options: Unpack[SegmentOptions]
     ) -> One: ...
 
     @overload
     def __call__(
         self,
         *,
-        texts: Iterable[str],
+        texts: Iterable[Text],
         packed: Literal[False] = False,
         **options: Unpack[SegmentOptions],
     ) -> Batch: ...
 
     @overload
     def __call__(
-        self, text: str, *, packed: Literal[True], **options: Unpack[SegmentOptions]
+        self, text: Text, *, packed: Literal[True], **options: Unpack[SegmentOptions]
     ) -> Packed: ...
 
     @overload
     def __call__(
-        self, *, texts: Iterable[str], packed: Literal[True], **options: Unpack[SegmentOptions]
+        self, *, texts: Iterable[Text], packed: Literal[True], **options: Unpack[SegmentOptions]
     ) -> PackedBatch: ...
 
 
 class Analyze(Protocol[One, Batch, Packed, PackedBatch]):
     @overload
     def __call__(
-        self, text: str, *, packed: Literal[False] = False, **options: Unpack[AnalyzeOptions]
+        self, text: Text, *, packed: Literal[False] = False, **options: Unpack[AnalyzeOptions]
     ) -> One: ...
 
     @overload
     def __call__(
         self,
         *,
-        texts: Iterable[str],
+        texts: Iterable[Text],
         packed: Literal[False] = False,
         **options: Unpack[AnalyzeOptions],
     ) -> Batch: ...
 
     @overload
     def __call__(
-        self, text: str, *, packed: Literal[True], **options: Unpack[AnalyzeOptions]
+        self, text: Text, *, packed: Literal[True], **options: Unpack[AnalyzeOptions]
     ) -> Packed: ...
 
     @overload
     def __call__(
-        self, *, texts: Iterable[str], packed: Literal[True], **options: Unpack[AnalyzeOptions]
+        self, *, texts: Iterable[Text], packed: Literal[True], **options: Unpack[AnalyzeOptions]
     ) -> PackedBatch: ...
 
 
+class Highlight(Protocol[One, Batch]):
+    @overload
+    def __call__(self, text: Text, query: str, **options: Unpack[HighlightOptions]) -> One: ...
+
+    @overload
+    def __call__(
+        self, *, texts: Iterable[Text], query: str, **options: Unpack[HighlightOptions]
+    ) -> Batch: ...
+
+
+BlockingHighlight = Highlight[Highlighting, list[Highlighting]]
+AsyncHighlight = Highlight[Later[Highlighting], Later[list[Highlighting]]]
 BlockingSegment = Segment[
     Segmentation, list[Segmentation], PackedSegmentation, list[PackedSegmentation]
 ]

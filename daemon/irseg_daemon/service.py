@@ -9,8 +9,10 @@ from typing import Any
 import irseg
 from irseg.search.limits import MAX_QUERY
 from irseg_daemon.columns import ColumnEncoder
+from irseg_daemon.marks import check_marks_fit
 from irseg_protocol import (
     MAX_BATCH_TEXTS,
+    MAX_MARK_BYTES,
     MAX_REQUEST_BYTES,
     PROTOCOL_VERSION,
     Encoder,
@@ -41,6 +43,7 @@ class Service:
             "segment": partial(self._tokens, engine.segment),
             "analyze": partial(self._tokens, engine.analyze),
             "expand": self._expand,
+            "highlight": self._highlight,
         }
 
     def answer(self, frame: bytes) -> bytes | None:
@@ -68,6 +71,7 @@ class Service:
                     "request_bytes": MAX_REQUEST_BYTES,
                     "batch_texts": MAX_BATCH_TEXTS,
                     "query_characters": MAX_QUERY,
+                    "mark_bytes": MAX_MARK_BYTES,
                 },
                 "fingerprints": self._engine.fingerprints,
             }
@@ -78,6 +82,10 @@ class Service:
 
     def _expand(self, params: Params) -> bytes:
         return self._encoder.value(self._engine.expand(**params))
+
+    def _highlight(self, params: Params) -> bytes:
+        check_marks_fit(self._engine.highlight, params)
+        return self._encoder.value(self._engine.highlight(**params))
 
     def _tokens(self, tokenize: Callable[..., Any], params: Params) -> bytes:
         """Serve an engine method that returns columns of tokens."""

@@ -35,6 +35,7 @@ def run(options: argparse.Namespace) -> None:
         "granularity": options.granularity,
         "method": options.method,
         "offset_unit": options.offset_unit,
+        "html": options.html,
         "packed": True,
     }
     convert_lines(
@@ -43,4 +44,5 @@ def run(options: argparse.Namespace) -> None:
         partial(engine.analyze_stream, **parameters),
         FIELDS,
         as_json=not options.terms,
+        as_pages=options.html,
     )

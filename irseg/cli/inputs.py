@@ -24,7 +24,7 @@ FILE_NAME = re.compile(
     r"""
       (\.{0,2}|~)/.*                                    # ./新闻
     | (?=.*[a-z])[\w./*?-]+                             # corpus, data/a.txt, an unmatched *.seg
-    | (?!.*://).*\.(txt|text|utf8|[ct]sv|jsonl?|md|gz)  # 新闻 2024.txt
+    | (?!.*://).*\.(te?xt|utf8|[ct]sv|jsonl?|md|html?|gz)  # 新闻 2024.txt
     | \S*[\u4e00-\u9fff]\d*\.[a-z][a-z\d]{0,4}          # 新闻.tx
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
@@ -43,26 +43,52 @@ class Source:
     def is_standard_input(self) -> bool:
         return self.argument == STANDARD_INPUT and not self.is_text
 
+    @property
+    def name(self) -> str:
+        return "standard input" if self.is_standard_input else self.argument
+
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """Yield each line as one or more pieces, with whether the piece is its line's last."""
-        name = "standard input" if self.is_standard_input else self.argument
-        return read_pieces(self._open, name, self.encoding, PIECE_CHARACTERS)
+        return read_pieces(self._open, self.name, self.encoding, PIECE_CHARACTERS)
 
-    def _open(self) -> TextIO:
+    def document(self) -> Iterator[str]:
+        """Yield the whole text in pieces. Line endings stay as they are, so that offsets hold."""
+        if self.is_text:
+            yield self.argument
+            return
+        try:
+            with self._open(newline="") as file:
+                yield file.read(PIECE_CHARACTERS).removeprefix("\ufeff")
+                while piece := file.read(PIECE_CHARACTERS):
+                    yield piece
+        except OSError as error:
+            raise InputError(f"cannot read {self.name}: {error.strerror}") from None
+        except LookupError:
+            raise InputError(f"{self.encoding!r} is not a known text encoding") from None
+        except UnicodeError:
+            raise InputError(
+                f"{self.name} is not {self.encoding}. "
+                "Name its encoding, such as gb18030, big5 or utf-16, with --encoding"
+            ) from None
+
+    def _open(self, newline: str | None = None) -> TextIO:
         if self.is_text:
             return io.StringIO(self.argument.removesuffix("\n") + "\n", newline=None)
         if self.is_standard_input:
-            return open(sys.stdin.fileno(), encoding=self.encoding, closefd=False)
-        return Path(self.argument).open(encoding=self.encoding)
+            return open(sys.stdin.fileno(), encoding=self.encoding, newline=newline, closefd=False)
+        return Path(self.argument).open(encoding=self.encoding, newline=newline)
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    inputs = parser.add_argument(
         "inputs",
-        nargs="*",
+        nargs="+",
         metavar="TEXT_OR_FILE",
         help="files, or else the text itself; none, or -, reads standard input",
     )
+    # With nargs="*", argparse would find no inputs after an option that follows a query.
+    inputs.required = False
+    parser.add_argument("--html", action="store_true", help="each input is one web page")
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--text", action="store_true", help="the arguments are text")
     kind.add_argument("--files", action="store_true", help="the arguments are files")
@@ -71,7 +97,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 def find_sources(options: argparse.Namespace) -> list[Source]:
     """Take the arguments as all files or all text, and refuse a missing file before any output."""
-    arguments: list[str] = options.inputs
+    arguments: list[str] | None = options.inputs
     if not arguments:
         return [Source(STANDARD_INPUT, encoding=options.encoding)]
     if options.text or not (options.files or any(map(_means_a_file, arguments))):

@@ -1,4 +1,4 @@
-"""One output line for each input line, in constant memory."""
+"""One output line for each input line or web page, in constant memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -14,11 +14,19 @@ def convert_lines(
     open_stream: Callable[[], Stream],
     fields: Sequence[str],
     as_json: bool,
+    as_pages: bool,
 ) -> None:
-    """Pass a short line to `convert` and a long one to a stream. Text shows the first field."""
+    """Pass a short line to `convert` and a long one to a stream. Text shows the first field.
+
+    With `as_pages`, each source is streamed as if it were one line.
+    """
     with standard_output() as output:
         writer = JsonWriter(output, fields) if as_json else TextWriter(output, fields[0])
         for source in sources:
+            if as_pages:
+                page = ((piece, False) for piece in source.document())
+                writer.write_long_line(_stream_line(open_stream(), page))
+                continue
             pieces = source.pieces()
             for piece, ends_line in pieces:
                 if ends_line:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from irseg.cli import analyze, discover, evaluate, expand, explain, segment, train
+from irseg.cli import analyze, discover, evaluate, expand, explain, highlight, segment, train
 from irseg.errors import IrsegError
 
 # Each module has a docstring for --help, `add_arguments(parser)` and `run(options)`.
@@ -15,6 +15,7 @@ COMMANDS = {
     "segment": segment,
     "analyze": analyze,
     "expand": expand,
+    "highlight": highlight,
     "explain": explain,
     "eval": evaluate,
     "train": train,

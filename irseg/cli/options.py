@@ -51,7 +51,7 @@ def add_granularity_option(parser: argparse._ActionsContainer) -> None:
     )
 
 
-def add_query_options(parser: argparse._ActionsContainer) -> None:
+def add_synonyms_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--synonyms",
         action="append",
@@ -60,6 +60,10 @@ def add_query_options(parser: argparse._ActionsContainer) -> None:
         metavar="FILE",
         help="synonyms in Solr's format; can be repeated",
     )
+
+
+def add_query_options(parser: argparse._ActionsContainer) -> None:
+    add_synonyms_option(parser)
     parser.add_argument(
         "--no-covering",
         action="store_true",

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_engine_options(parser)
     parser.add_argument("--json", action="store_true", help="write JSON Lines")
     parser.add_argument(
-        "--offsets", action="store_true", help="add offsets within the line; implies --json"
+        "--offsets", action="store_true", help="add offsets within the line or page; implies --json"
     )
     add_offset_unit_option(parser)
 
@@ -26,6 +26,7 @@ def run(options: argparse.Namespace) -> None:
         "method": options.method,
         "offsets": options.offsets,
         "offset_unit": options.offset_unit,
+        "html": options.html,
         "packed": True,
     }
     fields = ("words", "starts", "ends") if options.offsets else ("words",)
@@ -35,4 +36,5 @@ def run(options: argparse.Namespace) -> None:
         partial(engine.segment_stream, **parameters),
         fields,
         as_json=options.json or options.offsets,
+        as_pages=options.html,
     )

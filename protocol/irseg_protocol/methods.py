@@ -7,13 +7,15 @@ from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_QUOTED_CHARACTERS
 
 Params = dict[str, Any]
 
+# `text`, and each of `texts`, can also be binary data in `encoding`.
+_DOCUMENT: dict[str, type] = {"text": str, "texts": list, "html": bool, "encoding": str}
+
 # Only types are checked here. Defaults and valid values belong to the engine.
 PARAMETERS: dict[str, dict[str, type]] = {
     "initialize": {},
     "ping": {},
     "segment": {
-        "text": str,
-        "texts": list,
+        **_DOCUMENT,
         "method": str,
         "dictionary": str,
         "offsets": bool,
@@ -21,8 +23,7 @@ PARAMETERS: dict[str, dict[str, type]] = {
         "packed": bool,
     },
     "analyze": {
-        "text": str,
-        "texts": list,
+        **_DOCUMENT,
         "granularity": str,
         "method": str,
         "dictionary": str,
@@ -35,6 +36,19 @@ PARAMETERS: dict[str, dict[str, type]] = {
         "method": str,
         "dictionary": str,
         "covering": bool,
+    },
+    "highlight": {
+        **_DOCUMENT,
+        "query": str,
+        "fuzzy": bool,
+        "phonetic": bool,
+        "pre": str,
+        "post": str,
+        "escape": bool,
+        "snippets": int,
+        "method": str,
+        "dictionary": str,
+        "offset_unit": str,
     },
 }
 
@@ -80,13 +94,15 @@ def check_params(method: str, params: object) -> Params:
 
 
 def _without_nils(method: str, params: Params) -> Params:
-    """Look closely at parameters that failed the quick check. Only a nil is forgiven."""
+    """Look closely at parameters that failed the quick check. Nils and binary text pass."""
     expected = PARAMETERS[method]
     for name, value in params.items():
         if name not in expected:
             raise InvalidParamsError(
                 f"unknown parameter {_quote(name)}; {method} takes {', '.join(expected) or 'none'}"
             )
+        if name == "text" and type(value) is bytes:
+            continue
         if value is not None and type(value) is not expected[name]:
             raise InvalidParamsError(
                 f"'{name}' must be {type_name(expected[name])}, not {type_name(type(value))}"
@@ -103,7 +119,7 @@ def _check_batch(params: Params) -> None:
             f"a batch of {len(texts):,} texts is over the limit of {MAX_BATCH_TEXTS:,}"
         )
     for index, text in enumerate(texts):
-        if type(text) is not str:
+        if type(text) is not str and type(text) is not bytes:
             raise InvalidParamsError(
                 f"'texts[{index}]' must be a string, not {type_name(type(text))}"
             )

@@ -41,13 +41,21 @@ def test_columns_decode_to_what_went_in(columns, words, numbers):
 
 
 @pytest.mark.parametrize(
-    ("method", "field"), [("segment", "text"), ("analyze", "text"), ("expand", "query")]
+    ("method", "fields"),
+    [
+        ("segment", ["text"]),
+        ("analyze", ["text"]),
+        ("expand", ["query"]),
+        ("highlight", ["text", "query"]),
+    ],
 )
 @seeded
 @given(st.data())
-def test_any_parameters_get_a_result_or_are_called_invalid(service, method, field, data):
+def test_any_parameters_get_a_result_or_are_called_invalid(service, method, fields, data):
     params = data.draw(st.dictionaries(st.sampled_from(list(PARAMETERS[method])), values))
-    frame = msgpack.packb({"id": 1, "method": method, "params": {field: "你好", **params}})
+    frame = msgpack.packb(
+        {"id": 1, "method": method, "params": dict.fromkeys(fields, "你好") | params}
+    )
     reply = msgpack.unpackb(service.answer(frame))
     assert reply["id"] == 1
     assert "result" in reply or reply["error"]["code"] == -32602

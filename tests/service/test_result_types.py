@@ -15,6 +15,8 @@ async def use(client: Client, concurrent: AsyncClient) -> None:
     assert_type(client.expand("茶"), Expansion)
     assert_type(await concurrent.segment("茶"), Segmentation)
     assert_type(await concurrent.analyze(texts=["茶"], granularity="words"), list[Analysis])
+    assert_type(client.highlight(b"", "茶", encoding="gbk", html=True), Highlighting)
+    assert_type(await concurrent.highlight(texts=["茶"], query="茶"), list[Highlighting])
     assert_type(await concurrent.initialize(), DaemonInfo)
     client.analyze("茶", offsets=True)  # type: ignore[call-overload]
 """

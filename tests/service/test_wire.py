@@ -65,7 +65,7 @@ BAD_REQUESTS = {
     "params": ({"id": 1, "method": "segment", "params": []}, 1, -32602, "'params'"),
     "no text": (segment(), 1, -32602, "'text'"),
     "both": (segment(text="", texts=[]), 1, -32602, "not both"),
-    "binary text": (segment(text=b"x"), 1, -32602, "binary"),
+    "binary text": (segment(text=b"x"), 1, -32602, "encoding"),
     "misspelt": (segment(text="", offset=True), 1, -32602, "'offset'"),
     "batch item": (segment(texts=["", 3]), 1, -32602, "texts[1]"),
     "segmenter": (segment(text="", method="magic"), 1, -32602, "learned"),
