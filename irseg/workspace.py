@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from irseg.errors import InputError
-from irseg.html.reader import Reader
+from irseg.html.reader import TOO_LONG, Reader
 from irseg.html.source import SourceMap
 from irseg.jit import Array, Bundle, entry, kernel
 from irseg.model.tables import Model
@@ -49,18 +49,28 @@ class Workspace(Bundle):
 
     def holding(self, text: str, html: bool = False) -> "Workspace":
         """Read a text into this workspace, or into a larger one that shares its scratch space."""
-        work = self
-        if len(text) > self.capacity:
-            if len(text) > MAX_CHARACTERS:
-                raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
-            work = Workspace(**{**self.members(), "document": Document(len(text))})
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"the text has over {MAX_CHARACTERS:,} characters. Stream it")
         if html:
-            work.source = work._source_map
-            work.length = self._reader.read_page(text, work.document, work.source)
-        else:
-            work.source = None
-            work.length = entry(read_plain)(work.document.address, text)
+            # Even a long page seldom has much text, and fresh memory costs more than reading does.
+            if self._read_page(self._reader, text):
+                return self
+            work = self._with_room(len(text))
+            work._read_page(self._reader, text)
+            return work
+        work = self if len(text) <= self.capacity else self._with_room(len(text))
+        work.source = None
+        work.length = entry(read_plain)(work.document.address, text)
         return work
+
+    def _with_room(self, capacity: int) -> "Workspace":
+        return Workspace(**{**self.members(), "document": Document(capacity)})
+
+    def _read_page(self, reader: Reader, page: str) -> bool:
+        """Return whether its visible text fits."""
+        self.source = self._source_map
+        self.length = reader.read_page(page, self.document, self.source)
+        return self.length != TOO_LONG
 
     @cached_property
     def _reader(self) -> Reader:

@@ -9,6 +9,8 @@ from irseg.html.names import (
     FOREIGN_BLOCK,
     HIDDEN,
     HOLDS_HTML,
+    HOLDS_HTML_IN_MATH,
+    HOLDS_HTML_IN_SVG,
     LEAVES_FOREIGN,
     MATH,
     OPTION,
@@ -82,7 +84,7 @@ def _open(context: Context, element: int, self_closing: bool) -> None:
     if traits & LEAVES_FOREIGN:
         _leave_foreign(context)
     if element == SVG or element == MATH or in_foreign_content(context):
-        if element != 0 and not self_closing:
+        if element != 0 and not self_closing and not traits & _misplaced(context):
             if state.foreign_depth < MAX_FOREIGN_DEPTH:
                 context.foreign[state.foreign_depth] = element
             state.foreign_depth += 1
@@ -95,6 +97,17 @@ def _open(context: Context, element: int, self_closing: bool) -> None:
     elif _is_counted(context, element):
         nests = element != OPTION and element != SELECT
         context.open_counts[element] = context.open_counts[element] + 1 if nests else 1
+
+
+@inline
+def _misplaced(context: Context) -> int:
+    """The trait of the elements that mean nothing here: MathML's in SVG, and SVG's in MathML."""
+    for depth in range(min(context.state[0].foreign_depth, MAX_FOREIGN_DEPTH) - 1, -1, -1):
+        if context.foreign[depth] == SVG:
+            return HOLDS_HTML_IN_MATH
+        if context.foreign[depth] == MATH:
+            break
+    return HOLDS_HTML_IN_SVG
 
 
 @inline

@@ -3,6 +3,8 @@
 Each step reads on from `at`, stops when the mode changes or near `limit`, and returns where it is.
 """
 
+from numba import types
+
 from irseg.html.elements import apply_tag
 from irseg.html.names import DEAD, ROOT, SCRIPT_ELEMENT, child
 from irseg.html.state import (
@@ -28,6 +30,9 @@ _SPACE, _LOWER_A, _LOWER_Z = b" az"
 _SPACES = sum(1 << char for char in b" \t\n\f\r")
 _CASE_BIT = 0x20
 
+# The C library searches with vector instructions. Its wide characters are 32 bits on Unix.
+_wmemchr = types.ExternalFunction("wmemchr", types.intp(types.intp, types.int32, types.intp))
+
 
 @inline
 def is_space(char: int) -> bool:
@@ -46,9 +51,10 @@ def _ends_name(char: int) -> bool:
 
 @inline
 def find(chars: I32, at: int, limit: int, char: int) -> int:
-    while at < limit and chars[at] != char:
-        at += 1
-    return at
+    """The first place of `char` from `at` on, or `limit`."""
+    base = as_int(chars.ctypes.data)
+    found = as_int(_wmemchr(base + chars.itemsize * at, char, limit - at))
+    return (found - base) // chars.itemsize if found else limit
 
 
 @inline
@@ -90,7 +96,7 @@ def skip_tag(context: Context, chars: I32, at: int, limit: int) -> int:
         is_solidus = char == SLASH and mode <= ATTRIBUTE_NAME
         if char == GREATER or (is_solidus and chars[at] == GREATER):
             apply_tag(context, as_int(elements.values[state.node]), is_solidus)
-            return at + is_solidus
+            return at + int(is_solidus)
         if is_solidus:
             mode = BEFORE_ATTRIBUTE
         elif is_space(char):

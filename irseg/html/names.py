@@ -20,9 +20,11 @@ from irseg.jit import U8, U16, Array, Bundle, as_int, inline
     ESCAPABLE,  # holds text with entities
     ANNOTATION,
     LEAVES_FOREIGN,  # its start tag closes any open SVG or MathML
-    HOLDS_HTML,  # in SVG or MathML
+    HOLDS_HTML_IN_SVG,
+    HOLDS_HTML_IN_MATH,
     FOREIGN_BLOCK,
-) = (1 << bit for bit in range(9))
+) = (1 << bit for bit in range(10))
+HOLDS_HTML = HOLDS_HTML_IN_SVG | HOLDS_HTML_IN_MATH
 
 _TRAITS = {
     BLOCK: """address article aside blockquote body br button caption center col colgroup datalist
@@ -31,16 +33,17 @@ _TRAITS = {
         ol optgroup option p plaintext pre search section select summary svg table tbody td
         textarea tfoot th thead title tr ul xmp""",
     VOID: "br col embed frame hr img input meta",
-    HIDDEN: "iframe noembed noframes noscript script style",
+    HIDDEN: "iframe noembed noframes noscript script style template",
     RAW: "iframe noembed noframes noscript style xmp",
     ESCAPABLE: "textarea title",
     ANNOTATION: "rp rt rtc",
     LEAVES_FOREIGN: """b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6
         head hr i img li listing menu meta nobr ol p pre ruby s small span strike strong sub sup
         table tt u ul var""",
-    HOLDS_HTML: "desc foreignobject mi mn mo ms mtext title",
+    HOLDS_HTML_IN_SVG: "desc foreignobject title",
+    HOLDS_HTML_IN_MATH: "mi mn mo ms mtext",
     FOREIGN_BLOCK: "annotation desc foreignobject text",
-    0: "a font label rb template",
+    0: "a font label rb",
 }
 # An element's number is its place here. Every other name is 0, an inline element.
 _ELEMENTS = ("", *sorted({name for names in _TRAITS.values() for name in names.split()}))

@@ -11,7 +11,9 @@ from irseg.text.document import MAX_CHARACTERS, Document, read_plain
 from irseg.text.offsets import length_in, offsets_in
 
 # The source is widened to 32 bits this many characters at a time, which stay in cache.
-PIECE = 1 << 15
+PIECE = 1 << 14
+
+TOO_LONG = -1
 
 
 class Reader:
@@ -20,7 +22,10 @@ class Reader:
         self._piece = Document(PIECE)
 
     def read_page(self, page: str, text: Document, source: SourceMap) -> int:
-        """Fill `text` and `source`, which have room for the page. Return the visible length."""
+        """Fill `text` and `source`, and return the visible length or TOO_LONG.
+
+        Room for as many characters as the page has is always enough.
+        """
         self._context.reset()
         return self.read_more(page, True, text, source)[1]
 
@@ -40,6 +45,8 @@ class Reader:
         while not is_last:
             is_last = at + PIECE >= len(part)
             size = entry(read_plain)(piece.address, part[at : at + PIECE])
+            if state["length"] + size > text.capacity:
+                return at, TOO_LONG
             at += entry(read_piece)(
                 context.address,
                 piece.address,

@@ -15,4 +15,5 @@ class SourceMap(Bundle):
     markable: U8  # whether an element put around the range would be parsed as one, and harmless
 
     def __init__(self, capacity: int) -> None:
-        super().__init__(**self.allocate(starts=capacity, ends=capacity, markable=capacity))
+        size = capacity + 4  # as a document has
+        super().__init__(**self.allocate(starts=size, ends=size, markable=size))

@@ -35,8 +35,8 @@ def test_terms_are_those_of_the_visible_text(engine):
 
 
 def test_one_page_leaves_nothing_for_the_next(engine):
-    results = engine.segment(texts=["<template><svg><!--", "<p>书" * 30_000, "书"], html=True)
-    assert [each["words"] for each in results] == [[], ["书"] * 30_000, ["书"]]
+    results = engine.segment(texts=["<template><svg><!--", "<p>书" * 40_000, "书"], html=True)
+    assert [each["words"] for each in results] == [[], ["书"] * 40_000, ["书"]]
     assert engine.segment("书", offsets=True)["ends"] == [1]
 
 

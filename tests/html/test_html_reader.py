@@ -78,6 +78,7 @@ def check_against_parser(page):
         ("甲<template><p>乙<template></template>丙</template>丁", "甲丁"),
         ("<![CDATA[甲]]><svg><style/><![CDATA[乙<b>]]><style>丙</style></svg>", "乙<b>"),
         ("<div><svg></div><script>'<p>甲'</script>乙", "乙"),
+        ("<svg><mi><![CDATA[甲]]><template>乙</template><desc><script>'<p>'</script>", "甲"),
         ("1 < 2 <3 <", "1 < 2 <3 <"),
         ("甲\0乙<title>\0", "甲乙\n\ufffd"),
         ("&notit; &notin; &amp &nope; &#x; &", "¬it; ∉ & &nope; &#x; &"),
