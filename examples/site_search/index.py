@@ -6,16 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from examples.site_search.titles import is_html, title_of
 from irseg_client import Client, InvalidRequestError
 from irseg_client.engines import Search, all_words, any_word, exact_phrase, fts5
 from irseg_protocol import MAX_REQUEST_BYTES
 
 Mode = Literal["all", "any", "phrase"]
 
-SUFFIXES = (".md", ".txt")
-
-# Room for a heading. A page with no line breaks would otherwise be its own title.
-MAX_TITLE = 60
+SUFFIXES = (".htm", ".html", ".md", ".txt")
 
 # Marks a database as ours, so that indexing never replaces another program's tables.
 APPLICATION_ID = int.from_bytes(b"irsg")
@@ -78,9 +76,7 @@ class SiteIndex:
 
     def search(self, query: str, mode: Mode = "all", limit: int = 10) -> list[Hit]:
         """Return the best pages that hold all the query's words, any of them, or the phrase."""
-        if not self._database.is_file():
-            raise SiteError(f"there is no index at {self._database}; index a folder first")
-        with closing(sqlite3.connect(self._database)) as db:
+        with closing(self._open()) as db:
             self._check_is_ours(db)
             if db.execute("SELECT fingerprint FROM analyzer").fetchone() != (self._fingerprint(),):
                 raise SiteError("the daemon's model or dictionaries have changed; index again")
@@ -92,9 +88,20 @@ class SiteIndex:
             )
             return [Hit(*row) for row in rows]
 
+    def page(self, path: str) -> str | None:
+        """Return the text of a page as it was indexed."""
+        with closing(self._open()) as db:
+            row = db.execute("SELECT text FROM pages WHERE path = ?", (path,)).fetchone()
+        return row[0] if row else None
+
+    def _open(self) -> sqlite3.Connection:
+        if not self._database.is_file():
+            raise SiteError(f"there is no index at {self._database}; index a folder first")
+        return sqlite3.connect(self._database)
+
     def _add(self, db: sqlite3.Connection, path: str, text: str) -> None:
-        row = fts5.row(self._client.analyze(text))
-        title = text.lstrip().partition("\n")[0].strip("# \t")[:MAX_TITLE]
+        row = fts5.row(self._client.analyze(text, html=is_html(path)))
+        title = title_of(path, text)
         page = db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?)", (path, title, text))
         db.execute(
             "INSERT INTO terms (rowid, parts, words) VALUES (?, ?, ?)", (page.lastrowid, *row)

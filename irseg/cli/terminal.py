@@ -45,14 +45,19 @@ def show(highlight: Callable[..., Any], text: str, options: argparse.Namespace) 
     suits_colour = is_terminal and not tags and not os.environ.get("NO_COLOR")
     if not options.json and {"auto": suits_colour, "always": True, "never": False}[options.color]:
         result = highlight(text, options.query, **params)
-        lines = map(_paint_snippet, result["snippets"])
+        lines = map(_paint_snippet, _snippets(result))
         return _joined(list(lines) if options.snippets else [_paint(text, result["spans"])])
     result = highlight(text, options.query, offset_unit=options.offset_unit, **params, **tags)
     if options.json:
         shown = _joined([json.dumps(result, ensure_ascii=False)])
     else:
-        shown = _joined(result["snippets"] if options.snippets else [result["marked"]])
+        shown = _joined(_snippets(result) if options.snippets else [result["marked"]])
     return _inert(shown) if is_terminal else shown
+
+
+def _snippets(result: dict[str, Any]) -> list[str]:
+    """Put each on one line, though it may run over several blocks."""
+    return [re.sub(r"[\r\n]+", " ", snippet) for snippet in result["snippets"]]
 
 
 def _paint(text: str, spans: list[list[int]]) -> str:

@@ -36,6 +36,7 @@ def test_a_pipe_gets_marks_and_escaped_text(irseg):
     assert irseg("highlight", "茶", "茶<", "水").out == "<mark>茶</mark>&lt;\n水\n"
     assert irseg("highlight", "茶", "--pre=[", "--post=]", "--no-escape", "茶<").out == "[茶]<\n"
     assert irseg("highlight", "茶", "--snippets=1", "茶", "水").out == "<mark>茶</mark>\n"
+    assert irseg("highlight", "茶", "--snippets=1", "茶\n好茶").out.count("\n") == 1
 
 
 def test_a_terminal_gets_colour_and_none_of_the_texts_controls(on_terminal, monkeypatch):

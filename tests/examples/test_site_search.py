@@ -4,11 +4,15 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from threading import Thread
+from urllib.parse import quote
 
 import pytest
 
 from examples.site_search.index import SiteError, SiteIndex
+from examples.site_search.server import SiteServer
 from irseg_client import Client, ClientClosedError
 
 PAGES = {
@@ -54,7 +58,7 @@ def test_indexing_again_forgets_removed_pages(site, folder):
 
 
 def test_a_failed_rebuild_keeps_the_index(site, folder, client, monkeypatch):
-    def fail(_):
+    def fail(_, html):
         raise ClientClosedError
 
     monkeypatch.setattr(client, "analyze", fail)
@@ -95,3 +99,43 @@ def test_the_command_line(folder, tmp_path, daemon):
     assert indexed.stdout == "pages indexed: 3\n"
     assert "old.txt: it is not UTF-8" in indexed.stderr
     assert run("search", "砂壶").stdout.split("\t")[1:] == ["shop/pot.TXT", "紫砂壶\n"]
+
+
+@pytest.fixture
+def fetch(site, folder, client):
+    page = (
+        "<title>普洱 &lt;i&gt;</title><script>沸水</script><p>存放普<b>洱</b>要通风 &lt;b&gt;</p>"
+    )
+    (folder / '茶 "#1.html').write_text(page, "utf-8")
+    site.rebuild(folder)
+
+    def get(path, **headers):
+        with closing(HTTPConnection(*server.server_address)) as connection:
+            connection.request("GET", quote(path, "/?=%"), headers=headers)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    with SiteServer(site, client, 0) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield get
+        server.shutdown()
+
+
+def test_the_results_page_marks_hits_and_escapes_everything_else(fetch):
+    _, page = fetch('/?q=普洱"><')
+    assert 'value="普洱&quot;&gt;&lt;"' in page
+    assert "<p>存放<mark>普洱</mark>要通风 &lt;b&gt;</p>" in fetch("/?q=普洱")[1]
+    assert "<mark>普洱</mark> &lt;i&gt;</a>" in fetch("/?q=普洱")[1]
+    assert "<i>" not in page
+    link = page.partition('href="')[2].partition('"')[0]
+    assert fetch(link)[1].startswith("<title>普洱")
+    assert "#1.html" not in fetch("/?q=沸水")[1]
+
+
+def test_the_server_refuses_what_is_not_its_own(fetch):
+    assert fetch("/")[0] == 200
+    assert fetch("/pages/logo.svg")[0] == 404
+    assert fetch("/", Host="other.invalid")[0] == 421
+    status, page = fetch("/?q=" + "茶" * 1001)
+    assert status == 400
+    assert "1,000" in page
