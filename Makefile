@@ -17,7 +17,7 @@ test: $(VENV)/.installed-dev
 
 # The engine's tests again, with every array access in a kernel checked.
 test-bounds: $(VENV)/.installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/engine
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/engine tests/html tests/highlight
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -77,12 +77,11 @@ class Engine:
             for name, dictionary in [(None, unnamed), *named.items()]
         }
 
-    def warm_up(self) -> None:
+    def warm_up(self, *more_kernels: object) -> None:
         """Load or compile every kernel, so that no later call waits for one."""
-        steps = [segment_document, make_terms, read_piece, covering_words, read_plain, offset_table]
-        load_entries(
-            [*steps, *HIGHLIGHT_KERNELS, join_utf8, make_strings, make_integers, cut_short]
-        )
+        words = [segment_document, cut_short, make_strings, make_integers, read_plain, offset_table]
+        terms = [join_utf8, make_terms, covering_words]
+        load_entries([*words, *terms, read_piece, *HIGHLIGHT_KERNELS, *more_kernels])
 
     def cut(
         self,

@@ -23,6 +23,10 @@ from irseg.workspace import REUSED_CAPACITY, Workspace
 
 MAX_MARK = 256  # characters in `pre` or `post`, which are repeated for every hit
 MAX_SNIPPETS = 100
+# Marks are the one part of a result that the text's size does not bound well. This is room for
+# over two million of the default kind, with their spans.
+MAX_MARK_BYTES = 64 << 20
+_SPAN_BYTES = 11
 
 HIGHLIGHT_KERNELS = (
     find_hits,
@@ -86,6 +90,9 @@ class Highlighter:
                 read.source.address,
                 hits.ravel(),
             )
+            # A title is not a passage of the page.
+            hits = hits[read.source.markable[hits[:, 0]] != 0]
+        _check_size(len(bounds) // 2, options)
         escaped = options.escape and not options.html
         result = {
             "marked": insert_marks(text, bounds.tolist(), options.pre, options.post, escaped),
@@ -112,6 +119,15 @@ class Highlighter:
         if text is not query:
             work.holding(text)
         return np.array(rows, np.int64).reshape(-1, COLUMNS)
+
+
+def _check_size(marks: int, options: Options) -> None:
+    each = len((options.pre + options.post).encode("utf-8", "surrogatepass")) + _SPAN_BYTES
+    if marks * each > MAX_MARK_BYTES:
+        raise InputError(
+            f"the result would be too large: {marks:,} marks of {each:,} bytes are over the limit "
+            f"of {MAX_MARK_BYTES >> 20} MiB; give less text, or shorten 'pre' and 'post'"
+        )
 
 
 def _snippets(analyzer: Analyzer, text: str, hits: Array, options: Options) -> list[str]:

@@ -21,9 +21,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels call each other natively. Leaving out their Python wrappers halves the compile time.
 _INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
-# Each takes some 300 MB.
-_MAX_COMPILERS = 3
-
 
 def kernel(function: Function) -> Function:
     """Declare a compiled function. Other kernels call it; Python goes through `entry`."""
@@ -50,7 +47,7 @@ def entry(function: Any) -> Callable[..., Any]:
 
 
 def load_entries(functions: Sequence[Any]) -> None:
-    """Make `entry` immediate for each kernel. List the slowest to compile first.
+    """Make `entry` immediate for each kernel. List those that share code side by side.
 
     What is not cached is compiled in child processes, which use more cores and take the
     compiler's memory with them when they end.
@@ -62,12 +59,12 @@ def load_entries(functions: Sequence[Any]) -> None:
     ]
     if missing:
         _announce_compilation()
-        workers = min(len(missing), os.cpu_count() or 1, _MAX_COMPILERS)
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [sys.executable, "-P", "-m", "irseg.jit"]
+        # Two start from opposite ends, and each finds the other's work in the cache.
+        orders = [missing, missing[::-1]][: min(len(missing), os.cpu_count() or 1)]
         children = [
-            subprocess.Popen([*command, *missing[first::workers]], env=environment)
-            for first in range(workers)
+            subprocess.Popen([sys.executable, "-P", "-m", "irseg.jit", *order], env=environment)
+            for order in orders
         ]
         try:
             for child in children:

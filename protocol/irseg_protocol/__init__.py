@@ -1,11 +1,14 @@
 """irseg's wire protocol: messages, errors and limits. docs/protocol.md is the specification."""
 
 from irseg_protocol.errors import (
+    BusyError,
     InternalError,
     InvalidParamsError,
     InvalidRequestError,
     MethodNotFoundError,
     ParseError,
+    RequestCancelledError,
+    RequestFailedError,
     ServiceError,
 )
 from irseg_protocol.limits import (
@@ -35,6 +38,7 @@ __all__ = [
     "PROTOCOL_VERSION",
     "UNICODE_ERRORS",
     "WORD_SEPARATOR",
+    "BusyError",
     "Encoder",
     "InternalError",
     "InvalidParamsError",
@@ -42,6 +46,8 @@ __all__ = [
     "MethodNotFoundError",
     "Params",
     "ParseError",
+    "RequestCancelledError",
+    "RequestFailedError",
     "RequestId",
     "ServiceError",
     "check_params",

@@ -38,6 +38,24 @@ class InternalError(ServiceError):
     code = -32603
 
 
+class BusyError(ServiceError):
+    """The daemon is overloaded or stopping, and did not begin the request. It can be sent again."""
+
+    code = -32000
+
+
+class RequestCancelledError(ServiceError):
+    """The sender cancelled the request."""
+
+    code = -32800
+
+
+class RequestFailedError(ServiceError):
+    """The request was valid, but what it needs is gone or broken: a stream, or a reloaded file."""
+
+    code = -32803
+
+
 def error_from_code(code: int, message: str) -> ServiceError:
     """Return the exception for an error reply. A code from a newer daemon gets the base class."""
     kinds = {kind.code: kind for kind in ServiceError.__subclasses__()}
