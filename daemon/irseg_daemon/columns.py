@@ -1,99 +1,120 @@
 """The engine's packed columns as msgpack, with no Python object for each token."""
 
+import struct
 from typing import Any
 
 import numpy as np
 
-from irseg.jit import I32, U8, entry, kernel, load_entries
+from irseg.jit import I64, U8, choose, entry, kernel
 from irseg_protocol import WORD_SEPARATOR, Encoder
 
-# A result of the engine: each column is joined UTF-8 words or an int32 array.
+# A result of the engine: each column is joined UTF-8 words or an array of integers.
 Columns = dict[str, Any]
 
+# How packed numbers travel. Only a stream's offsets can outgrow 32 bits.
+REQUEST_NUMBERS, STREAM_NUMBERS = "<i4", "<i8"
+
 _SEPARATOR = ord(WORD_SEPARATOR)
-_FIXSTR, _STR8, _STR16, _STR32 = 0xA0, 0xD9, 0xDA, 0xDB
-_UINT8, _UINT16, _UINT32 = 0xCC, 0xCD, 0xCE
-_ARRAY32 = 0xDD
+_FIXSTR, _STR8, _STR16, _UINT16, _UINT32, _UINT64 = 0xA0, 0xD9, 0xDA, 0xCD, 0xCE, 0xCF
+_BIN32, _ARRAY32 = 0xC6, 0xDD
 _FIXSTR_END, _FIXINT_END = 32, 128
-_WIDEST_HEADER = 5
+_HEADER = struct.Struct(">BI")
+_HEADER_BYTES = 5
 
 
 @kernel
 def _put(out: U8, at: int, tag: int, number: int, width: int) -> int:
     """Write a tag and a big-endian number of `width` bytes. Return the position after them."""
-    out[np.uint64(at)] = tag
+    out[at] = tag
     for byte in range(width):
-        out[np.uint64(at + width - byte)] = (number >> (8 * byte)) & 0xFF
+        out[at + width - byte] = (number >> (8 * byte)) & 0xFF
     return at + 1 + width
 
 
 @kernel
-def _string_array(joined: bytes) -> U8:
-    """Turn separator-joined words into a msgpack array of strings."""
+def string_array(joined: bytes) -> U8:
+    """Turn separator-joined words into a msgpack array of strings.
+
+    A short word's header takes the place of the separator before it, so this is a copy with no
+    branch at the ends of words. A longer word is moved up to make room for its length.
+    """
     size = len(joined)
-    # A short word's header takes its separator's place. A longer header comes with 32 bytes of
-    # word for each byte that it adds.
-    out = np.empty(_WIDEST_HEADER + 1 + size + size // _FIXSTR_END, np.uint8)
-    at, start, count = _WIDEST_HEADER, 0, 0
-    while start < size:
-        end = start
-        while end < size and joined[np.uint64(end)] != _SEPARATOR:
-            end += 1
-        length = end - start
-        if length < _FIXSTR_END:
-            at = _put(out, at, _FIXSTR | length, 0, 0)
-        elif length <= 0xFF:
-            at = _put(out, at, _STR8, length, 1)
-        elif length <= 0xFFFF:
-            at = _put(out, at, _STR16, length, 2)
-        else:
-            at = _put(out, at, _STR32, length, 4)
-        for byte in range(length):
-            out[np.uint64(at + byte)] = joined[np.uint64(start + byte)]
-        at += length
-        start = end + 1
-        count += 1
+    out = np.empty(_HEADER_BYTES + 3 + size + size // _FIXSTR_END, np.uint8)
+    header, at, count = _HEADER_BYTES, _HEADER_BYTES + 1, 0
+    for index in range(size + (size > 0)):
+        out[at] = byte = joined[index] if index < size else _SEPARATOR
+        length, is_end = at - header - 1, byte == _SEPARATOR
+        out[header] = _FIXSTR | length
+        if length >= _FIXSTR_END and is_end:
+            width = 1 if length <= 0xFF else 2  # A token has at most 8,192 bytes.
+            for moved in range(at - 1, header, -1):
+                out[moved + width] = out[moved]
+            at = _put(out, header, _STR8 if width == 1 else _STR16, length, width) + length
+        header, count, at = choose(is_end, at, header), count + is_end, at + 1
     _put(out, 0, _ARRAY32, count, 4)
-    return out[:at]
+    return out[:header]
 
 
 @kernel
-def _integer_array(numbers: I32) -> U8:
+def integer_array(numbers: I64) -> U8:
     """Turn numbers, none of them negative, into a msgpack array."""
-    out = np.empty(_WIDEST_HEADER * (1 + len(numbers)), np.uint8)
+    out = np.empty(_HEADER_BYTES + 9 * len(numbers), np.uint8)
     at = _put(out, 0, _ARRAY32, len(numbers), 4)
     for number in numbers:
         if number < _FIXINT_END:
             at = _put(out, at, number, 0, 0)
-        elif number <= 0xFF:
-            at = _put(out, at, _UINT8, number, 1)
         elif number <= 0xFFFF:
             at = _put(out, at, _UINT16, number, 2)
-        else:
+        elif number <= 0xFFFFFFFF:
             at = _put(out, at, _UINT32, number, 4)
+        else:
+            at = _put(out, at, _UINT64, number, 8)
     return out[:at]
 
 
-class ColumnEncoder:
-    """Encodes one result of the engine. Creating it loads or compiles the kernels."""
+def as_array(column: Any) -> bytes:
+    if type(column) is bytes:
+        return bytes(entry(string_array)(column).data)
+    return bytes(entry(integer_array)(column.astype(np.int64, copy=False)).data)
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
-        load_entries([_string_array, _integer_array])
-        self._strings, self._integers = entry(_string_array), entry(_integer_array)
 
-    def as_arrays(self, columns: Columns) -> bytes:
-        """Encode each column as an ordinary array of strings or of integers."""
-        return self._encoder.map(
-            {
-                name: (self._strings if type(column) is bytes else self._integers)(column).tobytes()
-                for name, column in columns.items()
-            }
-        )
+def encode_columns(encoder: Encoder, columns: Columns, packed: bool) -> bytes:
+    """Encode the result of one call of the engine."""
+    if not packed:
+        return encoder.map({name: as_array(column) for name, column in columns.items()})
+    for name, column in columns.items():
+        if type(column) is not bytes:
+            columns[name] = column.astype(REQUEST_NUMBERS, copy=False).tobytes()
+    return encoder.value(columns)
 
-    def as_binary(self, columns: Columns) -> bytes:
-        """Encode each column as binary data: joined words, or little-endian int32."""
+
+class ColumnJoiner:
+    """Encodes the results of a text's pieces as one, and copies nothing twice."""
+
+    def __init__(self, packed: bool, numbers: str) -> None:
+        self._packed, self._numbers = packed, numbers
+        self._parts: dict[str, list[bytes]] = {}
+        self._sizes: dict[str, int] = {}  # in bytes if packed, and otherwise in items
+
+    def add(self, columns: Columns) -> None:
         for name, column in columns.items():
-            if type(column) is not bytes:
-                columns[name] = column.astype("<i4", copy=False).tobytes()
-        return self._encoder.value(columns)
+            parts, size = self._parts.setdefault(name, []), self._sizes.get(name, 0)
+            if not self._packed:
+                encoded = as_array(column)
+                part, added = encoded[_HEADER_BYTES:], _HEADER.unpack_from(encoded)[1]
+            else:
+                if type(column) is not bytes:
+                    part = column.astype(self._numbers).tobytes()
+                else:
+                    part = WORD_SEPARATOR.encode() + column if size and column else column
+                added = len(part)
+            parts.append(part)
+            self._sizes[name] = size + added
+
+    def encoded(self, encoder: Encoder) -> list[bytes]:
+        """The pieces of one msgpack map."""
+        pieces = [encoder.map_header(len(self._parts))]
+        for name, parts in self._parts.items():
+            header = _HEADER.pack(_BIN32 if self._packed else _ARRAY32, self._sizes[name])
+            pieces += encoder.value(name), header, *parts
+        return pieces

@@ -1,4 +1,4 @@
-"""The bounds on the daemon's work and memory. The `[limits]` table of its configuration sets them."""
+"""The bounds on the daemon's work and memory. `[limits]` in its configuration sets them."""
 
 import os
 from dataclasses import dataclass, field

@@ -1,109 +1,145 @@
-"""What the daemon answers: a request frame in, a reply frame out, and no sockets."""
+"""The methods that use the engine, as msgpack results. No sockets, and no scheduling."""
 
-import logging
-import traceback
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import irseg
+from irseg.highlight.highlighter import MAX_MARK_BYTES
 from irseg.search.limits import MAX_QUERY
-from irseg_daemon.columns import ColumnEncoder
-from irseg_daemon.marks import check_marks_fit
+from irseg.stream import Stream
+from irseg.workspace import SHORT_TEXT
+from irseg_daemon.columns import (
+    REQUEST_NUMBERS,
+    ColumnJoiner,
+    encode_columns,
+    integer_array,
+    string_array,
+)
+from irseg_daemon.payload import PIECE_BYTES, Text, locate_strings, pieces_of, size_of, whole
+from irseg_daemon.workers import Pieces
 from irseg_protocol import (
     MAX_BATCH_TEXTS,
-    MAX_MARK_BYTES,
     MAX_REQUEST_BYTES,
+    PARAMETERS,
     PROTOCOL_VERSION,
+    UNICODE_ERRORS,
+    WORD_SEPARATOR,
     Encoder,
-    InternalError,
     InvalidParamsError,
     Params,
-    ServiceError,
-    check_params,
-    decode_request,
-    salvage_id,
 )
 
-log = logging.getLogger(__name__)
+# What a call costs besides its text, in bytes of text that take as long.
+CALL_BYTES = 512
+# Escaping can make six bytes of one, and snippets repeat the text.
+_MARKED_GROWTH = 12
+_CUT_PARAMETERS = frozenset(["text", "method", "dictionary"])
 
 
 class Service:
-    """The methods of the wire over one engine. Kernels are warm once it has been created."""
+    """One engine, with its kernels warm. A reload makes another."""
 
     def __init__(self, engine: irseg.Engine) -> None:
-        engine.warm_up()
-        self._engine = engine
-        self._encoder = Encoder()
-        self._columns = ColumnEncoder(self._encoder)
-        # A handler takes checked parameters and returns its result as msgpack.
-        self._handlers: dict[str, Callable[[Params], bytes]] = {
-            "initialize": self._initialize,
-            "ping": self._ping,
-            "segment": partial(self._tokens, engine.segment),
-            "analyze": partial(self._tokens, engine.analyze),
-            "expand": self._expand,
-            "highlight": self._highlight,
+        engine.warm_up(string_array, integer_array, locate_strings)
+        self.engine = engine
+        self._tokenizers = {"segment": engine.segment, "analyze": engine.analyze}
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "protocol": PROTOCOL_VERSION,
+            "version": irseg.__version__,
+            "methods": list(PARAMETERS),
+            "segmenters": self.engine.methods,
+            "limits": {
+                "request_bytes": MAX_REQUEST_BYTES,
+                "batch_texts": MAX_BATCH_TEXTS,
+                "query_characters": MAX_QUERY,
+                "mark_bytes": MAX_MARK_BYTES,
+            },
+            "fingerprints": self.engine.fingerprints,
         }
 
-    def answer(self, frame: bytes) -> bytes | None:
-        """Return the one reply to a frame, or None for a notification. Never raises."""
-        try:
-            request_id, method, params = decode_request(frame)
-        except ServiceError as error:
-            return self._encoder.error(salvage_id(frame), error)
-        try:
-            params = check_params(method, params)
-            result = self._handlers[method](params)
-        except Exception as error:
-            failure = _for_peer(error)
-            return None if request_id is None else self._encoder.error(request_id, failure)
-        return None if request_id is None else self._encoder.result(request_id, result)
-
-    def _initialize(self, _: Params) -> bytes:
-        return self._encoder.value(
-            {
-                "protocol": PROTOCOL_VERSION,
-                "version": irseg.__version__,
-                "methods": list(self._handlers),
-                "segmenters": self._engine.methods,
-                "limits": {
-                    "request_bytes": MAX_REQUEST_BYTES,
-                    "batch_texts": MAX_BATCH_TEXTS,
-                    "query_characters": MAX_QUERY,
-                    "mark_bytes": MAX_MARK_BYTES,
-                },
-                "fingerprints": self._engine.fingerprints,
-            }
-        )
-
-    def _ping(self, _: Params) -> bytes:
-        return self._encoder.value({})
-
-    def _expand(self, params: Params) -> bytes:
-        return self._encoder.value(self._engine.expand(**params))
-
-    def _highlight(self, params: Params) -> bytes:
-        check_marks_fit(self._engine.highlight, params)
-        return self._encoder.value(self._engine.highlight(**params))
-
-    def _tokens(self, tokenize: Callable[..., Any], params: Params) -> bytes:
-        """Serve an engine method that returns columns of tokens."""
-        encode = self._columns.as_binary if params.get("packed") else self._columns.as_arrays
+    def answer(self, encoder: Encoder, method: str, params: Params) -> bytes:
+        """Answer in one go. The parameters are used up."""
+        tokenize: Any = self._tokenizers.get(method)
+        if tokenize is None:
+            call: Any = self.engine.expand if method == "expand" else self.engine.highlight
+            return encoder.value(call(**params))
+        packed = params.pop("packed", False)
+        if (
+            method == "segment"
+            and params.keys() <= _CUT_PARAMETERS
+            and len(params["text"]) <= SHORT_TEXT
+        ):
+            # For a few words, strings cost less than the arrays that would avoid them.
+            words = self.engine.cut(**params)
+            joined = WORD_SEPARATOR.join(words).encode("utf-8", UNICODE_ERRORS) if packed else words
+            return encoder.value({"words": joined})
         params["packed"] = True
         result = tokenize(**params)
-        if "texts" in params:
-            return self._encoder.array([encode(columns) for columns in result])
-        return encode(result)
+        if "texts" not in params:
+            return encode_columns(encoder, result, packed)
+        each = [encode_columns(encoder, columns, packed) for columns in result]
+        return b"".join([encoder.array_header(len(each)), *each])
+
+    def open_stream(self, method: str, params: Params) -> Stream:
+        opener = self.engine.segment_stream if method == "segment" else self.engine.analyze_stream
+        return opener(**{**params, "packed": True})
+
+    def answer_in_pieces(
+        self, encoder: Encoder, method: str, params: Params
+    ) -> Pieces[list[bytes]]:
+        """Answer a request with one text or none. `highlight` needs the whole text at once."""
+        options = dict(params)
+        if "text" in options:
+            text = options.pop("text")
+            if method in self._tokenizers and size_of(text) > PIECE_BYTES:
+                stream = self.open_stream(method, options)
+                joiner = ColumnJoiner(options.get("packed", False), REQUEST_NUMBERS)
+                yield from write_in_pieces(stream, text, joiner)
+                joiner.add(stream.close())
+                return joiner.encoded(encoder)
+            options["text"] = whole(text)
+        return [self.answer(encoder, method, options)]
 
 
-def _for_peer(error: Exception) -> ServiceError:
-    """Decide whose fault an error was. Peers never see a traceback."""
-    if isinstance(error, ServiceError):
-        return error
-    if isinstance(error, irseg.InputError):
-        return InvalidParamsError(str(error))
-    # An exception's message may quote the user's text, so only its type and place are logged.
-    place = "".join(traceback.format_tb(error.__traceback__))
-    log.error("a request failed with %s\n%s", type(error).__name__, place)
-    return InternalError("the daemon failed on this request; its log has the details")
+class Batch:
+    """The texts of one request, shared out among the threads that work on it."""
+
+    def __init__(self, service: Service, method: str, params: Params) -> None:
+        self._service, self._method, self._options = service, method, dict(params)
+        self._texts: Sequence[Text] = self._options.pop("texts")
+        self._results = [b""] * len(self._texts)
+        self._indices = count()  # whose `next` is atomic
+        self._excess = 0
+
+    def work(self) -> Pieces[None]:
+        encoder, done = Encoder(), 0
+        # An empty batch has its options checked too.
+        self._service.answer(encoder, self._method, {**self._options, "texts": []})
+        while (index := next(self._indices)) < len(self._texts):
+            text = self._texts[index]
+            params = {**self._options, "text": text}
+            parts = yield from self._service.answer_in_pieces(encoder, self._method, params)
+            self._results[index] = result = b"".join(parts)
+            # The engine bounds one text's marks, but not their sum.
+            self._excess += len(result) - _MARKED_GROWTH * size_of(text)
+            if self._method == "highlight" and self._excess > MAX_MARK_BYTES:
+                raise InvalidParamsError(
+                    f"the reply would be too large: its marks are over the limit of "
+                    f"{MAX_MARK_BYTES >> 20} MiB; send less text, or shorten 'pre' and 'post'"
+                )
+            if (done := done + CALL_BYTES + size_of(text)) > PIECE_BYTES:
+                done = 0
+                yield
+
+    def encoded(self, encoder: Encoder) -> list[bytes]:
+        return [encoder.array_header(len(self._results)), *self._results]
+
+
+def write_in_pieces(stream: Stream, text: Text, joiner: ColumnJoiner) -> Iterator[None]:
+    # An empty text still gives a result, with empty columns.
+    for piece in pieces_of(text) if size_of(text) else [whole(text)]:
+        joiner.add(stream.write(piece))
+        yield

@@ -25,18 +25,25 @@ class Decoder:
     def __init__(self, encoding: str | None) -> None:
         self._name = "" if encoding is None else _codec_name(encoding)
         self._decoder = codecs.getincrementaldecoder(self._name)() if self._name else None
+        self._received = 0
 
     def decode(self, part: object) -> str:
         if self._decoder is None:
             return _string(part)
         if isinstance(part, str) and self._decoder.getstate()[0]:
             raise InputError("a string cannot follow bytes that end in the middle of a character")
-        return _decoded(part, self._name, self._decoder.decode)
+        text = _decoded(part, self._name, self._decoder.decode, self._settled())
+        self._received += len(part) if isinstance(part, bytes | bytearray) else 0
+        return text
 
     def finish(self) -> str:
         if (decoder := self._decoder) is None:
             return ""
-        return _decoded(b"", self._name, lambda data: decoder.decode(data, True))
+        return _decoded(b"", self._name, lambda data: decoder.decode(data, True), self._settled())
+
+    def _settled(self) -> int:
+        """The bytes before those that the decoder still holds, from which it counts."""
+        return self._received - len(self._decoder.getstate()[0]) if self._decoder else 0
 
 
 def _string(text: object) -> str:
@@ -46,14 +53,14 @@ def _string(text: object) -> str:
     raise InputError(f"text must be a string, not {type(text).__name__}{hint}")
 
 
-def _decoded(text: object, name: str, decode: Callable[[bytes], str]) -> str:
+def _decoded(text: object, name: str, decode: Callable[[bytes], str], origin: int = 0) -> str:
     if not isinstance(text, bytes | bytearray):
         return _string(text)
     try:
         return decode(bytes(text))
     except UnicodeDecodeError as error:
         raise InputError(
-            f"the text does not decode as {name}: {error.reason} at byte {error.start:,}"
+            f"the text does not decode as {name}: {error.reason} at byte {origin + error.start:,}"
         ) from None
     except UnicodeError as error:
         raise InputError(f"the text does not decode as {name}: {error}") from None

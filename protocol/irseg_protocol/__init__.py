@@ -14,7 +14,6 @@ from irseg_protocol.errors import (
 from irseg_protocol.limits import (
     MAX_BATCH_TEXTS,
     MAX_FRAME_BYTES,
-    MAX_MARK_BYTES,
     MAX_REQUEST_BYTES,
     PROTOCOL_VERSION,
 )
@@ -32,7 +31,6 @@ from irseg_protocol.methods import PARAMETERS, Params, check_params
 __all__ = [
     "MAX_BATCH_TEXTS",
     "MAX_FRAME_BYTES",
-    "MAX_MARK_BYTES",
     "MAX_REQUEST_BYTES",
     "PARAMETERS",
     "PROTOCOL_VERSION",

@@ -16,9 +16,5 @@ MAX_BATCH_TEXTS = 100_000
 # fields around it.
 MAX_REQUEST_VALUES = MAX_BATCH_TEXTS + 1_000
 
-# Marks and spans are the one part of a reply that the request's size does not bound well: a long
-# `pre` and `post` are repeated for every hit. This is over two million marks of the default kind.
-MAX_MARK_BYTES = 64 * 1024 * 1024
-
 # Enough to recognise a misspelt name, without sending a peer's megabytes back to it.
 MAX_QUOTED_CHARACTERS = 60

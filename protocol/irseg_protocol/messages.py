@@ -49,13 +49,15 @@ class Encoder:
             self._packer = Packer(unicode_errors=UNICODE_ERRORS)
         return encoded
 
-    def array(self, encoded_items: list[bytes]) -> bytes:
-        """Make an array of items that are already msgpack."""
-        return b"".join([self._packer.pack_array_header(len(encoded_items)), *encoded_items])
+    def array_header(self, items: int) -> bytes:
+        return self._packer.pack_array_header(items)
+
+    def map_header(self, pairs: int) -> bytes:
+        return self._packer.pack_map_header(pairs)
 
     def map(self, encoded_values: dict[str, bytes]) -> bytes:
         """Make a map of values that are already msgpack."""
-        pieces = [self._packer.pack_map_header(len(encoded_values))]
+        pieces = [self.map_header(len(encoded_values))]
         for key, encoded in encoded_values.items():
             pieces += self._packer.pack(key), encoded
         return b"".join(pieces)
@@ -69,9 +71,9 @@ class Encoder:
             raise _too_large(frame)
         return frame
 
-    def result(self, request_id: RequestId, encoded_result: bytes) -> bytes:
-        """Make {"id": ..., "result": ...} around a result that is already msgpack."""
-        return b"".join((b"\x82\xa2id", self.value(request_id), b"\xa6result", encoded_result))
+    def result(self, request_id: RequestId, *parts: bytes) -> bytes:
+        """Make {"id": ..., "result": ...} around the parts of a result that is already msgpack."""
+        return b"".join((b"\x82\xa2id", self.value(request_id), b"\xa6result", *parts))
 
     def error(self, request_id: RequestId | None, error: ServiceError) -> bytes:
         return self.value({"id": request_id, "error": {"code": error.code, "message": str(error)}})
@@ -159,5 +161,5 @@ def _check_size(frame: bytes) -> None:
 def _too_large(frame: bytes) -> InvalidRequestError:
     return InvalidRequestError(
         f"the request is too large: {len(frame):,} bytes, over the limit of "
-        f"{MAX_REQUEST_BYTES:,} ({MAX_REQUEST_BYTES >> 20} MiB); send the text in parts"
+        f"{MAX_REQUEST_BYTES:,} ({MAX_REQUEST_BYTES >> 20} MiB); send the text as a stream"
     )

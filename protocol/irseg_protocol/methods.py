@@ -50,7 +50,25 @@ PARAMETERS: dict[str, dict[str, type]] = {
         "dictionary": str,
         "offset_unit": str,
     },
+    "stream/open": {"method": str, "params": dict},
+    "stream/write": {"stream": int, "text": str},
+    "stream/close": {"stream": int},
+    "$/cancelRequest": {"id": int},
+    "stats": {},
+    "reload": {},
 }
+
+_REQUIRED = {
+    "expand": ("query",),
+    "highlight": ("query",),
+    "stream/open": ("method",),
+    "stream/write": ("stream", "text"),
+    "stream/close": ("stream",),
+    "$/cancelRequest": ("id",),
+}
+# The second type that some parameters can have.
+_ALSO = {"text": bytes, "id": str}
+_STREAMED = ("segment", "analyze")
 
 _TYPE_NAMES: dict[type, str] = {
     type(None): "nil",
@@ -86,22 +104,35 @@ def check_params(method: str, params: object) -> Params:
             break
     if "texts" in params:
         _check_batch(params)
-    elif "text" not in params and "text" in expected:
+    elif "text" not in params and "texts" in expected:
         raise InvalidParamsError(f"{method} needs 'text' or 'texts'")
-    if "query" in expected and "query" not in params:
-        raise InvalidParamsError(f"{method} needs 'query'")
+    if method in _REQUIRED:
+        for name in _REQUIRED[method]:
+            if name not in params:
+                raise InvalidParamsError(f"{method} needs '{name}'")
+        if method == "stream/open":
+            params["params"] = _check_streamed(params["method"], params.get("params", {}))
+    return params
+
+
+def _check_streamed(method: str, params: Params) -> Params:
+    if method not in _STREAMED:
+        raise InvalidParamsError(f"a stream's method must be {' or '.join(_STREAMED)}")
+    params = _without_nils(method, params)
+    if "text" in params or "texts" in params:
+        raise InvalidParamsError("a stream's text goes in stream/write, not in stream/open")
     return params
 
 
 def _without_nils(method: str, params: Params) -> Params:
-    """Look closely at parameters that failed the quick check. Nils and binary text pass."""
+    """Look closely at parameters that failed the quick check. Nils and second types pass."""
     expected = PARAMETERS[method]
     for name, value in params.items():
         if name not in expected:
             raise InvalidParamsError(
                 f"unknown parameter {_quote(name)}; {method} takes {', '.join(expected) or 'none'}"
             )
-        if name == "text" and type(value) is bytes:
+        if type(value) is _ALSO.get(name):
             continue
         if value is not None and type(value) is not expected[name]:
             raise InvalidParamsError(
