@@ -17,6 +17,11 @@ from irseg_client import Client
 START_SECONDS = 180
 
 
+def pytest_configure():
+    # If the tests run as a service, their daemons must not report to its manager.
+    os.environ.pop("NOTIFY_SOCKET", None)
+
+
 class Daemon:
     """An irsegd process. It is listening on `endpoint` by the time it has been created."""
 

@@ -7,47 +7,88 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from socket import AF_INET, AF_INET6, AF_UNIX, SO_ACCEPTCONN, SOCK_STREAM, SOL_SOCKET, if_nameindex
+from socket import socket as SystemSocket  # noqa: N812
+from typing import NamedTuple
 
 import zmq
 
+from irseg_daemon.errors import BindError
 from irseg_protocol.endpoints import is_listening, secure_directory, user_socket
 
 MAX_PORT = 65_535
 
+_NO_DESCRIPTOR = -1  # ZeroMQ's word for "make the socket yourself"
 
-class BindError(Exception):
-    """An endpoint is unsafe, malformed or taken."""
 
-    def __init__(self, endpoint: str, reason: object) -> None:
-        super().__init__(f"cannot listen on {endpoint}: {reason}")
+class Listener(NamedTuple):
+    """An endpoint that is ready for `bind`."""
+
+    address: str
+    descriptor: int = _NO_DESCRIPTOR
+
+
+def check(endpoint: str, has_curve: bool = False) -> str:
+    """Return an endpoint as ZeroMQ spells it, or raise `BindError`. This touches nothing."""
+    transport, _, address = endpoint.partition("://")
+    try:
+        if transport == "tcp":
+            return _checked_tcp(address, has_curve)
+        if transport != "ipc" or not address:
+            raise ValueError("an endpoint is ipc://PATH or tcp://127.0.0.1:PORT")
+        _check_socket_path(Path(address))
+    except (OSError, ValueError) as error:
+        raise BindError(endpoint, error) from None
+    return endpoint
 
 
 @contextmanager
-def claim(endpoint: str) -> Iterator[str]:
-    """Check an endpoint and reserve it, yielding the address to give `bind`."""
-    transport, _, address = endpoint.partition("://")
-    if transport == "tcp":
-        yield _loopback_address(endpoint, address)
-    elif transport == "ipc" and address:
-        path = Path(address)
-        try:
-            lock = _lock_socket_path(path)
-        except (OSError, ValueError) as error:
-            raise BindError(endpoint, error) from None
-        try:
-            yield endpoint
-        finally:
-            if path.is_socket() and not is_listening(path):
-                path.unlink()
-            # The lock's file stays: removing it would let two daemons lock different files.
-            os.close(lock)
-    else:
-        raise BindError(endpoint, "an endpoint is ipc://PATH or tcp://127.0.0.1:PORT")
+def claim(endpoint: str, has_curve: bool = False) -> Iterator[Listener]:
+    """Check an endpoint and reserve it."""
+    address = check(endpoint, has_curve)
+    if address.startswith("tcp://"):
+        yield Listener(address)
+        return
+    path = Path(address.removeprefix("ipc://"))
+    try:
+        lock = _lock_socket_path(path)
+    except (OSError, ValueError) as error:
+        raise BindError(endpoint, error) from None
+    try:
+        yield Listener(address)
+    finally:
+        if path.is_socket() and not is_listening(path):
+            path.unlink()
+        # The lock's file stays: removing it would let two daemons lock different files.
+        os.close(lock)
 
 
-def bind(socket: zmq.Socket[bytes], address: str) -> str:
-    """Listen on a claimed address. Return it with any wildcard port filled in."""
+def adopt(descriptor: int, has_curve: bool) -> Listener:
+    """Take over a socket that systemd listens on. Its file, if it has one, remains systemd's."""
+    try:
+        with SystemSocket(fileno=descriptor) as inherited:
+            address = _address_of(inherited, has_curve)
+            inherited.setblocking(False)
+            inherited.set_inheritable(False)
+            return Listener(address, inherited.detach())
+    except (OSError, ValueError) as error:
+        raise BindError(f"the socket passed as descriptor {descriptor}", error) from None
+
+
+def bind(socket: zmq.Socket[bytes], listener: Listener, secret_key: bytes | None = None) -> str:
+    """Listen, with CURVE if this is TCP and there is a key. Return the address with its port.
+
+    Each listener keeps the options that the socket had when it was bound, so one socket serves
+    ipc without keys beside TCP with them.
+    """
+    address = listener.address
     socket.ipv6 = address.startswith("tcp://[")
+    socket.use_fd = listener.descriptor
+    if secret_key and address.startswith("tcp://"):
+        socket.curve_secretkey = secret_key
+        socket.curve_server = True
+    else:
+        socket.curve_server = False
     try:
         socket.bind(address)
     except zmq.ZMQError as error:
@@ -55,35 +96,53 @@ def bind(socket: zmq.Socket[bytes], address: str) -> str:
     return os.fsdecode(socket.last_endpoint)  # type: ignore[arg-type]
 
 
-def _loopback_address(endpoint: str, address: str) -> str:
+def _address_of(inherited: SystemSocket, has_curve: bool) -> str:
+    if inherited.type != SOCK_STREAM or not inherited.getsockopt(SOL_SOCKET, SO_ACCEPTCONN):
+        raise ValueError("the socket unit must have ListenStream= and Accept=no")
+    name = inherited.getsockname()
+    if inherited.family in (AF_INET, AF_INET6):
+        host = f"[{name[0]}]" if inherited.family == AF_INET6 else name[0]
+        return _checked_tcp(f"{host}:{name[1]}", has_curve)
+    if inherited.family != AF_UNIX or not isinstance(name, str):
+        raise ValueError("it must be TCP, or a file whose permissions can guard it")
+    return f"ipc://{name}"
+
+
+def _checked_tcp(address: str, has_curve: bool) -> str:
     host, _, port = address.rpartition(":")
-    if port != "*" and not (port.isdecimal() and int(port) <= MAX_PORT):
-        raise BindError(endpoint, f"it must end in a port up to {MAX_PORT}, or * for a free one")
+    if port != "*" and not (port.isascii() and port.isdecimal() and int(port) <= MAX_PORT):
+        raise ValueError(f"it must end in a port up to {MAX_PORT}, or * for a free one")
     if host == "localhost":  # ZeroMQ resolves no names when it binds.
         host = "127.0.0.1"
     try:
-        is_loopback = ipaddress.ip_address(host.strip("[]")).is_loopback
+        ip = ipaddress.ip_address(host.strip("[]"))
     except ValueError:
-        is_loopback = False
-    if not is_loopback:
-        raise BindError(
-            endpoint, "irsegd has no authentication, so TCP is limited to loopback (127.0.0.1)"
+        ip = None
+    if not has_curve and not (ip and ip.is_loopback):
+        raise ValueError(
+            "TCP beyond loopback (127.0.0.1) needs a [curve] table in the configuration, "
+            "with server_key and client_keys"
         )
+    if ip is None and host != "*" and host not in dict(if_nameindex()).values():
+        raise ValueError("its host must be an IP address, a network interface, or *")
     return f"tcp://{host}:{port}"
 
 
-def _lock_socket_path(path: Path) -> int:
-    """Return a descriptor that holds the path's lock. ZeroMQ's `bind` deletes whatever is there."""
+def _check_socket_path(path: Path) -> None:
     if str(path).startswith(("@", "*")):
         raise ValueError("name a file, so that its permissions can guard the socket")
     if len(bytes(path)) > zmq.IPC_PATH_MAX_LEN:
         raise ValueError(f"the path is too long; the limit is {zmq.IPC_PATH_MAX_LEN} bytes")
-    if path == user_socket():
-        secure_directory(path.parent)
-    if not path.parent.is_dir():
+    if path != user_socket() and not path.parent.is_dir():
         raise ValueError(f"the directory {path.parent} does not exist")
     if os.path.lexists(path) and not stat.S_ISSOCK(path.lstat().st_mode):
         raise ValueError("the path exists and is not a socket")
+
+
+def _lock_socket_path(path: Path) -> int:
+    """Return a descriptor that holds the path's lock. ZeroMQ's `bind` deletes whatever is there."""
+    if path == user_socket():
+        secure_directory(path.parent)
     lock = os.open(f"{path}.lock", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,55 +1,93 @@
-"""The `irsegd` command: claim the endpoints, warm the engine, serve until told to stop."""
+"""The `irsegd` command: read the settings, then check them or claim the endpoints and serve."""
 
 import argparse
-import asyncio
-import gc
+import json
 import logging
 import os
 import re
 import resource
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import uvloop
-import zmq
 
-from irseg_daemon.binding import BindError, bind, claim
-from irseg_daemon.router import BUSY_POLL_MICROSECONDS, Router, router_socket
+from irseg_daemon import binding
+from irseg_daemon.config import Config, read_config
+from irseg_daemon.errors import SetupError
+from irseg_daemon.limits import Limits
+from irseg_daemon.logs import configure_logging
+from irseg_daemon.systemd import passed_descriptors
 from irseg_protocol.endpoints import user_socket
 
 log = logging.getLogger(__name__)
-
-STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 # A name has no slash, so ./a=b.txt is a file.
 NAMED_FILE = re.compile(r"([^=/]*)=(.*)", re.DOTALL)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
-    logging.basicConfig(level=logging.INFO, format="irsegd: %(levelname)s: %(message)s")
-    for number in STOP_SIGNALS:
+    flags = _parser().parse_args(argv)
+    configure_logging()
+    try:
+        config = read_config(flags)
+        if config.metrics and not find_spec("prometheus_client"):
+            raise SetupError("[metrics] needs prometheus-client. Install the extra irseg[metrics]")
+        if flags.check:
+            _check(config)
+        else:
+            _serve(config, flags)
+    except SetupError as error:
+        log.error("%s", error)
+        return 1
+    return 0
+
+
+def _check(config: Config) -> None:
+    for endpoint in config.bind:
+        binding.check(endpoint, config.curve is not None)
+    from irseg_daemon.loading import load
+
+    fingerprints = load(config).service.engine.fingerprints
+    print(json.dumps({"fingerprints": fingerprints}, ensure_ascii=False))
+
+
+def _serve(config: Config, flags: argparse.Namespace) -> None:
+    for number in signal.SIGTERM, signal.SIGINT:
         # Nothing needs tidying until we listen, and the compiler can swallow an exception.
         signal.signal(number, lambda *_: os._exit(0))
+    # A reload asked for during the start waits for its handler.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
     # Each peer takes a descriptor, and ZeroMQ aborts the process when they run out.
     _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
-    endpoints = options.bind or [f"ipc://{user_socket()}"]
-    try:
-        with ExitStack() as claims:
-            addresses = [claims.enter_context(claim(endpoint)) for endpoint in endpoints]
-            return _run(addresses, options)
-    except BindError as error:
-        log.error("%s", error)
-        return 1
+    has_curve = config.curve is not None
+    listeners = [binding.adopt(descriptor, has_curve) for descriptor in passed_descriptors()]
+    endpoints = config.bind if config.bind or listeners else [f"ipc://{user_socket()}"]
+    with ExitStack() as claims:
+        listeners += [claims.enter_context(binding.claim(each, has_curve)) for each in endpoints]
+        # Importing Numba is most of the start-up, which a refused setting should not pay.
+        from irseg_daemon.running import run
+
+        uvloop.run(run(listeners, config, partial(read_config, flags)))
+    log.info("stopped")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="irsegd", description="Serve Chinese segmentation and query expansion over ZeroMQ."
+    )
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="settings in TOML, which the flags override"
+    )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="load the settings and every file, print the fingerprints and exit without listening",
     )
     parser.add_argument(
         "--bind",
@@ -80,15 +118,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument(
         "--encoding",
-        default="utf-8",
-        help="of word lists and synonyms, such as gb18030 or big5 (default: %(default)s)",
+        help="of word lists and synonyms, such as gb18030 or big5 (default: utf-8)",
     )
     parser.add_argument(
         "--busy-poll",
         type=int,
-        default=BUSY_POLL_MICROSECONDS,
+        default=400,
         metavar="MICROSECONDS",
-        help="how long to poll for the next request before sleeping (default: %(default)s)",
+        help="how long to poll for the next request before sleeping "
+        f"(default: {Limits.busy_poll_microseconds})",
     )
     parser.add_argument("--version", action="version", version=f"irsegd {version('irseg')}")
     return parser
@@ -102,43 +140,3 @@ def _user_dict(argument: str) -> tuple[str | None, Path]:
         raise argparse.ArgumentTypeError(f"{argument!r} must be FILE or NAME=FILE")
     # Shells leave a ~ after = as it is.
     return named[1], Path(os.path.expanduser(named[2]))  # noqa: PTH111
-
-
-def _run(addresses: list[str], options: argparse.Namespace) -> int:
-    # Importing Numba is most of the start-up, which --help and a refused endpoint should not pay.
-    import irseg
-    from irseg_daemon.service import Service
-
-    common = [path for name, path in options.user_dict if name is None]
-    named: dict[str, list[Path]] = {}
-    for name, path in options.user_dict:
-        if name is not None:
-            named.setdefault(name, []).append(path)
-    try:
-        engine = irseg.Engine(
-            options.model,
-            common,
-            named_dicts=named,
-            synonyms=options.synonyms,
-            encoding=options.encoding,
-        )
-        service = Service(engine)
-    except irseg.IrsegError as error:
-        log.error("%s", error)
-        return 1
-    gc.freeze()  # Or each full collection would walk Numba's objects while a peer waits.
-    uvloop.run(_serve(addresses, service.answer, options.busy_poll))
-    log.info("stopped")
-    return 0
-
-
-async def _serve(
-    addresses: list[str], answer: Callable[[bytes], bytes | None], busy_poll: int
-) -> None:
-    stop = asyncio.Event()
-    for number in STOP_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    with zmq.Context() as context, router_socket(context) as socket:
-        bound = [bind(socket, address) for address in addresses]
-        log.info("listening on %s", " ".join(bound))
-        await Router(socket, answer, busy_poll).serve_until(stop)

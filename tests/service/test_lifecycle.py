@@ -10,7 +10,8 @@ import pytest
 
 from irseg_client import Client, DaemonUnavailableError
 from irseg_client.connection import find_endpoint
-from irseg_daemon.binding import BindError, claim
+from irseg_daemon.binding import claim
+from irseg_daemon.errors import BindError
 from irseg_protocol.endpoints import secure_directory
 
 

@@ -1,0 +1,83 @@
+"""CURVE keys, and the ZAP handler without which ZeroMQ would admit any client."""
+
+import logging
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+import zmq
+from zmq.auth import load_certificate
+from zmq.auth.asyncio import AsyncioAuthenticator
+from zmq.utils.z85 import Z85CHARS
+
+from irseg_daemon.config import Curve
+from irseg_daemon.errors import SetupError
+
+log = logging.getLogger(__name__)
+
+KEY_CHARACTERS = 40  # 32 bytes in Z85
+
+# A refused client may try again many times a second, so refusals are logged no more often.
+REFUSAL_LOG_SECONDS = 10.0
+
+
+class Keys(NamedTuple):
+    server_secret: bytes
+    clients: frozenset[bytes]
+
+
+def read_keys(curve: Curve) -> Keys:
+    _, secret = _read_certificate(curve.server_key)
+    if secret is None:
+        raise SetupError(f"{curve.server_key} holds no secret key. Name the .key_secret file")
+    if curve.server_key.stat().st_mode & stat.S_IROTH:
+        log.warning("%s can be read by every user. Run chmod 600 on it", curve.server_key)
+    return Keys(secret, frozenset(_read_certificate(path)[0] for path in curve.client_keys))
+
+
+def _read_certificate(path: Path) -> tuple[bytes, bytes | None]:
+    malformed = SetupError(f"{path} is not a ZeroMQ certificate. `irsegctl keygen` makes one")
+    try:
+        public, secret = load_certificate(path)
+    except OSError as error:
+        raise SetupError(f"cannot read {path}: {error.strerror or 'No such file'}") from None
+    except (ValueError, IndexError):
+        raise malformed from None
+    if not _is_key(public) or (secret is not None and not _is_key(secret)):
+        raise malformed
+    return public, secret
+
+
+def _is_key(key: bytes) -> bool:
+    return len(key) == KEY_CHARACTERS and set(key) <= set(Z85CHARS)
+
+
+class Gate:
+    """Admits the clients whose public keys are in `allowed`, which a reload replaces."""
+
+    def __init__(self, allowed: frozenset[bytes]) -> None:
+        self.allowed = allowed
+        self._quiet_until = 0.0
+
+    @contextmanager
+    def guarding(self, context: zmq.Context[zmq.Socket[bytes]]) -> Iterator[None]:
+        """Answer handshakes on the running loop. Enter this before binding, and leave it last."""
+        authenticator = AsyncioAuthenticator(context)
+        authenticator.configure_curve_callback(credentials_provider=self)
+        authenticator.start()
+        try:
+            yield
+        finally:
+            authenticator.stop()
+
+    def callback(self, _domain: str, key: bytes) -> bool:
+        """pyzmq calls this for each CURVE handshake, with the client's key in Z85."""
+        if key in self.allowed:
+            return True
+        if monotonic() >= self._quiet_until:
+            self._quiet_until = monotonic() + REFUSAL_LOG_SECONDS
+            log.warning("refused a client whose key is not in client_keys: %s", key.decode())
+        return False

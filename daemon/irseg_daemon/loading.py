@@ -1,0 +1,35 @@
+"""Reading every file that the settings name: the one step of a start, a check and a reload."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import irseg
+from irseg_daemon.config import Config
+from irseg_daemon.errors import SetupError
+from irseg_daemon.service import Service
+
+if TYPE_CHECKING:
+    from irseg_daemon.curve import Keys
+
+
+class Loaded(NamedTuple):
+    service: Service
+    keys: "Keys | None"
+
+
+def load(config: Config) -> Loaded:
+    keys = None
+    if config.curve:
+        from irseg_daemon.curve import read_keys
+
+        keys = read_keys(config.curve)
+    try:
+        engine = irseg.Engine(
+            config.model,
+            config.user_dicts,
+            named_dicts=config.dictionaries,
+            synonyms=config.synonyms,
+            encoding=config.encoding,
+        )
+        return Loaded(Service(engine), keys)
+    except irseg.IrsegError as error:
+        raise SetupError(str(error)) from None

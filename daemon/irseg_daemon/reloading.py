@@ -1,0 +1,144 @@
+"""Replacing the model, the word lists and the allowed keys while requests are served."""
+
+import asyncio
+import ctypes
+import gc
+import json
+import logging
+import re
+import weakref
+from collections.abc import Callable, Coroutine, Iterator
+from typing import TYPE_CHECKING, Any
+
+from irseg_daemon.config import Config
+from irseg_daemon.errors import SetupError
+from irseg_daemon.loading import Loaded, load
+from irseg_daemon.service import Service
+from irseg_daemon.stats import Stats
+from irseg_daemon.systemd import Notifier
+from irseg_protocol import RequestFailedError
+
+if TYPE_CHECKING:
+    from irseg_daemon.curve import Gate, Keys
+
+log = logging.getLogger(__name__)
+
+# How often to look whether requests and streams have let go of a replaced service.
+RELEASE_SECONDS = 2.0
+
+
+class Reloader:
+    """Runs one reload at a time. Those asked for meanwhile share the next one.
+
+    `install` puts a new service in place, and returns the old one.
+    """
+
+    def __init__(
+        self,
+        read_config: Callable[[], Config],
+        install: Callable[[Service], Service],
+        started: Config,
+        keys: "Keys | None",
+        gate: "Gate | None",
+        stats: Stats,
+        notifier: Notifier,
+    ) -> None:
+        self._read_config, self._install = read_config, install
+        self._started, self._started_keys, self._gate = started, keys, gate
+        self._stats, self._notifier = stats, notifier
+        self._turn = asyncio.Lock()
+        self._next: asyncio.Task[str | None] | None = None
+        self._retired: weakref.WeakSet[Service] = weakref.WeakSet()
+        self._sweeper: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def request(self) -> asyncio.Task[str | None]:
+        """Return a reload that has read nothing yet. Its result says why it failed, for a peer."""
+        if self._next is None:
+            self._next = self._spawn(self._run())
+        return self._next
+
+    async def reload(self) -> None:
+        if failure := await asyncio.shield(self.request()):
+            raise RequestFailedError(failure)
+
+    async def _run(self) -> str | None:
+        async with self._turn:
+            self._next = None
+            self._notifier.reloading()
+            config = None
+            try:
+                config = await asyncio.to_thread(self._read_config)
+                loaded = await asyncio.to_thread(load, config)
+            except Exception as error:
+                return self._fail(error, config)
+            else:
+                self._succeed(config, loaded)
+                return None
+            finally:
+                if self._sweeper is None or self._sweeper.done():
+                    self._sweeper = self._spawn(self._free_memory())
+
+    def _succeed(self, config: Config, loaded: Loaded) -> None:
+        self._retired.add(self._install(loaded.service))
+        if self._gate and loaded.keys:
+            if self._gate.allowed - loaded.keys.clients:
+                log.warning("a removed client key keeps its open connections until a restart")
+            self._gate.allowed = loaded.keys.clients
+        self._stats.events["reloads"] += 1
+        status = "Serving"
+        if changed := ", ".join(self._needing_restart(config, loaded.keys)):
+            log.warning("these changed settings need a restart: %s", changed)
+            status += f"; these changed settings need a restart: {changed}"
+        log.info("reloaded: %s", json.dumps(loaded.service.engine.fingerprints, ensure_ascii=False))
+        self._notifier.ready(status)
+
+    def _fail(self, error: Exception, config: Config | None) -> str:
+        self._stats.events["reloads_failed"] += 1
+        summary = "the reload failed, and the old files still serve"
+        if isinstance(error, SetupError):
+            log.error("%s: %s", summary, error)
+            summary += f": the fault is in {_place(error, config)}"
+        else:
+            log.error("%s", summary, exc_info=error)
+        self._notifier.ready(f"Serving; {summary}")
+        return f"{summary}. The daemon's log has the cause"
+
+    def _needing_restart(self, config: Config, keys: "Keys | None") -> Iterator[str]:
+        for name in "bind", "metrics":
+            if getattr(config, name) != getattr(self._started, name):
+                yield name
+        old_limits = vars(self._started.limits)
+        yield from (f"limits.{k}" for k, new in vars(config.limits).items() if new != old_limits[k])
+        if keys and self._started_keys:
+            if keys.server_secret != self._started_keys.server_secret:
+                yield "curve.server_key"
+        elif keys or self._started_keys:
+            yield "curve"
+
+    async def _free_memory(self) -> None:
+        """An engine holds reference cycles, and a quiet process may never collect them."""
+        while True:
+            gc.collect()
+            # glibc keeps freed pages unless asked. Other C libraries have no such call.
+            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+                trim(0)
+            if not self._retired:
+                return
+            await asyncio.sleep(RELEASE_SECONDS)
+
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)  # The loop refers to its tasks only weakly.
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+
+def _place(error: SetupError, config: Config | None) -> str:
+    """Name the file and line of an error, with none of its words, which may quote the file."""
+    if config is None:
+        return "the configuration"
+    for path in config.files:
+        if found := re.search(rf"(?:^| ){re.escape(str(path))}(, line \d+)?[: ]", str(error)):
+            return path.name + (found[1] or "")
+    return "one of its files"

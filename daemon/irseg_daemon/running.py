@@ -1,0 +1,71 @@
+"""The daemon's life: load, listen, tell systemd, serve and reload until told to stop."""
+
+import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Callable
+from contextlib import nullcontext
+
+import zmq
+
+from irseg_daemon.binding import Listener, bind
+from irseg_daemon.config import Config
+from irseg_daemon.loading import load
+from irseg_daemon.logs import log_loop_error
+from irseg_daemon.reloading import Reloader
+from irseg_daemon.router import router_socket
+from irseg_daemon.server import Server
+from irseg_daemon.service import Service
+from irseg_daemon.stats import Stats
+from irseg_daemon.systemd import Notifier
+
+log = logging.getLogger(__name__)
+
+
+async def run(listeners: list[Listener], config: Config, read_config: Callable[[], Config]) -> None:
+    loop = asyncio.get_running_loop()
+    loop.set_exception_handler(log_loop_error)
+    # Or each full collection would walk Numba's objects while a peer waits. This comes before the
+    # engine, which a reload could not free if it were frozen too.
+    gc.freeze()
+    service, keys = load(config)
+    stats, notifier, stop = Stats(), Notifier(), asyncio.Event()
+    gate = None
+    if keys:
+        from irseg_daemon.curve import Gate
+
+        gate = Gate(keys.clients)
+    if config.metrics:
+        from irseg_daemon.metrics import serve_metrics
+
+        serve_metrics(config.metrics, stats)
+
+    def install(new: Service) -> Service:
+        old, server.service = server.service, new
+        return old
+
+    def begin_to_stop() -> None:
+        notifier.stopping()
+        stop.set()
+
+    reloader = Reloader(read_config, install, config, keys, gate, stats, notifier)
+    with (
+        zmq.Context() as context,
+        gate.guarding(context) if gate else nullcontext(),
+        router_socket(context) as socket,
+    ):
+        bound = [bind(socket, each, keys.server_secret if keys else None) for each in listeners]
+        server = Server(socket, service, config.limits, stats, reloader.reload)
+        del service  # This frame would keep it alive after a reload.
+        loop.add_signal_handler(signal.SIGTERM, begin_to_stop)
+        loop.add_signal_handler(signal.SIGINT, begin_to_stop)
+        loop.add_signal_handler(signal.SIGHUP, reloader.request)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
+        log.info("listening on %s", " ".join(bound))
+        notifier.ready("Serving")
+        watchdog = asyncio.create_task(notifier.feed_watchdog())
+        try:
+            await server.serve_until(stop)
+        finally:
+            watchdog.cancel()
