@@ -14,17 +14,21 @@ from irseg_client.results import (
     Segmentation,
 )
 from irseg_protocol import (
+    BusyError,
     InternalError,
     InvalidParamsError,
     InvalidRequestError,
     MethodNotFoundError,
     ParseError,
+    RequestCancelledError,
+    RequestFailedError,
     ServiceError,
 )
 
 __all__ = [
     "Analysis",
     "AsyncClient",
+    "BusyError",
     "Clause",
     "Client",
     "ClientClosedError",
@@ -39,6 +43,8 @@ __all__ = [
     "PackedAnalysis",
     "PackedSegmentation",
     "ParseError",
+    "RequestCancelledError",
+    "RequestFailedError",
     "RequestTimeoutError",
     "Segmentation",
     "ServiceError",

@@ -1,26 +1,30 @@
 """The asyncio client."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Coroutine
 from os import getpid
 from typing import Any, Concatenate, ParamSpec, Self, cast
 
-import zmq
-
 from irseg_client import calls
+from irseg_client.broadcast import by_endpoint, submit_to_all
 from irseg_client.calls import Call, Result
-from irseg_client.connection import (
-    CHECK_MS,
-    DEFAULT_CONNECT_TIMEOUT,
-    DEFAULT_TIMEOUT,
-    NO_WAIT,
-    Connection,
-    Request,
-    Settings,
-)
+from irseg_client.dispatcher import CHECK_SECONDS, Dispatcher
 from irseg_client.errors import ClientClosedError
-from irseg_client.signatures import AsyncAnalyze, AsyncHighlight, AsyncSegment
-from irseg_protocol import Params, RequestId, ServiceError, decode_reply
+from irseg_client.keys import KeyFile
+from irseg_client.request import Request
+from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
+from irseg_client.signatures import (
+    AsyncAnalyze,
+    AsyncAnalyzeStream,
+    AsyncHighlight,
+    AsyncParts,
+    AsyncSegment,
+    AsyncSegmentStream,
+    BlockingParts,
+    Text,
+)
+from irseg_client.streams import Stream, each_part
+from irseg_protocol import Params, ServiceError
 
 Arguments = ParamSpec("Arguments")
 
@@ -32,15 +36,29 @@ def _method(
         self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         method, params, finish = build(*args, **kwargs)
-        return finish(await self._current_pipeline().request(method, params))
+        pipeline = self._current_pipeline()
+        request = pipeline.dispatcher.submit(method, params)
+        await pipeline.wait(request)
+        if isinstance(request.outcome, ServiceError):
+            raise request.outcome
+        return finish(request.outcome)
 
     return calls.described_as(build, run)
 
 
+def _stream_method(method: str) -> Callable[..., AsyncGenerator[Any, None]]:
+    def run(self: "AsyncClient", /, parts: AsyncParts, **options: Any) -> AsyncGenerator[Any, None]:
+        """Send one text in parts, and yield the results as they become certain."""
+        return self._stream(method, parts, options)
+
+    return run
+
+
 class AsyncClient:
-    """Calls an irsegd from any number of tasks of one event loop at a time.
+    """Calls one irsegd or several from the tasks of one event loop at a time.
 
     `timeout` bounds each call, and `connect_timeout` its wait for a daemon to be there, in seconds.
+    For CURVE, `key` is the client's secret certificate and `server_key` the daemons' public one.
     """
 
     call = _method(calls.call)
@@ -51,15 +69,19 @@ class AsyncClient:
     analyze = cast(AsyncAnalyze, _method(calls.analyze))
     expand = _method(calls.expand)
     highlight = cast(AsyncHighlight, _method(calls.highlight))
+    segment_stream = cast(AsyncSegmentStream, _stream_method("segment"))
+    analyze_stream = cast(AsyncAnalyzeStream, _stream_method("analyze"))
 
     def __init__(
         self,
-        endpoint: str | None = None,
+        endpoint: Endpoints | None = None,
         *,
         timeout: float = DEFAULT_TIMEOUT,
         connect_timeout: float = DEFAULT_CONNECT_TIMEOUT,
+        key: KeyFile | None = None,
+        server_key: KeyFile | None = None,
     ) -> None:
-        self._settings = Settings(endpoint, timeout, connect_timeout)
+        self._settings = Settings(endpoint, timeout, connect_timeout, key, server_key)
         self._pipeline: _Pipeline | None = None
         self._is_closed = False
 
@@ -70,21 +92,54 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
-        """Close the socket. Calls under way raise `ClientClosedError`."""
+        """Close the sockets. Calls under way raise `ClientClosedError`."""
         self._is_closed = True
         self._drop_pipeline()
+
+    async def stats(self, *, return_exceptions: bool = False) -> dict[str, Any]:
+        """Return every daemon's counts and latencies, by endpoint."""
+        return await self._ask_all("stats", return_exceptions)
+
+    async def reload(self, *, return_exceptions: bool = False) -> dict[str, Any]:
+        """Have every daemon read its files again, and return the new fingerprints by endpoint."""
+        return await self._ask_all("reload", return_exceptions)
+
+    async def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
+        pipeline = self._current_pipeline()
+        requests = submit_to_all(pipeline.dispatcher, method)
+        await asyncio.gather(*map(pipeline.wait, requests.values()))
+        return by_endpoint(requests, return_exceptions)
+
+    async def _stream(
+        self, method: str, parts: AsyncParts, options: Params
+    ) -> AsyncGenerator[Any, None]:
+        pipeline = self._current_pipeline()
+        stream = Stream(pipeline.dispatcher, method, options)
+        try:
+            await pipeline.wait(stream.opening)
+            stream.begin()
+            async for part in parts if isinstance(parts, AsyncIterable) else _each_part(parts):
+                for request in stream.writes(part):
+                    await pipeline.wait(request)
+                    yield stream.result(request)
+            request = stream.close()
+            await pipeline.wait(request)
+            yield stream.result(request)
+        finally:
+            stream.abandon()
+            pipeline.receive_soon()
 
     def _current_pipeline(self) -> "_Pipeline":
         if self._is_closed:
             raise ClientClosedError("the client is closed")
         if self._pipeline is not None:
-            if self._pipeline.connection.pid == getpid():
+            if self._pipeline.dispatcher.pid == getpid():
                 if self._pipeline.loop is asyncio.get_running_loop():
                     return self._pipeline
                 if self._pipeline.loop.is_running():
                     raise RuntimeError("an AsyncClient serves one event loop at a time")
             self._drop_pipeline()
-        self._pipeline = _Pipeline(Connection(self._settings))
+        self._pipeline = _Pipeline(self._settings)
         return self._pipeline
 
     def _drop_pipeline(self) -> None:
@@ -93,80 +148,64 @@ class AsyncClient:
             self._pipeline = None
 
 
+async def _each_part(parts: BlockingParts) -> AsyncIterator[Text]:
+    for part in each_part(parts):
+        yield part
+
+
 class _Pipeline:
-    """The requests in flight on one connection, matched to their replies by id."""
+    """Drives a dispatcher from an event loop, with one timer however many requests wait."""
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, settings: Settings) -> None:
         self.loop = asyncio.get_running_loop()
-        self._waiting: dict[RequestId | None, tuple[Request, asyncio.Future[Any]]] = {}
-        self._has_unsent = False
+        self._will_receive = False
         self._next_check: asyncio.TimerHandle | None = None
-        self.loop.add_reader(connection.socket.fileno(), self._pump)
+        self.dispatcher = Dispatcher(settings, self)
 
-    async def request(self, method: str, params: Params) -> Any:
-        request = self.connection.prepare(method, params)
-        future = self.loop.create_future()
-        self._waiting[request.id] = request, future
+    def watch(self, descriptor: int) -> None:
+        self.loop.add_reader(descriptor, self._receive)
+
+    def unwatch(self, descriptor: int) -> None:
+        if not self.loop.is_closed():
+            self.loop.remove_reader(descriptor)
+
+    async def wait(self, request: Request) -> None:
+        if request.is_done:
+            return
+        request.future = future = self.loop.create_future()
+        if not self._will_receive:
+            self.receive_soon()
         try:
-            self.connection.offer(request, NO_WAIT)
-            self._has_unsent |= not request.is_sent
-            self._pump()
-            self._schedule_check()
-            outcome = await future
-        finally:
-            del self._waiting[request.id]
-        if isinstance(outcome, ServiceError):
-            raise outcome
-        return outcome
+            await future
+        except asyncio.CancelledError:
+            self.dispatcher.cancel(request)
+            self.receive_soon()
+            raise
+
+    def receive_soon(self) -> None:
+        """Look at the sockets once, after all that this turn of the loop sends."""
+        if not self._will_receive and not self.dispatcher.is_closed and not self.loop.is_closed():
+            self._will_receive = True
+            self.loop.call_soon(self._receive)
 
     def close(self) -> None:
-        # A forked child shares the loop's selector with its parent, and must not change it.
-        if self.connection.pid == getpid() and not self.loop.is_closed():
-            self.loop.remove_reader(self.connection.socket.fileno())
-            if self._next_check is not None:
-                self._next_check.cancel()
-            for request_id in self._waiting:
-                self._settle(request_id, ClientClosedError("the client was closed during the call"))
-        self.connection.close()
+        if self.loop.is_closed():
+            self.dispatcher.pending.clear()  # Their callers can no longer be woken.
+        if self._next_check is not None:
+            self._next_check.cancel()
+        self.dispatcher.close()
 
-    def _pump(self) -> None:
-        """Send what waited for a daemon, and deliver the replies that have come.
-
-        The descriptor is edge-triggered, and any use of the socket can swallow its edge. So every
-        use is followed by this, which ends on a `recv` that found nothing.
-        """
-        if self._has_unsent and self.connection.is_connected():
-            self._has_unsent = False
-            for request, future in self._waiting.values():
-                if not request.is_sent and not future.done():
-                    self.connection.offer(request, NO_WAIT)
-                    self._has_unsent |= not request.is_sent
-        while True:
-            try:
-                frame = self.connection.socket.recv(NO_WAIT)
-            except zmq.Again:
-                return
-            self._settle(*decode_reply(frame))
-
-    def _settle(self, request_id: RequestId | None, outcome: Any) -> None:
-        """Wake a request's caller, unless it has timed out or been cancelled."""
-        if (waiting := self._waiting.get(request_id)) and not waiting[1].done():
-            waiting[1].set_result(outcome)
-
-    def _schedule_check(self) -> None:
-        if self._next_check is None and self._waiting:
-            self._next_check = self.loop.call_later(CHECK_MS / 1000, self._check)
+    def _receive(self) -> None:
+        self._will_receive = False
+        if self.dispatcher.is_closed:
+            return
+        self.dispatcher.receive()
+        if self._next_check is None and self.dispatcher.pending:
+            self._next_check = self.loop.call_later(CHECK_SECONDS, self._check)
 
     def _check(self) -> None:
         self._next_check = None
-        self._pump()  # A reply that came while the loop was busy is not late.
-        is_connected = self.connection.is_connected()
-        for request, _ in self._waiting.values():
-            try:
-                self.connection.check(request, is_connected)
-            except ServiceError as error:
-                self._settle(request.id, error)
-            self._has_unsent |= not request.is_sent
-        self._pump()
-        self._schedule_check()
+        try:
+            self.dispatcher.check()
+        finally:
+            self._receive()

@@ -1,18 +1,27 @@
 """The blocking client."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, suppress
 from os import getpid
 from typing import Any, Concatenate, ParamSpec, Self, cast
 
-import zmq
-
 from irseg_client import calls
+from irseg_client.broadcast import by_endpoint, submit_to_all
 from irseg_client.calls import Call, Result
-from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Connection, Settings
+from irseg_client.dispatcher import Dispatcher
 from irseg_client.errors import ClientClosedError
-from irseg_client.signatures import BlockingAnalyze, BlockingHighlight, BlockingSegment
-from irseg_protocol import Params, ServiceError, decode_reply
+from irseg_client.keys import KeyFile
+from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
+from irseg_client.signatures import (
+    BlockingAnalyze,
+    BlockingAnalyzeStream,
+    BlockingHighlight,
+    BlockingParts,
+    BlockingSegment,
+    BlockingSegmentStream,
+)
+from irseg_client.streams import Stream, each_part
+from irseg_protocol import Params, ServiceError
 
 Arguments = ParamSpec("Arguments")
 
@@ -27,10 +36,19 @@ def _method(
     return calls.described_as(build, run)
 
 
+def _stream_method(method: str) -> Callable[..., Generator[Any, None, None]]:
+    def run(self: "Client", /, parts: BlockingParts, **options: Any) -> Generator[Any, None, None]:
+        """Send one text in parts, and yield the results as they become certain."""
+        return self._stream(method, parts, options)
+
+    return run
+
+
 class Client:
-    """Calls an irsegd. It can be shared between threads, and used on both sides of a fork.
+    """Calls one irsegd or several. Threads can share it, and it survives a fork.
 
     `timeout` bounds each call, and `connect_timeout` its wait for a daemon to be there, in seconds.
+    For CURVE, `key` is the client's secret certificate and `server_key` the daemons' public one.
     """
 
     call = _method(calls.call)
@@ -41,18 +59,22 @@ class Client:
     analyze = cast(BlockingAnalyze, _method(calls.analyze))
     expand = _method(calls.expand)
     highlight = cast(BlockingHighlight, _method(calls.highlight))
+    segment_stream = cast(BlockingSegmentStream, _stream_method("segment"))
+    analyze_stream = cast(BlockingAnalyzeStream, _stream_method("analyze"))
 
     def __init__(
         self,
-        endpoint: str | None = None,
+        endpoint: Endpoints | None = None,
         *,
         timeout: float = DEFAULT_TIMEOUT,
         connect_timeout: float = DEFAULT_CONNECT_TIMEOUT,
+        key: KeyFile | None = None,
+        server_key: KeyFile | None = None,
     ) -> None:
-        self._settings = Settings(endpoint, timeout, connect_timeout)
-        # A call takes a connection for itself. `pop` and `append` are atomic, so there is no lock
+        self._settings = Settings(endpoint, timeout, connect_timeout, key, server_key)
+        # A call takes a dispatcher for itself. `pop` and `append` are atomic, so there is no lock
         # to pay for, or for a fork to leave held.
-        self._idle: list[Connection] = []
+        self._idle: list[Dispatcher] = []
         self._is_closed = False
 
     def __enter__(self) -> Self:
@@ -72,45 +94,69 @@ class Client:
             while True:
                 self._idle.pop().close()
 
-    def _request(self, method: str, params: Params) -> Any:
-        connection = self._take_connection()
-        try:
-            outcome = _exchange(connection, method, params)
-        except BaseException:
-            connection.close()  # Its reply may still come, and must find nobody there.
-            raise
-        self._idle.append(connection)
-        if self._is_closed:
-            self.close()
-        if isinstance(outcome, ServiceError):
-            raise outcome
-        return outcome
+    def stats(self, *, return_exceptions: bool = False) -> dict[str, Any]:
+        """Return every daemon's counts and latencies, by endpoint."""
+        return self._ask_all("stats", return_exceptions)
 
-    def _take_connection(self) -> Connection:
+    def reload(self, *, return_exceptions: bool = False) -> dict[str, Any]:
+        """Have every daemon read its files again, and return the new fingerprints by endpoint."""
+        return self._ask_all("reload", return_exceptions)
+
+    def _request(self, method: str, params: Params) -> Any:
+        dispatcher = self._take()
+        try:
+            request = dispatcher.submit(method, params)
+            dispatcher.wait(request)
+        finally:
+            self._give_back(dispatcher)
+        if isinstance(request.outcome, ServiceError):
+            raise request.outcome
+        return request.outcome
+
+    def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
+        dispatcher = self._take()
+        try:
+            requests = submit_to_all(dispatcher, method)
+            for request in requests.values():
+                dispatcher.wait(request)
+        finally:
+            self._give_back(dispatcher)
+        return by_endpoint(requests, return_exceptions)
+
+    def _stream(
+        self, method: str, parts: BlockingParts, options: Params
+    ) -> Generator[Any, None, None]:
+        with ExitStack() as cleanup:
+            dispatcher = self._take()
+            cleanup.callback(self._give_back, dispatcher)
+            stream = Stream(dispatcher, method, options)
+            cleanup.callback(stream.abandon)
+            dispatcher.wait(stream.opening)
+            stream.begin()
+            for part in each_part(parts):
+                for request in stream.writes(part):
+                    dispatcher.wait(request)
+                    yield stream.result(request)
+            request = stream.close()
+            dispatcher.wait(request)
+        yield stream.result(request)
+
+    def _take(self) -> Dispatcher:
         while not self._is_closed:
             try:
-                connection = self._idle.pop()
+                dispatcher = self._idle.pop()
             except IndexError:
-                return Connection(self._settings)
-            if connection.pid == getpid():
-                return connection
-            connection.close()
+                return Dispatcher(self._settings)
+            if dispatcher.pid == getpid():
+                return dispatcher
+            dispatcher.close()
         raise ClientClosedError("the client is closed")
 
-
-def _exchange(connection: Connection, method: str, params: Params) -> Any:
-    """Return the result or the error with which the daemon answers."""
-    request = connection.prepare(method, params)
-    while True:
-        if not request.is_sent:
-            connection.offer(request)
-        if request.is_sent:
-            try:
-                reply_id, outcome = decode_reply(connection.socket.recv())
-            except zmq.Again:
-                pass
-            else:
-                # An error with no id can only be about this request, the only one in flight.
-                if reply_id == request.id or reply_id is None:
-                    return outcome
-        connection.check(request, connection.is_connected())
+    def _give_back(self, dispatcher: Dispatcher) -> None:
+        """Keep it, unless it was interrupted, or found no daemon and should look afresh."""
+        if dispatcher.pending or not dispatcher.usable:
+            dispatcher.close()
+        else:
+            self._idle.append(dispatcher)
+            if self._is_closed:
+                self.close()

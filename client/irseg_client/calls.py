@@ -178,7 +178,7 @@ def _tokens(
 ) -> Call[Any]:
     """Ask for columns. They always travel packed, as one split beats unpacking many strings."""
     params = {**options, "packed": True}
-    finish = partial(_columns, packed)
+    finish = partial(columns, packed, "i")
     if text is not None:
         params["text"] = text
     if texts is None:
@@ -187,17 +187,18 @@ def _tokens(
     return method, params, lambda results: list(map(finish, results))
 
 
-def _columns(packed: bool, result: dict[str, bytes]) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
+def columns(packed: bool, number_type: str, result: dict[str, bytes]) -> dict[str, Any]:
+    """Read a packed result, whose numbers have the given type code of `array`."""
+    read: dict[str, Any] = {}
     for name, column in result.items():
         if name in _TEXT_COLUMNS:
-            columns[name] = column if packed else _split(column)
+            read[name] = column if packed else _split(column)
         else:
-            numbers = array("i", column)
+            numbers = array(number_type, column)
             if sys.byteorder == "big":
                 numbers.byteswap()
-            columns[name] = numbers if packed else numbers.tolist()
-    return columns
+            read[name] = numbers if packed else numbers.tolist()
+    return read
 
 
 def _words(result: dict[str, bytes]) -> list[str]:

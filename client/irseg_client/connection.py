@@ -1,14 +1,16 @@
-"""One socket to a daemon, and what both clients do while a reply is overdue."""
+"""Finding a daemon, and one connection to it."""
 
 import os
-from dataclasses import dataclass
+import weakref
 from time import monotonic
+from typing import Protocol
 
 import zmq
 from zmq.backend import Socket
+from zmq.utils.monitor import parse_monitor_message
 
-from irseg_client.errors import DaemonUnavailableError, RequestTimeoutError
-from irseg_protocol import Encoder, Params
+from irseg_client.errors import DaemonUnavailableError
+from irseg_client.keys import Keys
 from irseg_protocol.endpoints import (
     ENDPOINT_VARIABLE,
     SYSTEM_SOCKET,
@@ -17,57 +19,43 @@ from irseg_protocol.endpoints import (
     user_socket,
 )
 
-# Ample for the largest request on a busy daemon.
-DEFAULT_TIMEOUT = 30.0
-
-# Long enough to ride out a restart, short enough to report a missing daemon promptly.
-DEFAULT_CONNECT_TIMEOUT = 5.0
-
-# How often an unanswered request is looked at. It is less than ZeroMQ's 100 ms pause before it
-# reconnects, so that a lost connection is seen even if the daemon is back at once.
+# How often unanswered requests are looked at, and so the longest that a receive blocks.
 CHECK_MS = 40
 
-# A request that the daemon died on is sent again, but not for ever: it may have been the cause.
-MAX_SENDS = 3
+# The least time between attempts on an endpoint, and the most that one may take.
+RECONNECT_SECONDS = 0.1
+HANDSHAKE_SECONDS = 5.0
 
 # Plain integers and the backend's `send`, since pyzmq's wrappers cost microseconds.
 NO_WAIT = int(zmq.DONTWAIT)
 _send = Socket.send
 
 _SOCKET_OPTIONS = {
-    zmq.LINGER: 0,
+    # Lets a last cancellation out. Closing does not wait for it.
+    zmq.LINGER: 200,
     zmq.RCVTIMEO: CHECK_MS,
-    zmq.SNDTIMEO: CHECK_MS,
-    # With these two the socket is writable exactly while a daemon is connected.
+    # With these three the socket is writable from its handshake until its daemon goes, and never
+    # again. If ZeroMQ reconnected by itself, a quick restart would lose requests unnoticed.
     zmq.IMMEDIATE: 1,
     zmq.SNDHWM: 0,
+    zmq.RECONNECT_IVL: -1,
     # Replies are taken off the daemon's hands even while the caller is busy.
     zmq.RCVHWM: 0,
 }
 
-
-@dataclass(frozen=True)
-class Settings:
-    endpoint: str | None
-    timeout: float
-    connect_timeout: float
-
-    def __post_init__(self) -> None:
-        if not (self.timeout > 0 and self.connect_timeout > 0):
-            raise ValueError("timeout and connect_timeout must be positive numbers of seconds")
+_REFUSALS: dict[int, str] = {
+    zmq.EVENT_HANDSHAKE_FAILED_AUTH: "the client's key is not among those that it allows",
+    zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL: "one side uses CURVE keys and the other does not",
+}
+_ENDINGS = zmq.EVENT_CLOSED | zmq.EVENT_DISCONNECTED
 
 
-class Request:
-    """A request from its encoding to its reply."""
+class Watcher(Protocol):
+    """Is told of each socket's descriptor, so that an event loop can wait on it."""
 
-    __slots__ = ("frame", "id", "is_sent", "sends", "started", "unsent_since")
+    def watch(self, descriptor: int) -> None: ...
 
-    def __init__(self, request_id: int, frame: bytes) -> None:
-        self.id = request_id
-        self.frame = frame
-        self.started = self.unsent_since = monotonic()
-        self.is_sent = False
-        self.sends = 0
+    def unwatch(self, descriptor: int) -> None: ...
 
 
 def find_endpoint() -> str:
@@ -88,66 +76,97 @@ def find_endpoint() -> str:
 
 
 class Connection:
-    """A DEALER socket, for one thread at a time in the process that made it."""
+    """A DEALER socket that connects once: it is opening, then up, then closed for good."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.pid = os.getpid()
-        self._settings = settings
-        self._endpoint = settings.endpoint or find_endpoint()
-        self._encoder = Encoder()
-        self._last_id = 0
+    def __init__(self, endpoint: str, keys: Keys | None, watcher: Watcher | None) -> None:
+        self.endpoint = endpoint
+        self.opened = monotonic()
+        self.is_opening = True
+        self.is_up = False
+        self.fault: str | None = None  # Why the handshake failed.
+        self.is_refused = False  # The fault is certain, not perhaps a daemon that was dying.
+        self.pinged = 0.0
+        self.is_silent = False  # Nothing has come since that ping.
+        self._has_keys = keys is not None
+        self._watcher = watcher
+        self._pid = os.getpid()
         # pyzmq makes a new shared context after a fork.
         self.socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         for option, value in _SOCKET_OPTIONS.items():
             self.socket.set(option, value)
-        self.socket.set(zmq.IPV6, self._endpoint.startswith("tcp://["))
+        self.socket.set(zmq.IPV6, endpoint.startswith("tcp://["))
+        if keys is not None:
+            self.socket.set(zmq.CURVE_PUBLICKEY, keys.public)
+            self.socket.set(zmq.CURVE_SECRETKEY, keys.secret)
+            self.socket.set(zmq.CURVE_SERVERKEY, keys.server)
+        # The default address is named after a descriptor, which may be reused before it is free.
+        self._monitor: zmq.Socket[bytes] = self.socket.get_monitor_socket(
+            _ENDINGS | sum(_REFUSALS) | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL,
+            f"inproc://irseg-{os.urandom(8).hex()}",
+        )
+        self._stop_monitor = weakref.finalize(
+            self, _stop_monitor, self._pid, self.socket, self._monitor
+        )
+        self._stop_monitor.atexit = False
+        if watcher is not None:
+            watcher.watch(self.socket.fileno())
         try:
-            self.socket.connect(self._endpoint)
+            self.socket.connect(endpoint)
         except zmq.ZMQError as error:
             self.close()
             raise DaemonUnavailableError(
-                f"cannot connect to {self._endpoint!r}: {zmq.strerror(error.errno or 0)}; "
+                f"cannot connect to {endpoint!r}: {zmq.strerror(error.errno or 0)}; "
                 "an endpoint is ipc://PATH or tcp://HOST:PORT"
             ) from None
 
     def close(self) -> None:
-        """Close the socket. In a forked child, pyzmq leaves the parent's socket alone."""
-        self.socket.close()
+        """In a forked child, leave the parent's socket alone, and the selector that they share."""
+        if self.is_opening or self.is_up:
+            self.is_opening = self.is_up = False
+            if self._watcher is not None and self._pid == os.getpid():
+                self._watcher.unwatch(self.socket.fileno())
+            self._stop_monitor()
+            self.socket.close()
 
-    def prepare(self, method: str, params: Params) -> Request:
-        self._last_id += 1
-        return Request(self._last_id, self._encoder.request(self._last_id, method, params))
+    def send(self, frame: bytes) -> bool:
+        """Return whether the connection was up to take the frame."""
+        if self.is_up:
+            try:
+                _send(self.socket, frame, NO_WAIT)
+            except zmq.Again:
+                self.close()
+        return self.is_up
 
-    def offer(self, request: Request, flags: int = 0) -> None:
-        """Send a request if a daemon is connected. Without NO_WAIT, wait CHECK_MS for one."""
-        try:
-            _send(self.socket, request.frame, flags)
-        except zmq.Again:
-            return
-        request.is_sent = True
-        request.sends += 1
+    def refresh(self) -> None:
+        """Notice the end of the handshake, or of the connection."""
+        if self.is_up:
+            if not self._is_writable():
+                self.close()
+        elif self.is_opening:
+            if self._is_writable():
+                self.is_opening, self.is_up = False, True
+                self._stop_monitor()
+            elif self._has_failed():
+                self.close()
 
-    def is_connected(self) -> bool:
+    def _is_writable(self) -> bool:
         return bool(self.socket.poll(0, zmq.POLLOUT))
 
-    def check(self, request: Request, is_connected: bool) -> None:
-        """Raise if an unanswered request is out of time. Mark it unsent if its daemon has gone."""
-        now = monotonic()
-        if request.is_sent and not is_connected:
-            if request.sends >= MAX_SENDS:
-                raise DaemonUnavailableError(
-                    f"irsegd at {self._endpoint} went away {MAX_SENDS} times during this request"
-                )
-            request.is_sent = False
-            request.unsent_since = now
-        is_late = now - request.started >= self._settings.timeout
-        if is_connected:
-            if is_late:
-                raise RequestTimeoutError(
-                    f"irsegd at {self._endpoint} did not answer within {self._settings.timeout:g} s"
-                )
-        elif is_late or now - request.unsent_since >= self._settings.connect_timeout:
-            raise DaemonUnavailableError(
-                f"no daemon answers at {self._endpoint} after {now - request.started:.1f} s; "
-                f"start one with `irsegd`, or set {ENDPOINT_VARIABLE} to where it listens"
-            )
+    def _has_failed(self) -> bool:
+        if not self._monitor.poll(0):
+            return monotonic() - self.opened > HANDSHAKE_SECONDS
+        event = parse_monitor_message(self._monitor.recv_multipart())["event"]
+        if event in _REFUSALS:
+            self.is_refused = True
+            self.fault = f"refused the handshake: {_REFUSALS[event]}"
+        elif not event & _ENDINGS:
+            cause = "have another server key, or none" if self._has_keys else "need CURVE keys"
+            self.fault = f"broke off the handshake: it may {cause}"
+        return True
+
+
+def _stop_monitor(pid: int, socket: zmq.Socket[bytes], monitor: zmq.Socket[bytes]) -> None:
+    """Keep this order even in garbage collection: an event with no reader blocks all of ZeroMQ."""
+    if pid == os.getpid() and not socket.closed:
+        socket.disable_monitor()
+    monitor.close()

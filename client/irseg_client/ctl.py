@@ -1,66 +1,96 @@
 """The `irsegctl` command: call the daemon from a shell."""
 
 import argparse
-import io
 import json
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 from irseg_client.blocking import Client
-from irseg_client.connection import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
+from irseg_client.keys import create_keys
+from irseg_client.pipes import (
+    Results,
+    json_columns,
+    json_line,
+    read_requests,
+    read_texts,
+    spaced_words,
+)
+from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
 from irseg_client.signatures import Granularity, OffsetUnit
 from irseg_client.terminal import add_highlight_options, show
-from irseg_protocol import MAX_REQUEST_BYTES, ServiceError
+from irseg_protocol import ServiceError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     defaults = argparse.Namespace(
-        endpoint=None, timeout=DEFAULT_TIMEOUT, connect_timeout=DEFAULT_CONNECT_TIMEOUT
+        endpoints=[],
+        later_endpoints=[],
+        timeout=DEFAULT_TIMEOUT,
+        connect_timeout=DEFAULT_CONNECT_TIMEOUT,
+        key=None,
+        server_key=None,
     )
     options = _parser().parse_args(argv, defaults)
     for number in (signal.SIGPIPE, signal.SIGINT):
         signal.signal(number, signal.SIG_DFL)  # End quietly under `| head` and on Ctrl-C.
     try:
         with Client(
-            options.endpoint, timeout=options.timeout, connect_timeout=options.connect_timeout
+            ",".join(options.endpoints + options.later_endpoints),
+            timeout=options.timeout,
+            connect_timeout=options.connect_timeout,
+            key=options.key,
+            server_key=options.server_key,
         ) as client:
-            for line in options.run(client, options):
-                sys.stdout.buffer.write(f"{line}\n".encode())
+            for output in options.run(client, options):
+                sys.stdout.buffer.write(output.encode())
                 sys.stdout.buffer.flush()
     except UnicodeEncodeError:
         print("irsegctl: an argument is not UTF-8; send it to standard input", file=sys.stderr)
         return 1
-    except (ServiceError, ValueError) as error:
+    except (ServiceError, ValueError, OSError) as error:
         print(f"irsegctl: {error}", file=sys.stderr)
         return 1
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    # These are accepted before and after the command, so they have no defaults to overwrite with.
-    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
-    shared.add_argument(
+def _connection_options(endpoints_name: str) -> argparse.ArgumentParser:
+    """These are accepted before and after the command, so they have no defaults to overwrite."""
+    parser = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    parser.add_argument(
         "--endpoint",
-        help="where irsegd listens (default: $IRSEG_ENDPOINT, the user's socket, the system's)",
+        action="append",
+        dest=endpoints_name,
+        metavar="ENDPOINT",
+        help="where irsegd listens; repeat it for several "
+        "(default: $IRSEG_ENDPOINT, the user's socket, the system's)",
     )
-    shared.add_argument(
+    parser.add_argument(
         "--timeout",
         type=float,
         metavar="SECONDS",
         help=f"limit on each request (default: {DEFAULT_TIMEOUT:g})",
     )
-    shared.add_argument(
+    parser.add_argument(
         "--connect-timeout",
         type=float,
         metavar="SECONDS",
         help=f"limit on the wait for a daemon (default: {DEFAULT_CONNECT_TIMEOUT:g})",
     )
+    parser.add_argument("--key", metavar="FILE", help="for CURVE: the client's .key_secret")
+    parser.add_argument("--server-key", metavar="FILE", help="for CURVE: the daemon's .key")
+    return parser
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="irsegctl", description="Call a running irsegd.", parents=[shared]
+        prog="irsegctl",
+        description="Call a running irsegd.",
+        parents=[_connection_options("endpoints")],
     )
+    shared = _connection_options("later_endpoints")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     ping = commands.add_parser("ping", parents=[shared], help="check that a daemon answers")
@@ -70,6 +100,18 @@ def _parser() -> argparse.ArgumentParser:
         "initialize", parents=[shared], help="show the daemon's versions, methods and limits"
     )
     initialize.set_defaults(run=_initialize)
+
+    stats = commands.add_parser("stats", parents=[shared], help="show every daemon's counters")
+    stats.set_defaults(run=partial(_ask_all, Client.stats))
+
+    reload = commands.add_parser(
+        "reload", parents=[shared], help="have every daemon read its files again"
+    )
+    reload.set_defaults(run=partial(_ask_all, Client.reload))
+
+    keygen = commands.add_parser("keygen", help="make a pair of CURVE keys")
+    keygen.add_argument("name", metavar="NAME", help="writes NAME.key and NAME.key_secret")
+    keygen.set_defaults(run=_keygen)
 
     reading = argparse.ArgumentParser(add_help=False, parents=[shared])
     reading.add_argument("--encoding", default="UTF-8", help="of standard input (default: UTF-8)")
@@ -117,41 +159,55 @@ def _parser() -> argparse.ArgumentParser:
 
 def _ping(client: Client, _: argparse.Namespace) -> Iterator[str]:
     client.ping()
-    yield "ok"
+    yield "ok\n"
 
 
 def _initialize(client: Client, _: argparse.Namespace) -> Iterator[str]:
-    yield _json(client.initialize())
+    yield json_line(client.initialize())
+
+
+def _ask_all(
+    ask: Callable[..., dict[str, Any]], client: Client, _: argparse.Namespace
+) -> Iterator[str]:
+    failures = []
+    for endpoint, outcome in ask(client, return_exceptions=True).items():
+        if isinstance(outcome, ServiceError):
+            failures.append(f"{endpoint} failed: {outcome}")
+        else:
+            yield json_line({"endpoint": endpoint, **outcome})
+    if failures:
+        raise ServiceError("; ".join(failures))
+
+
+def _keygen(_: Client, options: argparse.Namespace) -> Iterator[str]:
+    public, secret = create_keys(options.name)
+    yield f"public: {public}\nsecret: {secret}\n"
 
 
 def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for text in options.text or _input(options.encoding, is_whole=options.html):
-        result = client.segment(
-            text,
-            html=options.html,
-            method=options.method,
-            dictionary=options.dictionary,
-            offsets=options.offsets,
-            offset_unit=options.offset_unit,
-        )
-        yield _json(result) if options.json or options.offsets else " ".join(result["words"])
+    write = json_columns if options.json or options.offsets else spaced_words
+    for results in _tokens(client.segment, client.segment_stream, options, offsets=options.offsets):
+        yield from write(results)
 
 
 def _analyze(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for text in options.text or _input(options.encoding, is_whole=options.html):
-        result = client.analyze(
-            text,
-            html=options.html,
-            granularity=options.granularity,
-            method=options.method,
-            dictionary=options.dictionary,
-            offset_unit=options.offset_unit,
-        )
-        yield _json(result)
+    granularity = options.granularity
+    for results in _tokens(client.analyze, client.analyze_stream, options, granularity=granularity):
+        yield from json_columns(results)
+
+
+def _tokens(
+    ask: Callable[..., Any], stream: Callable[..., Any], options: argparse.Namespace, **params: Any
+) -> Iterator[Results]:
+    """Yield the results for each text: from one request, or from a stream if it is long."""
+    for name in ("html", "method", "dictionary", "offset_unit"):
+        params[name] = getattr(options, name)
+    for text in options.text or read_texts(options.encoding, is_whole=options.html):
+        yield ask(text, **params) if isinstance(text, str) else stream(text, **params)
 
 
 def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for query in options.text or _input(options.encoding, is_whole=False):
+    for query in options.text or read_requests(options.encoding, is_whole=False):
         result = client.expand(
             query,
             granularity=options.granularity,
@@ -159,14 +215,14 @@ def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
             dictionary=options.dictionary,
             covering=options.covering,
         )
-        yield _json(result)
+        yield json_line(result)
 
 
 def _highlight(client: Client, options: argparse.Namespace) -> Iterator[str]:
     highlight = partial(client.highlight, dictionary=options.dictionary)
-    for text in options.text or _input(options.encoding, is_whole=True):
+    for text in options.text or read_requests(options.encoding, is_whole=True):
         if shown := show(highlight, text, options):
-            yield shown.removesuffix("\n")
+            yield shown
 
 
 def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:
@@ -174,26 +230,4 @@ def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:
         params = json.loads(options.params)
     except json.JSONDecodeError as error:
         raise ValueError(f"the parameters are not JSON: {error}") from None
-    yield _json(client.call(options.method, params))
-
-
-def _input(encoding: str, is_whole: bool) -> Iterator[str]:
-    """Yield each line of standard input, or all of it with its line endings as they are."""
-    try:
-        file = io.TextIOWrapper(sys.stdin.buffer, encoding, newline="" if is_whole else None)
-        # A text that this cuts short is too large for a request, so it is refused, not read whole.
-        if is_whole:
-            yield file.read(MAX_REQUEST_BYTES).removeprefix("\ufeff")
-        while line := file.readline(MAX_REQUEST_BYTES):
-            yield line.removeprefix("\ufeff").removesuffix("\n")
-    except LookupError:
-        raise ValueError(f"{encoding!r} is not a known text encoding") from None
-    except UnicodeError:
-        raise ValueError(
-            f"the input is not {encoding}; name its encoding, such as gb18030, with --encoding"
-        ) from None
-
-
-def _json(result: object) -> str:
-    """Write a result as one line, with any binary data in hexadecimal."""
-    return json.dumps(result, ensure_ascii=False, default=bytes.hex)
+    yield json_line(client.call(options.method, params))

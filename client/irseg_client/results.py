@@ -13,7 +13,7 @@ class Segmentation(TypedDict):
 
 
 class PackedSegmentation(TypedDict):
-    """A `Segmentation` as UTF-8 joined by newlines, and `array("i")`."""
+    """A `Segmentation` as UTF-8 joined by newlines, and `array`s of integers."""
 
     words: bytes
     starts: NotRequired[MutableSequence[int]]
@@ -30,7 +30,7 @@ class Analysis(TypedDict):
 
 
 class PackedAnalysis(TypedDict):
-    """An `Analysis` as UTF-8 joined by newlines, and `array("i")`."""
+    """An `Analysis` as UTF-8 joined by newlines, and `array`s of integers."""
 
     terms: bytes
     starts: MutableSequence[int]

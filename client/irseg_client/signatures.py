@@ -3,7 +3,7 @@
 A wrapper loses a function's overloads, so they are declared here, once for both clients.
 """
 
-from collections.abc import Coroutine, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Coroutine, Generator, Iterable
 from typing import Any, Literal, Protocol, TypedDict, TypeVar, Unpack, overload
 
 from irseg_client.results import (
@@ -22,6 +22,8 @@ One = TypeVar("One", covariant=True)
 Batch = TypeVar("Batch", covariant=True)
 Packed = TypeVar("Packed", covariant=True)
 PackedBatch = TypeVar("PackedBatch", covariant=True)
+
+Parts = TypeVar("Parts", contravariant=True)
 
 Later = Coroutine[Any, Any, One]
 
@@ -113,6 +115,44 @@ class Highlight(Protocol[One, Batch]):
     ) -> Batch: ...
 
 
+class SegmentStream(Protocol[Parts, One, Packed]):
+    @overload
+    def __call__(
+        self, parts: Parts, *, packed: Literal[False] = False, **options: Unpack[SegmentOptions]
+    ) -> One: ...
+
+    @overload
+    def __call__(
+        self, parts: Parts, *, packed: Literal[True], **options: Unpack[SegmentOptions]
+    ) -> Packed: ...
+
+
+class AnalyzeStream(Protocol[Parts, One, Packed]):
+    @overload
+    def __call__(
+        self, parts: Parts, *, packed: Literal[False] = False, **options: Unpack[AnalyzeOptions]
+    ) -> One: ...
+
+    @overload
+    def __call__(
+        self, parts: Parts, *, packed: Literal[True], **options: Unpack[AnalyzeOptions]
+    ) -> Packed: ...
+
+
+BlockingParts = Text | Iterable[Text]
+AsyncParts = BlockingParts | AsyncIterable[Text]
+BlockingSegmentStream = SegmentStream[
+    BlockingParts, Generator[Segmentation, None, None], Generator[PackedSegmentation, None, None]
+]
+BlockingAnalyzeStream = AnalyzeStream[
+    BlockingParts, Generator[Analysis, None, None], Generator[PackedAnalysis, None, None]
+]
+AsyncSegmentStream = SegmentStream[
+    AsyncParts, AsyncGenerator[Segmentation, None], AsyncGenerator[PackedSegmentation, None]
+]
+AsyncAnalyzeStream = AnalyzeStream[
+    AsyncParts, AsyncGenerator[Analysis, None], AsyncGenerator[PackedAnalysis, None]
+]
 BlockingHighlight = Highlight[Highlighting, list[Highlighting]]
 AsyncHighlight = Highlight[Later[Highlighting], Later[list[Highlighting]]]
 BlockingSegment = Segment[

@@ -1,53 +1,26 @@
-"""Both clients and irsegctl."""
+"""Both clients, with one daemon."""
 
 import asyncio
 import inspect
-import json
 import multiprocessing
 import pickle
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import msgpack
 import pytest
-import zmq
 
 from irseg_client import (
     AsyncClient,
-    Client,
     ClientClosedError,
     DaemonUnavailableError,
     InvalidParamsError,
     InvalidRequestError,
     MethodNotFoundError,
-    RequestTimeoutError,
 )
 
 TEXTS = ["图书馆明天不开门。", "", "\0 a\nb 𠮷👍", "半个\ud83d表情"]
-
-
-@pytest.fixture(params=[Client, AsyncClient])
-async def connect(request):
-    """Make either client, as a function that awaits a method by name."""
-    made = []
-
-    def make(endpoint, **options):
-        client = request.param(endpoint, **options)
-
-        async def call(name, *args, **kwargs):
-            if isinstance(client, AsyncClient):
-                return await getattr(client, name)(*args, **kwargs)
-            return await asyncio.to_thread(getattr(client, name), *args, **kwargs)
-
-        made.append(call)
-        return call
-
-    yield make
-    for call in made:
-        await call("close")
 
 
 async def test_results_equal_the_engines(connect, daemon, engine):
@@ -94,20 +67,6 @@ async def test_a_missing_daemon_is_named(connect, socket_dir):
         await call("ping")
     with pytest.raises(DaemonUnavailableError, match="ipc://PATH"):
         await connect("nonsense")("ping")
-
-
-async def test_a_late_reply_is_not_taken_for_the_next(connect, socket_dir, new_socket):
-    server = new_socket(zmq.ROUTER)
-    server.bind(f"ipc://{socket_dir}/slow")
-    call = connect(f"ipc://{socket_dir}/slow", timeout=0.5)
-    with pytest.raises(RequestTimeoutError):
-        await call("call", "first")
-    second = asyncio.create_task(call("call", "second"))
-    for peer, frame in [await asyncio.to_thread(server.recv_multipart) for _ in range(2)]:
-        request = msgpack.unpackb(frame)
-        reply = {"id": request["id"], "result": request["method"]}
-        server.send_multipart([peer, msgpack.packb(reply)])
-    assert await second == "second"
 
 
 async def test_a_call_in_flight_survives_a_killed_daemon(connect, start_daemon, socket_dir):
@@ -171,33 +130,3 @@ def test_a_used_client_can_be_pickled(client):
 def test_the_client_imports_no_engine():
     code = "import sys, irseg_client.ctl; print({'irseg', 'numba', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
-
-
-def irsegctl(endpoint, *arguments, stdin=b""):
-    command = [Path(sys.executable).with_name("irsegctl"), "--endpoint", endpoint, *arguments]
-    done = subprocess.run(command, input=stdin, capture_output=True, timeout=60)
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
-
-
-def test_irsegctl(daemon, engine):
-    text, words = TEXTS[0], " ".join(engine.cut(TEXTS[0]))
-    assert irsegctl(daemon.endpoint, "ping") == (0, "ok\n", "")
-    assert irsegctl(daemon.endpoint, "segment", text)[1] == f"{words}\n"
-    saved = f"\ufeff{text}\r\n\r\n{text}".encode()
-    assert irsegctl(daemon.endpoint, "segment", stdin=saved)[1] == f"{words}\n\n{words}\n"
-    output = irsegctl(daemon.endpoint, "segment", "--offsets", text)[1]
-    assert json.loads(output) == engine.segment(text, offsets=True)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "stdin", "hint"),
-    [
-        (["segment"], "你好".encode("gbk"), "not UTF-8"),
-        (["call", "segment", "{"], b"", "not JSON"),
-        (["call", "translate"], b"", "unknown method"),
-    ],
-)
-def test_irsegctl_names_the_cause(daemon, arguments, stdin, hint):
-    status, output, message = irsegctl(daemon.endpoint, *arguments, stdin=stdin)
-    assert (status, output, message.count("\n")) == (1, "", 1)
-    assert hint in message

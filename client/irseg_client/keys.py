@@ -1,0 +1,62 @@
+"""CURVE keys, in ZeroMQ's certificate files."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from zmq.auth.certs import create_certificates, load_certificate
+from zmq.utils.z85 import Z85CHARS
+
+KeyFile = str | os.PathLike[str]
+
+_KEY_CHARACTERS = 40  # 32 bytes in Z85
+
+
+@dataclass(frozen=True)
+class Keys:
+    public: bytes
+    secret: bytes = field(repr=False)
+    server: bytes
+
+
+def load_keys(key: KeyFile | None, server_key: KeyFile | None) -> Keys | None:
+    """Read the client's secret certificate and the daemon's public one."""
+    if key is None and server_key is None:
+        return None
+    if key is None or server_key is None:
+        raise ValueError("CURVE needs both the client's key and the server key")
+    public, secret = _load(key)
+    if secret is None:
+        raise ValueError(f"{key} holds no secret key; give the client's .key_secret file")
+    return Keys(public, secret, _load(server_key)[0])
+
+
+def create_keys(name: str) -> tuple[Path, Path]:
+    """Write NAME.key and NAME.key_secret, or neither if one exists."""
+    public, secret = Path(f"{name}.key"), Path(f"{name}.key_secret")
+    # pyzmq overwrites, and leaves the mode to the umask. So it writes in a private directory.
+    with TemporaryDirectory() as directory:
+        public_text, secret_text = (
+            Path(made).read_bytes() for made in create_certificates(directory, "new")
+        )
+    _create(public, public_text, 0o644)
+    try:
+        _create(secret, secret_text, 0o600)
+    except OSError:
+        public.unlink()
+        raise
+    return public, secret
+
+
+def _load(path: KeyFile) -> tuple[bytes, bytes | None]:
+    public, secret = load_certificate(path)
+    for key in (public, public if secret is None else secret):
+        if len(key) != _KEY_CHARACTERS or key.strip(Z85CHARS):
+            raise ValueError(f"{path} is damaged: a key is {_KEY_CHARACTERS} characters of Z85")
+    return public, secret
+
+
+def _create(path: Path, content: bytes, mode: int) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(content)
