@@ -14,6 +14,9 @@ from irseg_protocol import MAX_FRAME_BYTES
 # However busy the socket is, no new request is begun after this, so other work gets a turn.
 TURN_SECONDS = 0.002
 
+# How long a reply may wait for those of the requests behind it.
+BURST_SECONDS = 0.00015
+
 # ZeroMQ counts its queues in messages, for each peer. These can be large, so the queues are short.
 QUEUED_MESSAGES = 256
 
@@ -68,27 +71,43 @@ class Router:
         a look that found nothing, or schedules the next one.
         """
         self._outbox.flush()
-        recv, handle, send = self._socket.recv, self._handle, self._outbox.send
         turn_end = monotonic() + TURN_SECONDS
-        while monotonic() < turn_end:
-            if not _get(self._socket, _EVENTS) & _READABLE and not self._await_request():  # type: ignore[operator]
+        while (now := monotonic()) < turn_end:
+            if _get(self._socket, _EVENTS) & _READABLE:  # type: ignore[operator]
+                # One that came while the last was being served is likely to have others behind it.
+                self._serve(0 if self.is_quiet else now + BURST_SECONDS)
+            elif self._await_request():
+                self._serve(0)
+            else:
                 self.is_quiet = True
                 # ZeroMQ cannot say when one peer has room again, so a later turn tries.
-                waiting = self._outbox.is_waiting()
+                is_waiting = self._outbox.is_waiting()
                 self._schedule(
-                    self._loop.call_later(TURN_SECONDS, self.take_turn) if waiting else None
+                    self._loop.call_later(TURN_SECONDS, self.take_turn) if is_waiting else None
                 )
                 return
-            self.is_quiet = False
-            envelope = [recv(_NO_WAIT)]
+        self._schedule(self._loop.call_soon(self.take_turn))
+
+    def _serve(self, burst_end: float) -> None:
+        """Serve one request, and more until `burst_end`. Replies sent together share a wake-up."""
+        self.is_quiet = False
+        recv, handle, replies = self._socket.recv, self._handle, []
+        while True:
+            try:
+                envelope = [recv(_NO_WAIT)]
+            except zmq.Again:
+                break
             # A Frame (copy=False) knows whether more follow, which is dear to ask of the socket.
             frame = recv(_NO_WAIT, False)
             while frame.more:
                 envelope.append(frame.bytes)
                 frame = recv(_NO_WAIT, False)
             if (reply := handle(envelope, frame)) is not None:
-                send(envelope, reply)
-        self._schedule(self._loop.call_soon(self.take_turn))
+                replies.append((envelope, reply))
+            if monotonic() >= burst_end:
+                break
+        for envelope, reply in replies:
+            self._outbox.send(envelope, reply)
 
     def _await_request(self) -> bool:
         if self.is_quiet:

@@ -34,7 +34,6 @@ from irseg_protocol import (
 CALL_BYTES = 512
 # Escaping can make six bytes of one, and snippets repeat the text.
 _MARKED_GROWTH = 12
-_CUT_PARAMETERS = frozenset(["text", "method", "dictionary"])
 
 
 class Service:
@@ -62,20 +61,17 @@ class Service:
 
     def answer(self, encoder: Encoder, method: str, params: Params) -> bytes:
         """Answer in one go. The parameters are used up."""
+        packed = params.pop("packed", False)
+        text, is_bare = params.get("text", ""), len(params) == 1 + ("method" in params)
+        if method == "segment" and is_bare and 0 < len(text) <= SHORT_TEXT:
+            # For a few words, strings cost less than the arrays that would avoid them.
+            words = self.engine.cut(text, params.get("method", "learned"))
+            joined = WORD_SEPARATOR.join(words).encode("utf-8", UNICODE_ERRORS) if packed else words
+            return encoder.value({"words": joined})
         tokenize: Any = self._tokenizers.get(method)
         if tokenize is None:
             call: Any = self.engine.expand if method == "expand" else self.engine.highlight
             return encoder.value(call(**params))
-        packed = params.pop("packed", False)
-        if (
-            method == "segment"
-            and params.keys() <= _CUT_PARAMETERS
-            and len(params["text"]) <= SHORT_TEXT
-        ):
-            # For a few words, strings cost less than the arrays that would avoid them.
-            words = self.engine.cut(**params)
-            joined = WORD_SEPARATOR.join(words).encode("utf-8", UNICODE_ERRORS) if packed else words
-            return encoder.value({"words": joined})
         params["packed"] = True
         result = tokenize(**params)
         if "texts" not in params:
