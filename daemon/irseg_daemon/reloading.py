@@ -67,6 +67,8 @@ class Reloader:
             self._next = None
             self._notifier.reloading()
             config = None
+            # Large word lists would set off full collections, each of which stops the event loop.
+            gc.disable()
             try:
                 config = await asyncio.to_thread(self._read_config)
                 loaded = await asyncio.to_thread(load, config)
@@ -76,6 +78,7 @@ class Reloader:
                 self._succeed(config, loaded)
                 return None
             finally:
+                gc.enable()
                 if self._sweeper is None or self._sweeper.done():
                     self._sweeper = self._spawn(self._free_memory())
 
