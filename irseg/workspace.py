@@ -13,7 +13,7 @@ from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.text.document import MAX_CHARACTERS, Document, read_plain
-from irseg.text.objects import Recent, make_integers, make_strings
+from irseg.text.objects import SmallNumbers, make_integers, make_strings
 
 # Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
 REUSED_CAPACITY = 16 * WINDOW
@@ -27,7 +27,7 @@ class Workspace(Bundle):
     model: Model
     scratch: Scratch
     overrides: Overrides
-    recent: Recent
+    small_numbers: SmallNumbers
     document: Document
 
     def __init__(self, **members: Bundle) -> None:
@@ -43,7 +43,7 @@ class Workspace(Bundle):
             model=model,
             scratch=Scratch(),
             overrides=Overrides(),
-            recent=Recent(),
+            small_numbers=SmallNumbers(),
             document=Document(REUSED_CAPACITY),
         )
 
@@ -114,11 +114,11 @@ class Workspace(Bundle):
             terms = Terms(max(2 * len(terms.roles), _TERMS_PER_CHARACTER * settled))
 
     def strings(self, spans: Document, count: int) -> list[str]:
-        strings: list[str] = entry(make_strings)(spans.address, count, self.recent.address)
+        strings: list[str] = entry(make_strings)(spans.address, count)
         return strings
 
     def integers(self, numbers: Array, count: int) -> list[int]:
-        integers: list[int] = entry(make_integers)(numbers, count, self.recent.address)
+        integers: list[int] = entry(make_integers)(numbers, count, self.small_numbers.address)
         return integers
 
 
@@ -129,4 +129,4 @@ def cut_short(work: Workspace, user: UserWords, text: str, method: int) -> objec
     count, _ = segment_document(
         work.model, user, work.scratch, work.overrides, work.document, length, method, True
     )
-    return make_strings(work.document, count, work.recent)
+    return make_strings(work.document, count)

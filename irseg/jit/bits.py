@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -46,6 +47,26 @@ copy_block: Callable[[Any, int, Any, int], None] = intrinsic(
         _copy_block,
     )
 )
+
+
+# `prefetch(array, index)` starts fetching an element into the cache, and does not wait for it.
+prefetch: Callable[[Any, int], None] = intrinsic(
+    lambda _, array, index: (types.void(array, types.int64), _prefetch)
+)
+
+
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    stride = builder.extract_value(array.strides, 0)
+    address = cgutils.pointer_add(
+        builder, array.data, builder.mul(args[1], stride), cgutils.voidptr_t
+    )
+    # For reading, to be kept in every level, and of data rather than code.
+    flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+    kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *flags]
+    )
 
 
 def _copy_block(context: Any, builder: Any, signature: Any, args: Any) -> None:

@@ -14,6 +14,7 @@ from typing import Annotated
 import numpy as np
 
 from irseg.jit import I32, U16, U32, Array, Bundle, as_int, inline, kernel
+from irseg.jit.bits import prefetch
 
 CELL = np.dtype([("base", "<u4"), ("label", "<u2"), ("value", "<i2")])
 Cells = Annotated[Array, CELL]
@@ -56,7 +57,7 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
     """Find all matches in `codes[first:end]`, and return the length of the longest.
 
     All positions advance together, one level at a time. Every candidate is written and only a
-    success is counted, so there is no branch to mispredict and cache misses overlap.
+    success is counted, so there is no branch to mispredict.
     `codes[end]` must be a code that no word holds.
     """
     starts, found, level_ends = matches.starts, matches.cells, matches.level_ends
@@ -69,6 +70,9 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
     while count > level_ends[length]:
         length += 1
         level_ends[length] = count
+        # Where each result goes depends on the look-up before it, so misses are started first.
+        for match in range(level_ends[length - 1], count):
+            prefetch(cells, as_int(cells[found[match]].base) + codes[starts[match] + length])
         for match in range(level_ends[length - 1], count):
             start = starts[match]
             child, exists = step(cells, found[match], codes[start + length])

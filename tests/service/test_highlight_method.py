@@ -81,7 +81,7 @@ def test_an_error_names_its_cause(client, params, cause):
 
 def test_only_a_reply_that_would_be_too_large_is_refused(client):
     tags, hits = {"pre": "👍" * 256, "post": "👍" * 256}, "茶，" * 20_000
-    for document in {"text": hits * 2}, {"texts": [hits, hits]}:
-        with pytest.raises(InvalidParamsError, match="too large: its marks"):
+    for document, cause in ({"text": hits * 2}, "40,000 marks"), ({"texts": [hits] * 2}, "64 MiB"):
+        with pytest.raises(InvalidParamsError, match=f"too large: .*{cause}"):
             client.highlight(query="茶", **document, **tags)
     assert client.highlight("水" + hits * 2, "水", **tags)["spans"] == [[0, 1]]
