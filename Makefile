@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 LOCK := requirements-dev.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo install test test-bounds lint bench model lock
+.PHONY: demo install test test-bounds test-node lint bench model lock
 
 # Start a daemon on a socket of its own, show its replies, and stop it.
 demo: install
@@ -18,6 +18,11 @@ test: $(VENV)/.installed-dev
 # The engine's tests again, with every array access in a kernel checked.
 test-bounds: $(VENV)/.installed-dev
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/engine tests/html tests/highlight
+
+# The Node.js client and the conformance file, against daemons that the tests start. Needs Node 20.
+test-node: install
+	cd client/node && npm ci --ignore-scripts --no-audit --no-fund
+	cd client/node && PATH="$(abspath $(BIN)):$$PATH" npm test
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -1,0 +1,148 @@
+// The client of irsegd. index.d.ts and docs/node.md describe it.
+
+import { Dispatcher } from "./dispatcher.js";
+import { findEndpoints, listEndpoints } from "./endpoints.js";
+import { ErrorCode, IrsegError } from "./errors.js";
+import { curveOptions } from "./keys.js";
+import { pieces } from "./pieces.js";
+
+export { ErrorCode, IrsegError };
+
+// Ample for the largest request on a busy daemon.
+const TIMEOUT_MS = 30_000;
+
+// Long enough to ride out a restart, short enough to report a missing daemon promptly.
+const CONNECT_TIMEOUT_MS = 5_000;
+
+// Node fires a longer timer at once.
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export class Client {
+  #dispatcher;
+  #discovery;
+  #timeout;
+
+  constructor(endpoints, options = {}) {
+    const { timeout = TIMEOUT_MS, connectTimeout = CONNECT_TIMEOUT_MS } = options;
+    const curve = curveOptions(options.key, options.serverKey);
+    this.#timeout = milliseconds("timeout", timeout);
+    this.#dispatcher = new Dispatcher(milliseconds("connectTimeout", connectTimeout));
+    if (endpoints) {
+      this.#dispatcher.connect(listEndpoints(endpoints), curve);
+    } else {
+      this.#discovery = findEndpoints()
+        .then((found) => this.#dispatcher.connect(found, curve))
+        .catch((error) => this.#dispatcher.close(error));
+    }
+  }
+
+  close() {
+    this.#dispatcher.close(new IrsegError(ErrorCode.Closed, "the client is closed"));
+  }
+
+  async call(method, params = {}, options = {}) {
+    return (await this.#request(method, params, options)).result;
+  }
+
+  initialize(options) {
+    return this.call("initialize", {}, options);
+  }
+
+  ping(options) {
+    return this.call("ping", {}, options);
+  }
+
+  stats(options) {
+    return this.#callAll("stats", options);
+  }
+
+  reload(options) {
+    return this.#callAll("reload", options);
+  }
+
+  async cut(text, options) {
+    const result = await this.segment(text, options);
+    return Array.isArray(result) ? result.map((each) => each.words) : result.words;
+  }
+
+  segment(text, options) {
+    return this.#callOnText("segment", text, options);
+  }
+
+  analyze(text, options) {
+    return this.#callOnText("analyze", text, options);
+  }
+
+  expand(query, { timeout, signal, ...params } = {}) {
+    return this.call("expand", { ...params, query }, { timeout, signal });
+  }
+
+  highlight(text, query, options) {
+    return this.#callOnText("highlight", text, { ...options, query });
+  }
+
+  segmentStream(parts, options) {
+    return this.#stream("segment", parts, options);
+  }
+
+  analyzeStream(parts, options) {
+    return this.#stream("analyze", parts, options);
+  }
+
+  /** Every daemon is given its chance before a failure is reported. */
+  async #callAll(method, options = {}) {
+    await this.#discovery;
+    const { endpoints } = this.#dispatcher;
+    const outcomes = await Promise.allSettled(
+      endpoints.map((endpoint) => this.#request(method, {}, options, { endpoint })),
+    );
+    const failure = outcomes.find(({ status }) => status === "rejected")?.reason;
+    if (!failure) {
+      return Object.fromEntries(outcomes.map(({ value }, at) => [endpoints[at], value.result]));
+    }
+    if (!(failure instanceof IrsegError)) throw failure;
+    const told = ({ reason }) => (reason ? `failed: ${reason.message}` : "succeeded");
+    const summary = outcomes.map((outcome, at) => `${endpoints[at]} ${told(outcome)}`);
+    throw new IrsegError(failure.code, summary.join("; "));
+  }
+
+  #callOnText(method, text, { timeout, signal, ...params } = {}) {
+    const field = Array.isArray(text) ? "texts" : "text";
+    return this.call(method, { ...inUtf16(params), [field]: text }, { timeout, signal });
+  }
+
+  async *#stream(method, parts, { timeout, signal, ...params } = {}) {
+    const opening = { method, params: inUtf16(params) };
+    const { result, route } = await this.#request("stream/open", opening, { timeout, signal });
+    const { stream } = result;
+    const step = async (name, fields) =>
+      (await this.#request(name, { stream, ...fields }, { timeout, signal }, { route })).result;
+    const hasTokens = (part) => (part.words ?? part.terms).length > 0;
+    let rest;
+    try {
+      for await (const text of pieces(parts)) {
+        const part = await step("stream/write", { text });
+        if (hasTokens(part)) yield part;
+      }
+      rest = await step("stream/close");
+    } finally {
+      if (!rest) this.#dispatcher.notify(route, "stream/close", { stream });
+    }
+    if (hasTokens(rest)) yield rest;
+  }
+
+  #request(method, params, { timeout = this.#timeout, signal }, target) {
+    milliseconds("timeout", timeout);
+    return this.#dispatcher.request(method, params, { timeout, signal, ...target });
+  }
+}
+
+/** JavaScript slices strings by UTF-16 units. */
+function inUtf16(params) {
+  return { ...params, offset_unit: params.offset_unit ?? "utf16" };
+}
+
+function milliseconds(name, value) {
+  if (value > 0 && value <= MAX_TIMER_MS) return value;
+  throw new RangeError(`${name} must be a number of milliseconds from 1 to ${MAX_TIMER_MS}`);
+}

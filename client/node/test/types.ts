@@ -1,0 +1,20 @@
+// Compiled, not run: the declarations must accept the right calls and refuse the wrong ones.
+
+import { createReadStream } from "node:fs";
+
+import { Client, ErrorCode, IrsegError } from "irseg-client";
+
+const client = new Client(["ipc://a", "ipc://b"], { timeout: 1000 });
+const words: string[] = await client.cut("喝茶");
+const batch: string[][] = await client.cut(["喝茶", "看书"]);
+const starts: number[] = (await client.segment("喝茶", { offsets: true })).starts;
+const [[start, end]] = (await client.highlight("喝茶", "茶")).spans;
+for await (const part of client.analyzeStream(createReadStream("book.txt", "utf8"))) {
+  part.positions satisfies number[];
+}
+const isBusy = (error: unknown) => error instanceof IrsegError && error.code === ErrorCode.Busy;
+
+// @ts-expect-error The offsets were not asked for.
+(await client.segment("喝茶")).starts.length;
+// @ts-expect-error There is no such segmenter.
+await client.cut("喝茶", { method: "best" });
