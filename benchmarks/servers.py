@@ -1,4 +1,4 @@
-"""Servers in processes of their own, and one bare client that calls any of them."""
+"""Servers in processes of their own, and bare clients that call any of them."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import msgpack
 import zmq
@@ -15,6 +15,7 @@ import zmq
 from irseg import IrsegError
 
 START_TIMEOUT_MS = 180_000  # Several times the slowest first start that is worth reporting.
+REPLY_TIMEOUT_MS = 60_000  # A reply that takes this long counts as lost.
 RECONNECT_MS = 5  # ZeroMQ's default of 100 would blur the time to the first reply.
 
 
@@ -37,7 +38,7 @@ class Server:
 
 
 @contextmanager
-def running(kind: str, **environment: str) -> Iterator[Server]:
+def running(kind: str, *arguments: str, **environment: str) -> Iterator[Server]:
     """Start irsegd or a bare server, and yield it once it has answered a request."""
     module = ["irseg_daemon", "--bind"] if kind == "irseg" else ["benchmarks.bare_server", kind]
     with (
@@ -48,7 +49,7 @@ def running(kind: str, **environment: str) -> Iterator[Server]:
     ):
         endpoint = f"ipc://{folder}/socket"
         process = subprocess.Popen(
-            [sys.executable, "-m", *module, endpoint],
+            [sys.executable, "-m", *module, endpoint, *arguments],
             cwd=Path(__file__).parents[1],
             env=os.environ | environment,
             stderr=log,
@@ -66,6 +67,50 @@ def running(kind: str, **environment: str) -> Iterator[Server]:
         finally:
             process.terminate()
             process.wait()
+
+
+@contextmanager
+def dealer(endpoint: str) -> Iterator[zmq.Socket[bytes]]:
+    """A bare socket whose `recv` raises `zmq.Again` if a reply is lost."""
+    socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+    with socket:
+        socket.linger = 0
+        socket.rcvtimeo = REPLY_TIMEOUT_MS
+        socket.connect(endpoint)
+        yield socket
+
+
+def request(request_id: int, method: str, params: dict[str, Any]) -> bytes:
+    return msgpack.packb({"id": request_id, "method": method, "params": params})
+
+
+def ask(socket: zmq.Socket[bytes], method: str, params: dict[str, Any]) -> Any:
+    socket.send(request(0, method, params))
+    reply = msgpack.unpackb(socket.recv())
+    if "error" in reply:
+        raise IrsegError(f"{method} failed: {reply['error']['message']}")
+    return reply["result"]
+
+
+@contextmanager
+def sending(endpoint: str, first: bytes, repeated: list[bytes]) -> Iterator[IO[bytes]]:
+    """Run `benchmarks.sender`, and kill it at the end. Yield its output once it has a reply."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "benchmarks.sender", endpoint],
+        cwd=Path(__file__).parents[1],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as process:
+        assert process.stdin
+        assert process.stdout
+        try:
+            with process.stdin:
+                process.stdin.write(msgpack.packb([first, *repeated]))
+            if not process.stdout.readline():
+                raise IrsegError("the sender got no reply")
+            yield process.stdout
+        finally:
+            process.kill()
 
 
 def _answers(socket: zmq.Socket[bytes], process: subprocess.Popen[bytes]) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import chain
 from pathlib import Path
 
 from irseg import InputError
@@ -36,3 +37,8 @@ class Texts:
             [self._text[at : at + characters] for at in places.choices(starts, k=per_batch)]
             for _ in range(1 + ROUNDS)
         ]
+
+    def document(self, size: int) -> str:
+        """Pages joined to `size` bytes of UTF-8, or a part of a character less."""
+        pages = chain.from_iterable(self.batches(PAGE, 1 + size // (PAGE * ROUNDS)))
+        return "\n".join(pages).encode()[:size].decode(errors="ignore")
