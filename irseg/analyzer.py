@@ -33,7 +33,7 @@ class Analyzer:
         work = reused.holding(text, shape.html)
         count, settled = work.find_words(self.user, self.method, not progress or progress.final)
         document = work.document
-        result = {"words": shape.strings(work, document, work.length, count)}
+        result = {"words": shape.strings(work, document, work.length, count)} if shape.words else {}
         if shape.offsets:
             result |= shape.bounds(work, text, document.starts, document.ends, count)
         self._idle.append(reused)

@@ -126,6 +126,7 @@ class Engine:
         encoding: str | None = None,
         method: str = "learned",
         dictionary: str | None = None,
+        words: bool = True,
         offsets: bool = False,
         offset_unit: str = "codepoint",
         packed: bool = False,
@@ -133,9 +134,10 @@ class Engine:
         """`words`, and with `offsets` their half-open `starts` and `ends` in `offset_unit`.
 
         `texts` gives a list of results. `packed` makes no Python object per word: `words` is
-        UTF-8 joined by newlines, and offsets are NumPy arrays.
+        UTF-8 joined by newlines, and offsets are NumPy arrays. Without `words`, the result is the
+        offsets alone.
         """
-        step, shape = self._segmenter(method, dictionary, offsets, offset_unit, packed, html)
+        step, shape = self._segmenter(method, dictionary, offsets, offset_unit, packed, html, words)
         return _run(step, shape, text, texts, encoding)
 
     @overload
@@ -225,8 +227,10 @@ class Engine:
         offset_unit: str = "codepoint",
         packed: bool = False,
         html: bool = False,
+        words: bool = True,
     ) -> tuple[Step, Shape]:
-        shape = Shape(offsets, _option("offset_unit", offset_unit, OFFSET_UNITS), packed, html)
+        unit = _option("offset_unit", offset_unit, OFFSET_UNITS)
+        shape = Shape(offsets or not words, unit, packed, html, words)
         return self._analyzer(method, dictionary).words, shape
 
     def _indexer(

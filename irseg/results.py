@@ -19,6 +19,7 @@ class Shape(NamedTuple):
     unit: int
     packed: bool
     html: bool = False  # Strings are then visible text, and offsets index the source.
+    words: bool = True
 
     def strings(self, work: Workspace, spans: Document, size: int, count: int) -> bytes | list[str]:
         if self.packed:

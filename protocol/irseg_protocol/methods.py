@@ -18,6 +18,7 @@ PARAMETERS: dict[str, dict[str, type]] = {
         **_DOCUMENT,
         "method": str,
         "dictionary": str,
+        "words": bool,
         "offsets": bool,
         "offset_unit": str,
         "packed": bool,

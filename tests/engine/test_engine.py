@@ -35,6 +35,15 @@ def test_cut_checks_its_arguments(engine, arguments):
         engine.cut(*arguments)
 
 
+def test_offsets_alone_come_as_arrays_of_their_own(engine):
+    result = engine.segment("中国 人民", words=False, packed=True)
+    engine.segment("另一段文字会覆盖引擎的内存")
+    assert {name: column.tolist() for name, column in result.items()} == {
+        "starts": [0, 3],
+        "ends": [2, 5],
+    }
+
+
 def test_a_closed_stream_takes_no_more(engine):
     stream = engine.segment_stream()
     stream.close()
