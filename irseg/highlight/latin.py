@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import jellyfish
 import Stemmer
@@ -9,18 +10,20 @@ import Stemmer
 # As in the index, Wi-Fi is wifi and 1,000 is 1000, but 3.14 is not 314.
 _JOINERS = re.compile(r"(?<=[^\W\d])[-_&'’.](?=\w)|(?<=\d)[-_&'’.](?=[^\W\d])|(?<=\d),(?=\d)")
 _POSSESSIVE = ("'s", "’s")
+_STEMS_KEPT = 4096
+_LONGEST = 50  # No English word is longer, and the cache stays small.
 
 
 class LatinKeys:
     """Not safe to share between threads, as a stemmer is not."""
 
     def __init__(self) -> None:
-        self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._stem = lru_cache(_STEMS_KEPT)(Stemmer.Stemmer("english", 0).stemWord)
 
     def stem(self, word: str) -> str:
         if not word.isalnum():
             word = _JOINERS.sub("", word[:-2] if word.endswith(_POSSESSIVE) else word)
-        return str(self._stem(word)) if word.isalpha() else word
+        return str(self._stem(word)) if word.isalpha() and len(word) <= _LONGEST else word
 
     def sound(self, word: str) -> str:
         """Soundex for a word in the Latin alphabet. Numbers and C++ match only themselves."""

@@ -138,32 +138,33 @@ def _find_paths(weights: Weights, codes: U16, end: int, lattice: Lattice) -> Non
     open_word = _IMPOSSIBLE  # the best path within an unknown word of three characters or more
     for unit in range(PAD, end):
         before2, before, here = chars[codes[unit - 2]], chars[codes[unit - 1]], chars[codes[unit]]
-        after, after2 = chars[codes[unit + 1]], chars[codes[unit + 2]]
         pair_before = pairs[pair_rows[unit - 1]].weights
-        pair_here = pairs[pair_rows[unit]].weights
-        pair_after = pairs[pair_rows[unit + 1]].weights
-
-        one = before[BEFORE_SINGLE] + here[SINGLE] + after[AFTER_SINGLE]
-        one += pair_before[PAIR_INTO_SINGLE] + pair_here[PAIR_FROM_SINGLE]
         ending = pair_before[PAIR_ENDS_UNKNOWN]
-        two = _known_or(words[unit, 0], before[FIRST_OF_TWO] + here[LAST_OF_TWO])
-        three = before2[FIRST_OF_THREE] + before[MIDDLE_OF_THREE] + here[LAST_OF_THREE] + ending
-        three += choose(words[unit - 1, 0] != NOT_A_WORD, here[SUFFIX], 0)
-        three = _known_or(words[unit, 1], three)
 
+        # Words of four characters or more.
         best = _better(
             _extend(open_word, here[LAST_OF_MANY] + ending), _extend(back4, words[unit, 2])
         )
         if words[unit, _SHORT - 1] != NOT_A_WORD:
             start = unit + 1 - lattice.long_lengths[unit]
-            best = _better(
-                best, _extend(_starting_at(paths[start], start), words[unit, _SHORT - 1])
-            )
-        best = _better(_better(best, _extend(back3, three)), _extend(back2, two))
-        best = _better(best, _extend(back1, one))
+            long_word = _extend(_starting_at(paths[start], start), words[unit, _SHORT - 1])
+            best = _better(best, long_word)
         opened = _extend(back3, before2[FIRST_OF_MANY] + before[MIDDLE_OF_MANY])
         open_word = _extend(_better(open_word, opened), here[MIDDLE_OF_MANY])
 
+        three = before2[FIRST_OF_THREE] + before[MIDDLE_OF_THREE] + here[LAST_OF_THREE] + ending
+        three += choose(words[unit - 1, 0] != NOT_A_WORD, here[SUFFIX], 0)
+        best = _better(best, _extend(back3, _known_or(words[unit, 1], three)))
+
+        two = _known_or(words[unit, 0], before[FIRST_OF_TWO] + here[LAST_OF_TWO])
+        best = _better(best, _extend(back2, two))
+
+        after, pair_here = chars[codes[unit + 1]], pairs[pair_rows[unit]].weights
+        one = before[BEFORE_SINGLE] + here[SINGLE] + after[AFTER_SINGLE]
+        one += pair_before[PAIR_INTO_SINGLE] + pair_here[PAIR_FROM_SINGLE]
+        best = _better(best, _extend(back1, one))
+
+        after2, pair_after = chars[codes[unit + 2]], pairs[pair_rows[unit + 1]].weights
         cut = before[SECOND_BEFORE_CUT] + here[BEFORE_CUT] + after[AFTER_CUT]
         cut += after2[SECOND_AFTER_CUT] + pair_before[PAIR_BEFORE_CUT]
         cut += pair_here[PAIR_ACROSS_CUT] + pair_after[PAIR_AFTER_CUT]

@@ -1,7 +1,9 @@
 """Where a Latin word, number, URL or e-mail address ends."""
 
+import numpy as np
+
 from irseg.jit import I32, inline, kernel
-from irseg.text.alphabet import DIGIT, LETTER, MARK, SPACE, Alphabet, fold, kind_of
+from irseg.text.alphabet import DIGIT, HAN, LETTER, MARK, SPACE, Alphabet, fold, kind_of
 
 # RFC 5321's limit on the part before the @. It also bounds the look-ahead, keeping time linear.
 MAX_MAILBOX = 64
@@ -22,6 +24,8 @@ _WORD_JOINERS = _ascii_set("-_&'")
 _NUMBER_JOINERS = _ascii_set(".:/")
 
 _DOT, _COMMA, _COLON, _SLASH, _AT, _PLUS, _HASH, _PERCENT, _OPEN, _CLOSE, _W = b".,:/@+#%()w"
+_SPACE, _A, _ZERO = b" a0"
+_CASE_BIT, _LETTER_BIT = 0x20, 0x40
 _APOSTROPHE, _PER_MILLE, _RATIO, _KEYCAP = map(ord, "’‰∶\u20e3")
 
 
@@ -30,9 +34,26 @@ def _is_in(members: tuple[int, ...], char: int) -> bool:
     return char < 128 and (members[char >> 5 & 3] >> (char & 31)) & 1 == 1
 
 
-@kernel
+@inline
 def latin_end(alphabet: Alphabet, chars: I32, start: int) -> tuple[int, bool]:
     """The end of the unit that starts with a letter or digit, and whether it is a number."""
+    # Most are plain ASCII before a space or a Chinese character, where no rule can apply.
+    end, seen = start, 0
+    while end < len(chars) and _is_alphanumeric(chars[end]):
+        seen |= chars[end]
+        end += 1
+    if end < len(chars) and (chars[end] == _SPACE or kind_of(alphabet, chars[end]) == HAN):
+        return end, seen & _LETTER_BIT == 0
+    return _end_by_rules(alphabet, chars, start)
+
+
+@inline
+def _is_alphanumeric(char: int) -> bool:
+    return bool((np.uint32((char | _CASE_BIT) - _A) < 26) | (np.uint32(char - _ZERO) < 10))
+
+
+@kernel
+def _end_by_rules(alphabet: Alphabet, chars: I32, start: int) -> tuple[int, bool]:
     end, is_number = _word_end(alphabet, chars, start)
     if end < len(chars) and chars[end] < 128:
         address_end = max(_url_end(chars, start, end), _email_end(chars, start))
