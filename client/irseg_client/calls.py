@@ -60,6 +60,7 @@ def segment(
     encoding: str | None = None,
     method: str = "learned",
     dictionary: str | None = None,
+    words: bool = True,
     offsets: bool = False,
     offset_unit: OffsetUnit = "codepoint",
     packed: bool = False,
@@ -67,8 +68,11 @@ def segment(
     """Return a dict of `words`, with `starts` and `ends` if `offsets`; for `texts`, a list of them.
 
     With `packed`, the words are UTF-8 bytes joined by newlines and the offsets are `array("i")`.
+    Without `words`, the result is the offsets alone.
     """
     options = {"method": method, "offsets": offsets, "offset_unit": offset_unit}
+    if words is not True:
+        options["words"] = words
     return _tokens("segment", text, texts, _reading(options, html, encoding, dictionary), packed)
 
 

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, get_args
 
 from irseg_client.blocking import Client
@@ -186,24 +187,31 @@ def _keygen(_: Client, options: argparse.Namespace) -> Iterator[str]:
 
 def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
     write = json_columns if options.json or options.offsets else spaced_words
-    for results in _tokens(client.segment, client.segment_stream, options, offsets=options.offsets):
-        yield from write(results)
+    return _tokens(client.segment, client.segment_stream, write, options, offsets=options.offsets)
 
 
 def _analyze(client: Client, options: argparse.Namespace) -> Iterator[str]:
     granularity = options.granularity
-    for results in _tokens(client.analyze, client.analyze_stream, options, granularity=granularity):
-        yield from json_columns(results)
+    return _tokens(
+        client.analyze, client.analyze_stream, json_columns, options, granularity=granularity
+    )
 
 
 def _tokens(
-    ask: Callable[..., Any], stream: Callable[..., Any], options: argparse.Namespace, **params: Any
-) -> Iterator[Results]:
-    """Yield the results for each text: from one request, or from a stream if it is long."""
+    ask: Callable[..., Any],
+    stream: Callable[..., Any],
+    write: Callable[[Results], Iterator[str]],
+    options: argparse.Namespace,
+    **params: Any,
+) -> Iterator[str]:
+    """Yield the output for each batch of texts, and for a long text that of its stream."""
     for name in ("html", "method", "dictionary", "offset_unit"):
         params[name] = getattr(options, name)
-    for text in options.text or read_texts(options.encoding, is_whole=options.html):
-        yield ask(text, **params) if isinstance(text, str) else stream(text, **params)
+    for texts in [options.text] if options.text else read_texts(options.encoding, options.html):
+        if isinstance(texts, list):
+            yield "".join(chain.from_iterable(map(write, ask(texts=texts, **params))))
+        else:
+            yield from write(stream(texts, **params))
 
 
 def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:

@@ -3,61 +3,62 @@
 import io
 import json
 import sys
-from collections.abc import Callable, Iterator
+from codecs import getincrementaldecoder
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import islice
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from irseg_protocol import MAX_REQUEST_BYTES, UNICODE_ERRORS
 
-# A text of this many characters is streamed. Any shorter one fits in a request.
+BOM = "\ufeff"
+
+# A text still unfinished at this many characters is streamed. Any other fits in a request.
 PART_CHARACTERS = MAX_REQUEST_BYTES // 16
+
+# Lines travel in batches of what one read gives. Even blank ones then stay under MAX_BATCH_TEXTS.
+BLOCK_BYTES = 64 * 1024
 
 # The result of one request, or those of a stream.
 Results = dict[str, Any] | Iterator[dict[str, Any]]
 
 
-def read_texts(encoding: str, is_whole: bool) -> Iterator[str | Iterator[str]]:
-    """Yield each line of standard input, or all of it with its line endings as they are.
+def read_texts(encoding: str, is_whole: bool) -> Iterator[list[str] | Iterator[str]]:
+    """Yield the lines of standard input as they arrive, in lists, or all of it as one text.
 
-    A long text comes as its parts, which must be taken before the next text is.
+    A long text comes as an iterator of its parts, which must be taken before the next text is.
     """
-    try:
-        file = io.TextIOWrapper(sys.stdin.buffer, encoding, newline="" if is_whole else None)
-    except LookupError:
-        raise ValueError(f"{encoding!r} is not a known text encoding") from None
-    ending = "" if is_whole else "\n"
-
-    def read() -> tuple[str, bool]:
-        """Return a part, and whether it is its text's last."""
-        try:
-            part = file.read(PART_CHARACTERS) if is_whole else file.readline(PART_CHARACTERS)
-        except UnicodeError:
-            raise ValueError(
-                f"the input is not {encoding}; name its encoding, such as gb18030, with --encoding"
-            ) from None
-        return part, len(part) < PART_CHARACTERS or (not is_whole and part.endswith("\n"))
-
-    while True:
-        part, is_last = read()
-        if not part and not is_whole:
-            return
-        first = part.removeprefix("\ufeff").removesuffix(ending)
-        yield first if is_last else _parts(first, read, ending)
-        if is_whole:
-            return
+    blocks = _blocks(encoding, is_whole)
+    rest = ""
+    for block in blocks:
+        rest += block
+        if not is_whole:
+            *lines, rest = rest.split("\n")
+            if lines:
+                yield [line.removeprefix(BOM) for line in lines]
+        if len(rest) >= PART_CHARACTERS:
+            yield _parts(rest.removeprefix(BOM), blocks, is_whole)
+            if is_whole:
+                return
+            rest = ""
+    if rest or is_whole:
+        yield [rest.removeprefix(BOM)]
 
 
 def read_requests(encoding: str, is_whole: bool) -> Iterator[str]:
     """Yield the texts for a method that has no stream."""
-    for text in read_texts(encoding, is_whole):
-        if isinstance(text, str):
-            yield text
+    for texts in read_texts(encoding, is_whole):
+        if isinstance(texts, list):
+            yield from texts
         else:
             # A text that this cuts short is too large for a request, and so is refused.
-            yield "".join(islice(text, MAX_REQUEST_BYTES // PART_CHARACTERS + 1))
+            text = io.StringIO()
+            for part in texts:
+                text.write(part)
+                if text.tell() > MAX_REQUEST_BYTES:
+                    break
+            yield text.getvalue()
 
 
 def json_line(result: object) -> str:
@@ -101,12 +102,34 @@ def json_columns(results: Results) -> Iterator[str]:
         yield "]}\n"
 
 
-def _parts(first: str, read: Callable[[], tuple[str, bool]], ending: str) -> Iterator[str]:
-    yield first
+def _blocks(encoding: str, is_whole: bool) -> Iterator[str]:
+    """Decode input without waiting for more. Of lines, each block's first is yielded by itself."""
+    try:
+        "".encode(encoding)  # Unlike a codec's lookup, this refuses those such as hex.
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not a known text encoding") from None
+    decoder = io.IncrementalNewlineDecoder(getincrementaldecoder(encoding)(), not is_whole)
     is_last = False
     while not is_last:
-        part, is_last = read()
-        yield part.removesuffix(ending)
+        data = cast(io.BufferedReader, sys.stdin.buffer).read1(BLOCK_BYTES)
+        is_last = not data
+        try:
+            block = decoder.decode(data, is_last)
+        except UnicodeError:
+            raise ValueError(
+                f"the input is not {encoding}; name its encoding, such as gb18030, with --encoding"
+            ) from None
+        first, ending, others = block.partition("\n")
+        yield from [block] if is_whole else [first + ending, others]
+
+
+def _parts(first: str, blocks: Iterator[str], is_whole: bool) -> Iterator[str]:
+    yield first
+    for block in blocks:
+        if not is_whole and block.endswith("\n"):
+            yield block.removesuffix("\n")
+            return
+        yield block
 
 
 def _json(value: object) -> str:

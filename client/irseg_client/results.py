@@ -20,6 +20,20 @@ class PackedSegmentation(TypedDict):
     ends: NotRequired[MutableSequence[int]]
 
 
+class Offsets(TypedDict):
+    """The result of `segment` without `words`."""
+
+    starts: list[int]
+    ends: list[int]
+
+
+class PackedOffsets(TypedDict):
+    """`Offsets` as `array`s of integers."""
+
+    starts: MutableSequence[int]
+    ends: MutableSequence[int]
+
+
 class Analysis(TypedDict):
     """The result of `analyze`. Positions never decrease, and several terms can share one."""
 

@@ -1,4 +1,4 @@
-"""Types for the methods whose results depend on `texts` and `packed`.
+"""Types for the methods whose results depend on `texts`, `words` and `packed`.
 
 A wrapper loses a function's overloads, so they are declared here, once for both clients.
 """
@@ -9,7 +9,9 @@ from typing import Any, Literal, Protocol, TypedDict, TypeVar, Unpack, overload
 from irseg_client.results import (
     Analysis,
     Highlighting,
+    Offsets,
     PackedAnalysis,
+    PackedOffsets,
     PackedSegmentation,
     Segmentation,
 )
@@ -22,6 +24,10 @@ One = TypeVar("One", covariant=True)
 Batch = TypeVar("Batch", covariant=True)
 Packed = TypeVar("Packed", covariant=True)
 PackedBatch = TypeVar("PackedBatch", covariant=True)
+Bounds = TypeVar("Bounds", covariant=True)
+BoundsBatch = TypeVar("BoundsBatch", covariant=True)
+PackedBounds = TypeVar("PackedBounds", covariant=True)
+PackedBoundsBatch = TypeVar("PackedBoundsBatch", covariant=True)
 
 Parts = TypeVar("Parts", contravariant=True)
 
@@ -53,10 +59,17 @@ class HighlightOptions(_Options, total=False):
     snippets: int
 
 
-class Segment(Protocol[One, Batch, Packed, PackedBatch]):
+class Segment(
+    Protocol[One, Batch, Packed, PackedBatch, Bounds, BoundsBatch, PackedBounds, PackedBoundsBatch]
+):
     @overload
     def __call__(
-        self, text: Text, *, packed: Literal[False] = False, **options: Unpack[SegmentOptions]
+        self,
+        text: Text,
+        *,
+        words: Literal[True] = True,
+        packed: Literal[False] = False,
+        **options: Unpack[SegmentOptions],
     ) -> One: ...
 
     @overload
@@ -64,19 +77,70 @@ class Segment(Protocol[One, Batch, Packed, PackedBatch]):
         self,
         *,
         texts: Iterable[Text],
+        words: Literal[True] = True,
         packed: Literal[False] = False,
         **options: Unpack[SegmentOptions],
     ) -> Batch: ...
 
     @overload
     def __call__(
-        self, text: Text, *, packed: Literal[True], **options: Unpack[SegmentOptions]
+        self,
+        text: Text,
+        *,
+        words: Literal[True] = True,
+        packed: Literal[True],
+        **options: Unpack[SegmentOptions],
     ) -> Packed: ...
 
     @overload
     def __call__(
-        self, *, texts: Iterable[Text], packed: Literal[True], **options: Unpack[SegmentOptions]
+        self,
+        *,
+        texts: Iterable[Text],
+        words: Literal[True] = True,
+        packed: Literal[True],
+        **options: Unpack[SegmentOptions],
     ) -> PackedBatch: ...
+
+    @overload
+    def __call__(
+        self,
+        text: Text,
+        *,
+        words: Literal[False],
+        packed: Literal[False] = False,
+        **options: Unpack[SegmentOptions],
+    ) -> Bounds: ...
+
+    @overload
+    def __call__(
+        self,
+        *,
+        texts: Iterable[Text],
+        words: Literal[False],
+        packed: Literal[False] = False,
+        **options: Unpack[SegmentOptions],
+    ) -> BoundsBatch: ...
+
+    @overload
+    def __call__(
+        self,
+        text: Text,
+        *,
+        words: Literal[False],
+        packed: Literal[True],
+        **options: Unpack[SegmentOptions],
+    ) -> PackedBounds: ...
+
+    @overload
+    def __call__(
+        self,
+        *,
+        texts: Iterable[Text],
+        words: Literal[False],
+        packed: Literal[True],
+        **options: Unpack[SegmentOptions],
+    ) -> PackedBoundsBatch: ...
 
 
 class Analyze(Protocol[One, Batch, Packed, PackedBatch]):
@@ -115,16 +179,46 @@ class Highlight(Protocol[One, Batch]):
     ) -> Batch: ...
 
 
-class SegmentStream(Protocol[Parts, One, Packed]):
+class SegmentStream(Protocol[Parts, One, Packed, Bounds, PackedBounds]):
     @overload
     def __call__(
-        self, parts: Parts, *, packed: Literal[False] = False, **options: Unpack[SegmentOptions]
+        self,
+        parts: Parts,
+        *,
+        words: Literal[True] = True,
+        packed: Literal[False] = False,
+        **options: Unpack[SegmentOptions],
     ) -> One: ...
 
     @overload
     def __call__(
-        self, parts: Parts, *, packed: Literal[True], **options: Unpack[SegmentOptions]
+        self,
+        parts: Parts,
+        *,
+        words: Literal[True] = True,
+        packed: Literal[True],
+        **options: Unpack[SegmentOptions],
     ) -> Packed: ...
+
+    @overload
+    def __call__(
+        self,
+        parts: Parts,
+        *,
+        words: Literal[False],
+        packed: Literal[False] = False,
+        **options: Unpack[SegmentOptions],
+    ) -> Bounds: ...
+
+    @overload
+    def __call__(
+        self,
+        parts: Parts,
+        *,
+        words: Literal[False],
+        packed: Literal[True],
+        **options: Unpack[SegmentOptions],
+    ) -> PackedBounds: ...
 
 
 class AnalyzeStream(Protocol[Parts, One, Packed]):
@@ -142,13 +236,21 @@ class AnalyzeStream(Protocol[Parts, One, Packed]):
 BlockingParts = Text | Iterable[Text]
 AsyncParts = BlockingParts | AsyncIterable[Text]
 BlockingSegmentStream = SegmentStream[
-    BlockingParts, Generator[Segmentation, None, None], Generator[PackedSegmentation, None, None]
+    BlockingParts,
+    Generator[Segmentation, None, None],
+    Generator[PackedSegmentation, None, None],
+    Generator[Offsets, None, None],
+    Generator[PackedOffsets, None, None],
 ]
 BlockingAnalyzeStream = AnalyzeStream[
     BlockingParts, Generator[Analysis, None, None], Generator[PackedAnalysis, None, None]
 ]
 AsyncSegmentStream = SegmentStream[
-    AsyncParts, AsyncGenerator[Segmentation, None], AsyncGenerator[PackedSegmentation, None]
+    AsyncParts,
+    AsyncGenerator[Segmentation, None],
+    AsyncGenerator[PackedSegmentation, None],
+    AsyncGenerator[Offsets, None],
+    AsyncGenerator[PackedOffsets, None],
 ]
 AsyncAnalyzeStream = AnalyzeStream[
     AsyncParts, AsyncGenerator[Analysis, None], AsyncGenerator[PackedAnalysis, None]
@@ -156,7 +258,14 @@ AsyncAnalyzeStream = AnalyzeStream[
 BlockingHighlight = Highlight[Highlighting, list[Highlighting]]
 AsyncHighlight = Highlight[Later[Highlighting], Later[list[Highlighting]]]
 BlockingSegment = Segment[
-    Segmentation, list[Segmentation], PackedSegmentation, list[PackedSegmentation]
+    Segmentation,
+    list[Segmentation],
+    PackedSegmentation,
+    list[PackedSegmentation],
+    Offsets,
+    list[Offsets],
+    PackedOffsets,
+    list[PackedOffsets],
 ]
 BlockingAnalyze = Analyze[Analysis, list[Analysis], PackedAnalysis, list[PackedAnalysis]]
 AsyncSegment = Segment[
@@ -164,6 +273,10 @@ AsyncSegment = Segment[
     Later[list[Segmentation]],
     Later[PackedSegmentation],
     Later[list[PackedSegmentation]],
+    Later[Offsets],
+    Later[list[Offsets]],
+    Later[PackedOffsets],
+    Later[list[PackedOffsets]],
 ]
 AsyncAnalyze = Analyze[
     Later[Analysis], Later[list[Analysis]], Later[PackedAnalysis], Later[list[PackedAnalysis]]

@@ -37,6 +37,13 @@ export interface TextOptions extends WordOptions {
 }
 
 export interface SegmentOptions extends TextOptions {
+  words?: true;
+  offsets?: boolean;
+}
+
+/** Asks `segment` for the offsets alone. */
+export interface OffsetsOptions extends TextOptions {
+  words: false;
   offsets?: boolean;
 }
 
@@ -144,6 +151,10 @@ export class Client {
 
   segment<Input extends Text | readonly Text[]>(
     text: Input,
+    options: OffsetsOptions,
+  ): Promise<Each<Input, Offsets>>;
+  segment<Input extends Text | readonly Text[]>(
+    text: Input,
     options: SegmentOptions & { offsets: true },
   ): Promise<Each<Input, Segmentation & Offsets>>;
   segment<Input extends Text | readonly Text[]>(
@@ -165,6 +176,7 @@ export class Client {
   ): Promise<Each<Input, Highlighting>>;
 
   /** The results, joined, equal that of one `segment` call on the joined parts. */
+  segmentStream(parts: Parts, options: OffsetsOptions): AsyncGenerator<Offsets, void>;
   segmentStream(parts: Parts, options?: SegmentOptions): AsyncGenerator<Segmentation, void>;
   analyzeStream(parts: Parts, options?: AnalyzeOptions): AsyncGenerator<Analysis, void>;
 }

@@ -12,6 +12,8 @@ async def use(client: Client, concurrent: AsyncClient) -> None:
     assert_type(client.segment("茶", offsets=True), Segmentation)
     assert_type(client.segment(texts=["茶"], packed=True), list[PackedSegmentation])
     assert_type(client.analyze("茶", packed=True), PackedAnalysis)
+    assert_type(client.segment("茶", words=False, packed=True), PackedOffsets)
+    assert_type(await concurrent.segment(texts=["茶"], words=False), list[Offsets])
     assert_type(client.expand("茶"), Expansion)
     assert_type(await concurrent.segment("茶"), Segmentation)
     assert_type(await concurrent.analyze(texts=["茶"], granularity="words"), list[Analysis])

@@ -117,7 +117,7 @@ export class Client {
     const { stream } = result;
     const step = async (name, fields) =>
       (await this.#request(name, { stream, ...fields }, { timeout, signal }, { route })).result;
-    const hasTokens = (part) => (part.words ?? part.terms).length > 0;
+    const hasTokens = (part) => (part.words ?? part.starts).length > 0;
     let rest;
     try {
       for await (const text of pieces(parts)) {

@@ -241,3 +241,11 @@ test("CURVE admits the listed key only", async (t) => {
   await assert.rejects(other.ping(), { message: /CURVE keys/ });
   assert.throws(() => new Client(endpoint, keys("listed.key")), /holds no secret key/);
 });
+
+test("offsets come without words, from a call and from a stream", async () => {
+  const { starts, ends } = await client.segment(LONG, { offsets: true });
+  assert.deepEqual(await client.segment(LONG, { words: false }), { starts, ends });
+  const streamed = [];
+  for await (const part of client.segmentStream(LONG, { words: false })) streamed.push(part.ends);
+  assert.deepEqual(streamed.flat(), ends);
+});

@@ -16,5 +16,7 @@ const isBusy = (error: unknown) => error instanceof IrsegError && error.code ===
 
 // @ts-expect-error The offsets were not asked for.
 (await client.segment("喝茶")).starts.length;
+// @ts-expect-error The words were left out.
+(await client.segment("喝茶", { words: false })).words;
 // @ts-expect-error There is no such segmenter.
 await client.cut("喝茶", { method: "best" });

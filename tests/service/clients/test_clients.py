@@ -29,6 +29,8 @@ async def test_results_equal_the_engines(connect, daemon, engine):
         assert await call("cut", text) == engine.cut(text)
     options = {"texts": TEXTS, "offsets": True, "offset_unit": "utf16"}
     assert await call("segment", **options) == engine.segment(**options)
+    options = {"texts": TEXTS, "words": False}
+    assert await call("segment", **options) == engine.segment(**options)
     ours = await call("segment", TEXTS[0], offsets=True, packed=True)
     theirs = engine.segment(TEXTS[0], offsets=True, packed=True)
     assert {name: list(ours[name]) for name in ours} == {

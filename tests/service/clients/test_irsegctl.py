@@ -2,6 +2,9 @@
 
 import io
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -47,11 +50,27 @@ def test_a_streamed_page_is_written_as_one_result(irsegctl, daemon, engine):
 
 
 @pytest.mark.parametrize("is_whole", [False, True])
-def test_texts_of_every_length_around_a_part_are_read_intact(monkeypatch, is_whole):
+@pytest.mark.parametrize("block_bytes", [1, 5, 16, 100])
+def test_texts_of_every_length_around_a_part_are_read_intact(monkeypatch, is_whole, block_bytes):
+    monkeypatch.setattr(pipes, "BLOCK_BYTES", block_bytes)
     monkeypatch.setattr(pipes, "PART_CHARACTERS", 4)
     for length in range(10):
         lines = ["茶" * length, "", "水" * (length + 1)]
         saved = "\r\n".join(lines)
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"\ufeff{saved}".encode())))
-        texts = ["".join(text) for text in pipes.read_texts("utf-8", is_whole)]
+        texts = list(pipes.read_requests("utf-8", is_whole))
         assert texts == ([saved] if is_whole else lines)
+
+
+def test_many_lines_keep_their_order(irsegctl, daemon):
+    lines = "\n" * 150_000 + "".join(f"{number}\n" for number in range(30_000))
+    assert irsegctl(daemon.endpoint, "segment", stdin=lines.encode()) == (0, lines, "")
+
+
+def test_a_line_is_answered_before_the_next_is_complete(daemon):
+    command = [Path(sys.executable).with_name("irsegctl"), "--endpoint", daemon.endpoint, "segment"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write("谢谢\n再".encode())
+        process.stdin.flush()
+        assert process.stdout.readline().decode() == "谢谢\n"
+        assert process.communicate("见".encode())[0].decode() == "再见\n"
