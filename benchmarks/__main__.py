@@ -7,7 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import suites
-from benchmarks.report import describe_machine, print_findings
+from benchmarks.pages import DOCS, write_results
+from benchmarks.report import Plot, describe_machine, render
 from irseg import IrsegError
 
 
@@ -18,24 +19,32 @@ def main() -> int:
     parser.add_argument(
         "suites", nargs="*", metavar="SUITE", help=f"{', '.join(names)} (default: all)"
     )
-    options = parser.parse_args()
+    parser.add_argument("--write", action="store_true", help="also put the results in the docs")
+    options = parser.parse_intermixed_args()
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
     if unknown := set(options.suites) - set(names):
         parser.error(f"no suite is called {min(unknown)}; choose from {', '.join(names)}")
     try:
-        chosen = [import_module(f"{suites.__name__}.{name}") for name in options.suites or names]
+        chosen = {
+            name: import_module(f"{suites.__name__}.{name}") for name in options.suites or names
+        }
     except ModuleNotFoundError as error:
         parser.error(f'{error}; install the peers with pip install ".[bench]"')
-    print(describe_machine())
-    try:
-        for suite in chosen:
-            print(f"\n{suite.__doc__}\n", flush=True)
-            print_findings(list(suite.run(options.data)))
-    except IrsegError as error:
-        print(f"benchmarks: {error}", file=sys.stderr)
-        return 1
-    return 0
+    print(machine := describe_machine())
+    status = 0
+    for name, suite in chosen.items():
+        print(f"\n{suite.__doc__}\n", flush=True)
+        try:
+            outputs = list(suite.run(options.data))
+            summaries = [each.summary for each in outputs if isinstance(each, Plot)]
+            print(*render(outputs).values(), *filter(None, summaries), sep="\n\n", flush=True)
+            if options.write:
+                write_results(DOCS, name, outputs, machine)
+        except IrsegError as error:
+            print(f"benchmarks: {name}: {error}", file=sys.stderr)
+            status = 1
+    return status
 
 
 if __name__ == "__main__":

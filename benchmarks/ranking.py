@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.peers import quiet_jieba
-from benchmarks.report import markdown
+from benchmarks.report import Table
 from irseg import Engine, InputError
 from irseg.evaluation.bm25 import Analysis, Clause
 from irseg.evaluation.collection import read_collection
@@ -38,8 +38,8 @@ class Comparison:
     def relative_size(self, name: str) -> float:
         return 100 * self.postings(name) / self.postings(LARGEST)
 
-    def tables(self) -> str:
-        """Markdown: nDCG@10 on each collection with the index's size, then the other measures."""
+    def tables(self) -> list[Table]:
+        """nDCG@10 on each collection with the index's size, then the other measures."""
         quality = [["nDCG@10", *self.scores[FULL], "Mean", "Postings", "Size"]]
         others = [measure for measure in LABELS if measure != "ndcg@10"]
         means = [["Mean", *(LABELS[measure] for measure in others)]]
@@ -48,7 +48,7 @@ class Comparison:
             size = f"{self.postings(name):,}", f"{self.relative_size(name):.0f}%"
             quality.append([name, *(f"{value:.1f}" for value in [*ndcg, fmean(ndcg)]), *size])
             means.append([name, *(f"{self.mean(name, measure):.1f}" for measure in others)])
-        return f"{markdown(quality)}\n\n{markdown(means)}"
+        return [Table(quality), Table(means)]
 
 
 def compare(data: Path) -> Comparison:

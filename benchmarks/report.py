@@ -2,9 +2,10 @@
 
 import os
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,46 @@ class Finding:
         return self.name, f"{self.value:.2f}{self.unit}", target, verdict, self.detail
 
 
-def print_findings(findings: Sequence[Finding]) -> None:
-    print(findings_table(findings), flush=True)
+@dataclass(frozen=True)
+class Table:
+    """Its first row holds the titles. A `part` has a place of its own in the docs."""
+
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    part: str = ""
 
 
-def findings_table(findings: Sequence[Finding]) -> str:
+@dataclass(frozen=True)
+class Plot:
+    """A picture for docs/images, drawn only when the docs are written."""
+
+    file_name: str
+    save: Callable[[Path], None]
+    summary: str = ""  # Printed, since a terminal cannot show the picture.
+
+
+Output = Finding | Table | Plot
+
+
+def render(outputs: Iterable[Output]) -> dict[str, str]:
+    """The Markdown of each part: its tables, and for the unnamed part then the findings."""
+    parts: dict[str, list[str]] = {}
+    findings = []
+    for output in outputs:
+        if isinstance(output, Table):
+            parts.setdefault(output.part, []).extend([output.caption, markdown(output.rows)])
+        elif isinstance(output, Finding):
+            findings.append(output)
+    if findings:
+        parts.setdefault("", []).append(markdown(findings_table(findings).rows))
+    return {part: "\n\n".join(filter(None, pieces)) for part, pieces in parts.items()}
+
+
+def findings_table(findings: Sequence[Finding], part: str = "") -> Table:
     titles = ("Measure", "irseg", "Target", "Verdict", "Detail")
-    return markdown([titles, *(finding.cells() for finding in findings)])
+    columns = zip(titles, *(finding.cells() for finding in findings), strict=True)
+    filled = [column for column in columns if any(column[1:])]
+    return Table(list(zip(*filled, strict=True)), part=part)
 
 
 def markdown(rows: Sequence[Sequence[str]]) -> str:

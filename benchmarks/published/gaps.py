@@ -1,10 +1,7 @@
 """How well each measure decides the gaps of a segmented text."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from benchmarks.report import Finding
 from irseg.jit import Array, entry
 from irseg.lexicon.trie import Matches
 from irseg.model.tables import Model
@@ -20,7 +17,8 @@ from irseg.text.units import PAD
 DT_WEIGHTS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 2)
 
 
-def deciders(model: Model, name: str, gold: list[list[str]]) -> Iterator[Finding]:
+def deciders(model: Model, gold: list[list[str]]) -> dict[str, float]:
+    """The percentage of gaps that each decides rightly."""
     statistics = model.statistics
     text = "".join("".join(words) + "\n" for words in gold)
     units, end = read_units(model.alphabet, text)
@@ -46,23 +44,24 @@ def deciders(model: Model, name: str, gold: list[list[str]]) -> Iterator[Finding
     def accuracy(scores: Array) -> float:
         return float(100 * np.mean((decide(scores) == is_cut)[doubtful]))
 
-    yield Finding(
-        f"{name}: doubtful gaps right, coupling with dt",
-        accuracy(coupling + statistics.settings["dt_weight"][0] * dt),
-        "%",
-        detail=f"coupling {accuracy(coupling):.2f}, dt {accuracy(dt):.2f}, MI with dt "
-        f"{max(accuracy(information + weight * dt) for weight in DT_WEIGHTS):.2f}; "
-        f"{len(doubtful):,} gaps",
-    )
     is_han = units.kinds[:end] == HAN
     between = np.flatnonzero(is_han[:-1] & is_han[1:]) + 1
-    yield Finding(
-        f"{name}: all gaps right, coupling",
-        _at_best_threshold(coupling[between], is_cut[between]),
-        "%",
-        detail=f"MI {_at_best_threshold(information[between], is_cut[between]):.2f}; "
-        f"{len(between):,} gaps",
-    )
+    return {
+        "Doubtful gaps: coupling": accuracy(coupling),
+        "Doubtful gaps: dt": accuracy(dt),
+        "Doubtful gaps: mutual information with dt": max(
+            accuracy(information + weight * dt) for weight in DT_WEIGHTS
+        ),
+        "Doubtful gaps: coupling with dt": accuracy(
+            coupling + statistics.settings["dt_weight"][0] * dt
+        ),
+        **{
+            f"All gaps between Chinese characters: {name}": _at_best_threshold(
+                scores[between], is_cut[between]
+            )
+            for name, scores in (("coupling", coupling), ("mutual information", information))
+        },
+    }
 
 
 def _doubtful(lengths: Array, end: int) -> Array:

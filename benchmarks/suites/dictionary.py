@@ -2,13 +2,13 @@
 
 import random
 from collections.abc import Iterator
-from importlib.metadata import distribution
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from benchmarks.peers import jieba_words
 from benchmarks.report import Finding
 from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
 from benchmarks.timing import interleave
@@ -42,7 +42,7 @@ def run(data: Path) -> Iterator[Finding]:
 
 def _lines() -> list[str]:
     """jieba's own list, and compounds of its words that share their prefixes as real terms do."""
-    entries = list(read_word_list(str(distribution("jieba").locate_file("jieba/dict.txt"))))
+    entries = list(read_word_list(jieba_words()))
     lines = {entry.word: f"{entry.word} {entry.frequency} {entry.tag}\n" for entry in entries}
     parts = [entry for entry in entries if len(entry.word) > 1]
     weights = list(accumulate(entry.frequency or 0 for entry in parts))

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.report import Finding
+from benchmarks.report import Table
 from irseg import Engine
 from irseg.discovery import discover
 from irseg.training.corpus import read_corpus
 
 
-def run(data: Path) -> Iterator[Finding]:
+def run(data: Path) -> Iterator[Table]:
     engine = Engine()
+    rows = [["Gold file", "Words found", "Exact", "Aligned"]]
     for path in sorted(data.glob("segmented/*.txt")):
         sentences = list(read_corpus(path))
         text = "\n".join(map("".join, sentences))
@@ -21,12 +22,10 @@ def run(data: Path) -> Iterator[Finding]:
             right = sum(2 * gold[word] > text.count(word) for word in found)
             spaced = "\n".join(f" {' '.join(sentence)} " for sentence in sentences)
             whole = sum(2 * _whole_uses(word, spaced) > text.count(word) for word in found)
-            yield Finding(
-                path.stem,
-                100 * right / len(found),
-                "%",
-                detail=f"{right} of {len(found)} words; {whole} start and end at gold cuts",
-            )
+            rows.append([path.stem, *map(str, (len(found), right, whole))])
+        else:
+            rows.append([path.stem, "0", "", ""])
+    yield Table(rows)
 
 
 def _whole_uses(word: str, spaced: str) -> int:

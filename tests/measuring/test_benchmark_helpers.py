@@ -1,7 +1,9 @@
 import pytest
 
-from benchmarks.report import Finding
+from benchmarks.pages import write_results
+from benchmarks.report import Finding, Table
 from benchmarks.timing import Timings, interleave
+from irseg import IrsegError
 
 
 def test_contenders_take_turns_and_the_first_round_is_dropped():
@@ -32,3 +34,33 @@ def test_ratios_are_taken_within_a_round():
 )
 def test_verdicts(target, verdict):
     assert Finding("speed", 2.0, **target).cells()[3] == verdict
+
+
+def block(name, body=""):
+    return f"<!-- measured: {name} -->\n{body}<!-- end -->\n"
+
+
+def test_results_replace_their_blocks_and_nothing_else(tmp_path):
+    page = tmp_path / "page.md"
+    kept = "Prose\n" + block("other", "kept\n")
+    page.write_text(block("machine") + block("cut", "old\n") + kept + block("cut sizes"))
+    for value in 1, 2:
+        outputs = [Finding("a", value), Table([["size"], ["\\1"]], part="sizes")]
+        write_results(tmp_path, "cut", outputs, "one core")
+    assert page.read_text() == (
+        block("machine", "\none core\n\n")
+        + block("cut", "\n| Measure | irseg |\n| ---     | ---   |\n| a       | 2.00  |\n\n")
+        + kept
+        + block("cut sizes", "\n| size |\n| ---  |\n| \\1   |\n\n")
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["", 2 * block("cut"), "<!-- measured: cut -->\nProse\n" + block("other")]
+)
+def test_a_missing_repeated_or_open_block_is_refused(tmp_path, text):
+    page = tmp_path / "page.md"
+    page.write_text(text)
+    with pytest.raises(IrsegError, match="measured: cut"):
+        write_results(tmp_path, "cut", [Finding("a", 1)], "")
+    assert page.read_text() == text
