@@ -25,18 +25,21 @@ needs_systemd = pytest.mark.skipif(
 )
 
 
-def run(*command):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=60)
+def run(*command, env=None):
+    arguments = list(map(str, command))
+    return subprocess.run(arguments, capture_output=True, text=True, timeout=60, env=env)
 
 
 @pytest.fixture
 def units(socket_dir):
-    """The units as they would be if this environment were the installed one."""
-    for name in "irsegd.service", "irsegd.socket":
-        text = (UNITS / name).read_text().replace("/opt/irseg", sys.prefix)
-        (socket_dir / name).write_text(text.replace(str(SYSTEM_SOCKET), f"{socket_dir}/s"))
+    """The units and templates as they would be if this environment were the installed one."""
     parser = configparser.ConfigParser(strict=False, interpolation=None)
-    parser.read(socket_dir.glob("irsegd.s*"))
+    for kind in "service", "socket":
+        text = (UNITS / f"irsegd.{kind}").read_text().replace("/opt/irseg", sys.prefix)
+        text = text.replace(str(SYSTEM_SOCKET.parent), str(socket_dir))
+        for name in "irsegd", "irsegd@":
+            (socket_dir / f"{name}.{kind}").write_text(text)
+        parser.read_string(text.replace("%i", ""))
     return parser
 
 
@@ -55,16 +58,34 @@ def next_state(manager):
 
 
 @needs_systemd
-def test_the_units_are_valid_and_confined(units, socket_dir):
-    service = socket_dir / "irsegd.service"
-    done = run(
-        "systemd-analyze", "verify", "--recursive-errors=no", service, socket_dir / "irsegd.socket"
-    )
+@pytest.mark.parametrize(
+    ("name", "socket_name"), [("irsegd", SYSTEM_SOCKET.name), ("irsegd@2", "irseg2.sock")]
+)
+def test_the_units_are_valid_and_confined(units, socket_dir, name, socket_name):
+    service, path = socket_dir / f"{name}.service", socket_dir / socket_name
+    verify = "systemd-analyze", "verify", "--recursive-errors=no"
+    # At this level it prints the units with their specifiers expanded.
+    env = {**os.environ, "SYSTEMD_LOG_LEVEL": "debug"}
+    done = run(*verify, service, socket_dir / f"{name}.socket", env=env)
     assert done.returncode == 0, done.stderr
+    assert f"ListenStream: {path}\n" in done.stdout
+    assert f"--endpoint ipc://{path} " in done.stdout
+    assert f"--config /etc/irseg/{name}.toml\n" in done.stdout
     done = run("systemd-analyze", "security", "--offline=true", "--threshold=15", service)
     assert done.returncode == 0, done.stdout
-    assert units["Socket"]["ListenStream"] == f"{socket_dir}/s"
     assert float(units["Service"]["TimeoutStopSec"]) > Limits.stop_seconds
+
+
+@needs_systemd
+def test_enabling_an_instance_enables_its_socket(tmp_path):
+    folder = tmp_path / "etc/systemd/system"
+    folder.mkdir(parents=True)
+    for kind in "service", "socket":
+        shutil.copy(UNITS / f"irsegd.{kind}", folder / f"irsegd@.{kind}")
+    done = run("systemctl", f"--root={tmp_path}", "enable", "irsegd@2")
+    assert done.returncode == 0, done.stderr
+    enabled = {link.name for link in folder.glob("*.wants/*")}
+    assert enabled == {"irsegd@2.service", "irsegd@2.socket"}
 
 
 @needs_systemd
@@ -77,7 +98,7 @@ def test_sysusers_makes_the_accounts_that_the_units_name(units, socket_dir):
 
 @needs_systemd
 def test_activation_then_the_units_reload_command(units, socket_dir, write, manager, eventually):
-    path, words = socket_dir / "s", write("words.txt", "松风阁\n")
+    path, words = socket_dir / SYSTEM_SOCKET.name, write("words.txt", "松风阁\n")
     activator = [
         *("systemd-socket-activate", f"--listen={path}"),
         *(f"--setenv={name}" for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME") if os.getenv(name)),
