@@ -2,9 +2,15 @@ PYTHON ?= python3.11
 VENV ?= .venv
 BIN := $(VENV)/bin
 LOCK := requirements-dev.txt
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python $(PIP_INSTALL)
+# Spark is large, so it stays out of the usual environment.
+SPARK_VENV ?= build/spark-venv
+SPARK_LOCK := requirements-spark.txt
+COMPILE := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 \
+	--custom-compile-command "make lock" $(LOCK_FLAGS)
 
-.PHONY: demo install test test-bounds test-node lint bench model lock
+.PHONY: demo install test test-bounds test-node test-spark lint bench model lock
 
 # Start a daemon on a socket of its own, show its replies, and stop it.
 demo: install
@@ -24,6 +30,10 @@ test-node: install
 	cd client/node && npm ci --ignore-scripts --no-audit --no-fund
 	cd client/node && PATH="$(abspath $(BIN)):$$PATH" npm test
 
+# The column functions, in a local Spark session. Needs Java 17.
+test-spark: $(SPARK_VENV)/.installed
+	$(SPARK_VENV)/bin/python -m pytest tests/spark
+
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -37,10 +47,10 @@ bench: $(VENV)/.installed-bench
 model: install
 	$(BIN)/python -m irseg.training.shipped
 
-# Bring the lock into line with pyproject.toml. LOCK_FLAGS=--upgrade also moves to newer releases.
+# Bring the locks into line with pyproject.toml. LOCK_FLAGS=--upgrade also moves to newer releases.
 lock: $(VENV)/.installed-dev
-	$(BIN)/uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 \
-		--custom-compile-command "make lock" --output-file $(LOCK) $(LOCK_FLAGS)
+	$(COMPILE) --group dev --output-file $(LOCK)
+	$(COMPILE) --extra spark --group spark-tests --constraint $(LOCK) --output-file $(SPARK_LOCK)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -52,6 +62,11 @@ $(VENV)/.installed: pyproject.toml $(LOCK) | $(BIN)/python
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(INSTALL) --requirement $(LOCK)
+	@touch $@
+
+$(SPARK_VENV)/.installed: pyproject.toml $(SPARK_LOCK)
+	$(PYTHON) -m venv $(SPARK_VENV)
+	$(SPARK_VENV)/bin/python $(PIP_INSTALL) --requirement $(SPARK_LOCK) --editable .
 	@touch $@
 
 $(VENV)/.installed-bench: $(VENV)/.installed
