@@ -20,6 +20,7 @@ class Shape(NamedTuple):
     packed: bool
     html: bool = False  # Strings are then visible text, and offsets index the source.
     words: bool = True
+    arrays: bool = False  # Numbers are arrays even if strings are not packed.
 
     def strings(self, work: Workspace, spans: Document, size: int, count: int) -> bytes | list[str]:
         if self.packed:
@@ -39,7 +40,9 @@ class Shape(NamedTuple):
         }
 
     def numbers(self, work: Workspace, numbers: Array, count: int) -> Array | list[int]:
-        return numbers[:count].copy() if self.packed else work.integers(numbers, count)
+        if self.packed or self.arrays:
+            return numbers[:count].copy()
+        return work.integers(numbers, count)
 
 
 WORDS_ONLY = Shape(offsets=False, unit=CODE_POINT, packed=False)

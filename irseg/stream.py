@@ -38,6 +38,7 @@ class Stream:
         self._page = PageStream(shape.unit) if shape.html else None
         # A page reaches the step as plain text, and its offsets are mapped back afterwards.
         self._step = step
+        shape = shape._replace(arrays=True)
         self._shape = shape._replace(html=False, unit=CODE_POINT) if shape.html else shape
         self._progress = Progress()
         self._pending = ""
@@ -60,7 +61,7 @@ class Stream:
         ready = self._pending if final or len(self._pending) > WINDOW else ""
         result = self._step(ready, shape, progress)
         # A stream can outgrow 32 bits.
-        columns = {name: np.asarray(result[name], np.int64) for name in result.keys() & _NUMBERS}
+        columns = {name: result[name].astype(np.int64) for name in result.keys() & _NUMBERS}
         if "positions" in columns:
             columns["positions"] += self._position
         if shape.offsets and page:

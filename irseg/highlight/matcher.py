@@ -137,12 +137,17 @@ class Matcher:
             readings.letters(sound).decode().strip() if sound else chr(char).strip("' -’")
             for char, sound in zip(folded, heard, strict=True)
         ]
-        letters = readings.letters(self._text.syllables)
-        for pattern in patterns:
-            start, end, kind, share, *_ = pattern.tolist()
+        typed_in: dict[str, list[int]] = {}
+        for row, (start, end, kind, *_) in enumerate(patterns.tolist()):
             typed = plain_letters("".join(spelt[start:end]).replace("ü", "v"))
             is_pinyin = typed.isascii() and typed.isalpha() and len(typed) <= MAX_TYPED
             if is_pinyin and not heard[start:end].all() and (end - start > 1 or kind != found.WORD):
-                for hit in find_typed(typed, letters):
-                    entry(add_hit)(self._hits.address, *hit, share)
-                    pattern[found.IS_FOUND] = 1
+                typed_in.setdefault(typed, []).append(row)
+        letters = readings.letters(self._text.syllables)
+        add = entry(add_hit)
+        for typed, rows in typed_in.items():
+            share, hit = int(np.bitwise_or.reduce(patterns[rows, found.SHARE])), None
+            for hit in find_typed(typed, letters):
+                add(self._hits.address, *hit, share)
+            if hit:
+                patterns[rows, found.IS_FOUND] = 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from irseg.highlight.hits import COLUMNS, END, IS_LITERAL, PART, START, SYNONYM, WHOLE, WORD
+from irseg.highlight.hits import COLUMNS, END, IS_LITERAL, PART, SHARE, START, SYNONYM, WHOLE, WORD
 from irseg.search.limits import MAX_QUERY
 from irseg.search.synonyms import Synonyms
 
@@ -26,8 +26,13 @@ def plan(
     for span in words:
         kinds.setdefault(span, WORD)
     rows: list[int] = []
+    row_of: dict[str, int] = {}
     for (start, end), kind in kinds.items():
-        rows += start, end, kind, _share(start, end, len(query)), False, False
+        # A repeated pattern is searched for once. Parts come first, so the first kind holds.
+        row = row_of.setdefault(query[start:end], len(rows))
+        if row == len(rows):
+            rows += start, end, kind, 0, False, False
+        rows[row + SHARE] |= _share(start, end, len(query))
     text = query
     for start, end, alternatives in synonyms.find(folded) if folded else ():
         for alternative in alternatives:
