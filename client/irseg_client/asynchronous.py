@@ -24,7 +24,7 @@ from irseg_client.signatures import (
     Text,
 )
 from irseg_client.streams import Stream, each_part
-from irseg_protocol import Params, ServiceError
+from irseg_protocol import Params
 
 Arguments = ParamSpec("Arguments")
 
@@ -39,9 +39,7 @@ def _method(
         pipeline = self._current_pipeline()
         request = pipeline.dispatcher.submit(method, params)
         await pipeline.wait(request)
-        if isinstance(request.outcome, ServiceError):
-            raise request.outcome
-        return finish(request.outcome)
+        return finish(request.result())
 
     return calls.described_as(build, run)
 

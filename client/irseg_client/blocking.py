@@ -21,7 +21,7 @@ from irseg_client.signatures import (
     BlockingSegmentStream,
 )
 from irseg_client.streams import Stream, each_part
-from irseg_protocol import Params, ServiceError
+from irseg_protocol import Params
 
 Arguments = ParamSpec("Arguments")
 
@@ -109,9 +109,7 @@ class Client:
             dispatcher.wait(request)
         finally:
             self._give_back(dispatcher)
-        if isinstance(request.outcome, ServiceError):
-            raise request.outcome
-        return request.outcome
+        return request.result()
 
     def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         dispatcher = self._take()

@@ -4,7 +4,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from irseg_client.connection import Connection
-from irseg_protocol import BusyError
+from irseg_protocol import BusyError, ServiceError
 
 if TYPE_CHECKING:
     from asyncio import Future
@@ -31,3 +31,9 @@ class Request:
         self.frame = frame
         self.target = target
         self.started = monotonic()
+
+    def result(self) -> Any:
+        """Return the outcome of a request that is done, or raise it if it is an error."""
+        if isinstance(self.outcome, ServiceError):
+            raise self.outcome
+        return self.outcome

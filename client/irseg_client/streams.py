@@ -10,7 +10,7 @@ from irseg_client.dispatcher import Dispatcher
 from irseg_client.errors import DaemonUnavailableError
 from irseg_client.request import Request
 from irseg_client.signatures import Text
-from irseg_protocol import InvalidParamsError, Params, ServiceError
+from irseg_protocol import InvalidParamsError, Params
 
 # At four bytes a character this is under the 256 KiB that a daemon never refuses as busy, provided
 # that the stream has nothing else in flight.
@@ -30,7 +30,7 @@ class Stream:
 
     def begin(self) -> None:
         """Take the outcome of `opening`. The stream is tied to the connection that answered."""
-        stream_id = _result(self.opening)["stream"]
+        stream_id = self.opening.result()["stream"]
         assert self.opening.connection is not None
         self._address = self.opening.connection, stream_id
 
@@ -45,7 +45,7 @@ class Stream:
         return self._submit("stream/close")
 
     def result(self, request: Request) -> Any:
-        return columns(self._is_packed, "q", _result(request))
+        return columns(self._is_packed, "q", request.result())
 
     def abandon(self) -> None:
         if self._address is not None and not self._is_finished:
@@ -63,9 +63,3 @@ class Stream:
 def each_part(parts: Text | Iterable[Text]) -> Iterable[Text]:
     """Take a bare text as one part, not as a part for each character."""
     return [parts] if isinstance(parts, str | bytes) else parts
-
-
-def _result(request: Request) -> Any:
-    if isinstance(request.outcome, ServiceError):
-        raise request.outcome
-    return request.outcome
