@@ -36,9 +36,9 @@ class Stream:
     def __init__(self, step: Step, shape: Shape, encoding: str | None = None) -> None:
         self._decoder = Decoder(encoding)
         self._page = PageStream(shape.unit) if shape.html else None
-        # A page reaches the step as plain text, and its offsets are mapped back afterwards.
         self._step = step
         shape = shape._replace(arrays=True)
+        # A page reaches the step as plain text, and its offsets are mapped back afterwards.
         self._shape = shape._replace(html=False, unit=CODE_POINT) if shape.html else shape
         self._progress = Progress()
         self._pending = ""

@@ -115,14 +115,10 @@ class Outbox:
             del self.backlogs[peer]
         elif self.is_full(peer):
             is_late = monotonic() - backlog.last_read > self._limits.backlog_seconds
-            if (
-                is_late
-                or len(backlog.replies) * REPLY_OVERHEAD_BYTES
-                > BACKLOG_MULTIPLE * self._limits.backlog_bytes
-            ):
-                log.warning(
-                    "gave up a peer that is not reading, and %d replies", self._give_up(peer, 0)
-                )
+            overhead = len(backlog.replies) * REPLY_OVERHEAD_BYTES
+            if is_late or overhead > BACKLOG_MULTIPLE * self._limits.backlog_bytes:
+                dropped = self._give_up(peer, 0)
+                log.warning("gave up a peer that is not reading, and %d replies", dropped)
 
     def _offer(self, envelope: Envelope, reply: Any) -> None:
         socket = self._socket
@@ -137,7 +133,8 @@ class Outbox:
             self._stats.events["replies_dropped"] += unsent
             return
         self._vanished.append(peer)
-        log.info("gave up a peer that has vanished, and %d replies", self._give_up(peer, unsent))
+        dropped = self._give_up(peer, unsent)
+        log.info("gave up a peer that has vanished, and %d replies", dropped)
 
     def _give_up(self, peer: bytes, unsent: int) -> int:
         backlog = self.backlogs.pop(peer, _Backlog())

@@ -102,12 +102,8 @@ def decode_large(frame: memoryview) -> tuple[RequestId | None, str, Any, dict[st
             )
             # A key that comes twice has its later value.
             is_kept = isinstance(params, dict) and params.get(name) in ("", [])
-            return (
-                request_id,
-                method,
-                params,
-                {name: texts if name == "texts" else texts[0]} if is_kept else {},
-            )
+            raw = {name: texts if name == "texts" else texts[0]} if is_kept else {}
+            return request_id, method, params, raw
     return *decode_request(bytes(frame)), {}
 
 

@@ -7,6 +7,7 @@ from irseg_daemon.outbox import Envelope
 from irseg_daemon.stats import Stats
 from irseg_protocol import BusyError, RequestId
 
+# One peer may take half of each limit, so that it cannot shut the others out.
 _PEER_SHARE = 2
 
 

@@ -17,6 +17,7 @@ from irseg_protocol import BusyError, Encoder, RequestFailedError
 
 # JavaScript holds integers of this size exactly. Random ones do not recur after a restart.
 _ID_BITS = 53
+# One peer may open a quarter of the streams, so that it cannot shut the others out.
 _PEER_SHARE = 4
 
 
