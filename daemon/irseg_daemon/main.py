@@ -123,7 +123,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--busy-poll",
         type=int,
-        default=400,
         metavar="MICROSECONDS",
         help="how long to poll for the next request before sleeping "
         f"(default: {Limits.busy_poll_microseconds})",

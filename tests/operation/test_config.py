@@ -90,3 +90,8 @@ def test_check_loads_everything_and_leaves_no_trace(
     with Client(start_daemon(flag).endpoint) as client:
         printed = json.loads(check(flag).stdout)
         assert printed["fingerprints"] == client.initialize()["fingerprints"]
+
+
+def test_a_setting_holds_when_its_flag_is_absent(configure):
+    flag = configure("[limits]\nbusy_poll_microseconds = 0")
+    assert settings(flag).limits.busy_poll_microseconds == 0
