@@ -76,7 +76,10 @@ def impose_words(
             if action < FORCE:
                 continue
             start = origin + found.matches.starts[match]
-            first, stop = _unit_at(units, end, start), _unit_at(units, end, start + length)
+            after = start + length
+            if after < origin + size and _is_variation_selector(chars[after]):
+                after += 1
+            first, stop = _unit_at(units, end, start), _unit_at(units, end, after)
             # Longer words came first, so any that overlaps this one covers one of its ends.
             if first == _NONE or stop == _NONE or found.taken[first] or found.taken[stop - 1]:
                 continue
@@ -90,6 +93,12 @@ def impose_words(
                 _join(cuts, first, stop)
                 for unit in range(first, stop):
                     found.taken[unit] = 1
+
+
+@inline
+def _is_variation_selector(char: int) -> bool:
+    """It is invisible and only picks a glyph, so a word that ends just before it takes it in."""
+    return 0xFE00 <= char <= 0xFE0F or 0xE0100 <= char <= 0xE01EF
 
 
 @kernel
