@@ -108,7 +108,7 @@ class Engine:
                 self._idle.append(work)
                 return words
         shape = VISIBLE_WORDS if html else WORDS_ONLY
-        result = self._analyzer(method, dictionary).words(as_text(text, encoding), shape, None)
+        result = self.analyzer(method, dictionary).words(as_text(text, encoding), shape, None)
         return cast("list[str]", result["words"])
 
     @overload
@@ -178,7 +178,7 @@ class Engine:
         """
         _checked_query(query)
         full = _option("granularity", granularity, _IS_FULL)
-        analyzer = self._analyzer(method, dictionary)
+        analyzer = self.analyzer(method, dictionary)
         return {"clauses": analyzer.clauses(query, full, covering, self._synonyms)}
 
     def highlight(
@@ -206,7 +206,7 @@ class Engine:
         asked = _checked_query(query)
         unit = _option("offset_unit", offset_unit, OFFSET_UNITS)
         options = Options(html, fuzzy, phonetic, pre, post, escape, snippets, unit).checked()
-        analyzer, mark = self._analyzer(method, dictionary), self._highlighter.highlight
+        analyzer, mark = self.analyzer(method, dictionary), self._highlighter.highlight
         if texts is None:
             return mark(analyzer, as_text(text, encoding), asked, options)
         return [mark(analyzer, each, asked, options) for each in _batch(text, texts, encoding)]
@@ -231,7 +231,7 @@ class Engine:
     ) -> tuple[Step, Shape]:
         unit = _option("offset_unit", offset_unit, OFFSET_UNITS)
         shape = Shape(offsets or not words, unit, packed, html, words)
-        return self._analyzer(method, dictionary).words, shape
+        return self.analyzer(method, dictionary).words, shape
 
     def _indexer(
         self,
@@ -244,9 +244,10 @@ class Engine:
     ) -> tuple[Step, Shape]:
         shape = Shape(True, _option("offset_unit", offset_unit, OFFSET_UNITS), packed, html)
         full = _option("granularity", granularity, _IS_FULL)
-        return partial(self._analyzer(method, dictionary).terms, full), shape
+        return partial(self.analyzer(method, dictionary).terms, full), shape
 
-    def _analyzer(self, method: str, dictionary: str | None) -> Analyzer:
+    def analyzer(self, method: str, dictionary: str | None = None) -> Analyzer:
+        """The steps behind the calls, for code that drives the kernels itself."""
         try:
             analyzers = self._analyzers[dictionary]
         except (KeyError, TypeError):

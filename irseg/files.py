@@ -48,12 +48,16 @@ def read_pieces(
             # The decoder works on blocks, so the fault lies beyond the last line read.
             before = error.object[: error.start].decode(encoding, "replace")
             number += io.StringIO(before, newline=None).read().count("\n")
-        raise InputError(
-            f"{name}, line {number}: the text is not {encoding}. Save it as UTF-8, or "
-            "name its encoding, such as gb18030, big5 or utf-16, with --encoding"
-        ) from None
+        raise InputError(f"{name}, line {number}: {wrong_encoding(encoding)}") from None
     if not at_line_start:
         yield "", True
+
+
+def wrong_encoding(encoding: str) -> str:
+    return (
+        f"the text is not {encoding}. Save it as UTF-8, or "
+        "name its encoding, such as gb18030, big5 or utf-16, with --encoding"
+    )
 
 
 @contextmanager

@@ -1,23 +1,20 @@
 """Turn text into index terms, writing one JSON object for each line read."""
 
 import argparse
-from functools import partial
-from typing import Any
 
-from irseg.cli.inputs import add_input_arguments, find_sources
-from irseg.cli.lines import convert_lines
+from irseg.bulk.converter import Task
+from irseg.cli.inputs import add_input_arguments
+from irseg.cli.lines import add_corpus_options, convert_corpus
 from irseg.cli.options import (
     add_engine_options,
     add_granularity_option,
     add_offset_unit_option,
-    load_engine,
 )
-
-FIELDS = ("terms", "starts", "ends", "positions")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    add_corpus_options(parser)
     add_engine_options(parser)
     add_granularity_option(parser)
     add_offset_unit_option(parser)
@@ -29,20 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    sources = find_sources(options)
-    engine = load_engine(options)
-    parameters: dict[str, Any] = {
-        "granularity": options.granularity,
-        "method": options.method,
-        "offset_unit": options.offset_unit,
-        "html": options.html,
-        "packed": True,
-    }
-    convert_lines(
-        sources,
-        partial(engine.analyze, **parameters),
-        partial(engine.analyze_stream, **parameters),
-        FIELDS,
+    task = Task(
+        options.method,
+        options.offset_unit,
+        options.html,
         as_json=not options.terms,
-        as_pages=options.html,
+        offsets=not options.terms,
+        granularity=options.granularity,
     )
+    convert_corpus(options, task)

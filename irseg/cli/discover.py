@@ -4,12 +4,16 @@ import argparse
 import logging
 from pathlib import Path
 
-from irseg import Engine, InputError
+from irseg import Engine
 from irseg.cli.inputs import find_sources
-from irseg.cli.options import add_encoding_option, add_lexicon_options, naming_dict_encoding
-from irseg.cli.outputs import standard_output
+from irseg.cli.options import (
+    add_encoding_option,
+    add_lexicon_options,
+    naming_dict_encoding,
+    positive,
+)
+from irseg.cli.outputs import open_output
 from irseg.discovery import MIN_COUNT, discover
-from irseg.files import replacing
 from irseg.lexicon.wordlist import read_word_list
 
 log = logging.getLogger("irseg")
@@ -25,12 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--min-count",
-        type=_positive,
+        type=positive,
         default=MIN_COUNT,
         metavar="N",
         help="how often a word must occur (default: %(default)s)",
     )
-    parser.add_argument("--top", type=_positive, metavar="N", help="keep only the best N words")
+    parser.add_argument("--top", type=positive, metavar="N", help="keep only the best N words")
     add_lexicon_options(parser)
     add_encoding_option(parser)
     parser.add_argument("--quiet", action="store_true", help="show no progress")
@@ -44,11 +48,11 @@ def run(options: argparse.Namespace) -> None:
             for path in options.user_dict
             for entry in read_word_list(path, options.dict_encoding)
         ]
-    if options.output:
-        _check_output(options.output, [*options.inputs, *options.user_dict, options.model])
     text = (piece + "\n" * ends for source in sources for piece, ends in source.pieces())
     # The output is opened first, so that a wrong path is refused before the long work.
-    with replacing(options.output) if options.output else standard_output() as output:
+    with open_output(
+        options.output, [*options.inputs, *options.user_dict, options.model]
+    ) as output:
         found = discover(
             Engine(options.model),
             text,
@@ -59,16 +63,3 @@ def run(options: argparse.Namespace) -> None:
         output.writelines(f"{new.word} {new.frequency}\n".encode() for new in found)
     if not options.quiet:
         log.info("new words: %d", len(found))
-
-
-def _check_output(output: Path, inputs: list[str | Path | None]) -> None:
-    if output.exists() and not output.is_file():
-        raise InputError(f"cannot write {output}: it is not a regular file")
-    if any(Path(path).resolve() == output.resolve() for path in inputs if path):
-        raise InputError(f"{output} is also an input, and would be lost. Name another output")
-
-
-def _positive(argument: str) -> int:
-    if not argument.isdecimal() or int(argument) < 1:
-        raise argparse.ArgumentTypeError("must be a whole number above 0")
-    return int(argument)

@@ -1,47 +1,218 @@
-"""One output line for each input line or web page, in constant memory."""
+"""One output line for each input line, record or web page: on all cores, and in order."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import argparse
+import codecs
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
 
-from irseg.cli.inputs import Source
-from irseg.cli.outputs import JsonWriter, Part, TextWriter, standard_output
+from irseg.bulk.converter import Converted, Converter, Task
+from irseg.cli.blocks import BlockReader
+from irseg.cli.inputs import PIECE_CHARACTERS, Source, find_sources
+from irseg.cli.options import load_engine, positive
+from irseg.cli.outputs import Part, marking_failure, open_output, write_json, write_text
+from irseg.engine import Engine
+from irseg.errors import InputError
+from irseg.files import wrong_encoding
 from irseg.stream import Stream
 
+# A record is held whole, with its results. A longer line is likelier a whole file of JSON.
+MAX_RECORD_BYTES = 64 << 20
+# Blocks in flight for each thread: enough that none runs dry while the oldest is awaited.
+_BLOCKS_PER_JOB = 3
 
-def convert_lines(
-    sources: Iterable[Source],
-    convert: Callable[[str], Part],
-    open_stream: Callable[[], Stream],
-    fields: Sequence[str],
-    as_json: bool,
-    as_pages: bool,
-) -> None:
-    """Pass a short line to `convert` and a long one to a stream. Text shows the first field.
 
-    With `as_pages`, each source is streamed as if it were one line.
-    """
-    with standard_output() as output:
-        writer = JsonWriter(output, fields) if as_json else TextWriter(output, fields[0])
-        for source in sources:
-            if as_pages:
-                page = ((piece, False) for piece in source.document())
-                writer.write_long_line(_stream_line(open_stream(), page))
-                continue
-            pieces = source.pieces()
-            for piece, ends_line in pieces:
-                if ends_line:
-                    writer.write_line(convert(piece))
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="FILE", help="write this file, only if all goes well")
+    add("-j", "--jobs", type=positive, metavar="N", help="cores to use (default: all)")
+    add(
+        "--jsonl",
+        action=argparse.BooleanOptionalAction,
+        help="the input is JSON Lines, and each record gets the results (default: *.jsonl files)",
+    )
+    add("--field", metavar="NAME", help="a record's text (default: text); implies --jsonl")
+    add("--into", metavar="NAME", help="nest the results in this new field; implies --jsonl")
+    add("--quiet", action="store_true", help="show no progress")
+
+
+def convert_corpus(options: argparse.Namespace, task: Task) -> None:
+    sources = find_sources(options)
+    files = [source.argument for source in sources if not source.is_text]
+    with open_output(options.output, [*files, *options.user_dict, options.model]) as output:
+        engine = load_engine(options)
+        with _progress(options, sources) as advance:
+            run = _Run(engine, task, options, output, advance)
+            with marking_failure(output, lambda: run.has_written and not options.output):
+                run.convert(sources)
+
+
+class _Run:
+    """This thread reads and writes. The others convert blocks, mostly without the GIL."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        task: Task,
+        options: argparse.Namespace,
+        output: BinaryIO,
+        advance: Callable[[int], object],
+    ) -> None:
+        self._engine, self._task, self._options = engine, task, options
+        self._output, self._advance = output, advance
+        self._jobs: int = options.jobs or _usable_cores()
+        self._pool = ThreadPoolExecutor(self._jobs)
+        self._pending: deque[tuple[Source, Future[Converted] | None]] = deque()
+        self._lines = 0  # written, of the source whose output is being written
+        self.has_written = False
+
+    def convert(self, sources: Iterable[Source]) -> None:
+        try:
+            for source in sources:
+                self._pending.append((source, None))  # Lines are counted afresh from here.
+                if self._holds_records(source):
+                    self._convert_blocks(source, self._convert_records, self._submit_long_record)
+                elif self._task.html:
+                    self._write_streamed(self._task.stream(self._engine), self._page(source))
                 else:
-                    line = chain([(piece, False)], pieces)
-                    writer.write_long_line(_stream_line(open_stream(), line))
-                if source.is_standard_input:
-                    output.flush()  # The sender may be waiting for this line before it sends more.
+                    self._convert_blocks(source, self._convert_lines, self._write_long_line)
+            self._drain()
+        finally:
+            self._pool.shutdown(cancel_futures=True)
+
+    def _holds_records(self, source: Source) -> bool:
+        options = self._options
+        if options.jsonl is not None:
+            return bool(options.jsonl)
+        is_named = not source.is_text and source.argument.lower().endswith(".jsonl")
+        return is_named or options.field is not None or options.into is not None
+
+    @cached_property
+    def _convert_lines(self) -> Callable[[bytes], Converted]:
+        return Converter(self._engine, self._task).convert
+
+    @cached_property
+    def _convert_records(self) -> Callable[[bytes], Converted]:
+        from irseg.bulk.records import RecordConverter  # Plain text need not wait for msgspec.
+
+        field = "text" if self._options.field is None else self._options.field
+        return RecordConverter(self._engine, self._task, field, self._options.into).convert
+
+    def _convert_blocks(
+        self,
+        source: Source,
+        convert: Callable[[bytes], Converted],
+        convert_long: Callable[[Source, Iterator[bytes]], None],
+    ) -> None:
+        blocks = BlockReader(source, self._answer, self._advance).blocks()
+        for block in blocks:
+            if block.endswith(b"\n"):
+                self._submit(source, convert, block)
+            else:
+                convert_long(source, _to_line_end(chain([block], blocks)))
+
+    def _submit(self, source: Source, convert: Callable[[bytes], Converted], block: bytes) -> None:
+        if self._jobs == 1:
+            self._drain()
+            self._write(source, convert(block))
+        else:
+            self._pending.append((source, self._pool.submit(convert, block)))
+            self._drain(lambda: len(self._pending) <= _BLOCKS_PER_JOB * self._jobs)
+
+    def _submit_long_record(self, source: Source, parts: Iterator[bytes]) -> None:
+        record = bytearray()
+        for part in parts:
+            record += part
+            if len(record) > MAX_RECORD_BYTES:
+                self._drain()
+                raise self._fault(source, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
+        self._submit(source, self._convert_records, bytes(record))
+
+    def _write_long_line(self, source: Source, parts: Iterator[bytes]) -> None:
+        self._drain()
+        pieces = (
+            part[at : at + PIECE_CHARACTERS].removesuffix(b"\n")
+            for part in parts
+            for at in range(0, len(part), PIECE_CHARACTERS)
+        )
+        try:
+            text = codecs.iterdecode(pieces, "utf-8-sig")
+            self._write_streamed(self._task.stream(self._engine), text)
+        except UnicodeDecodeError:
+            raise self._fault(source, wrong_encoding(source.encoding)) from None
+        self._lines += 1
+
+    def _page(self, source: Source) -> Iterator[str]:
+        for piece in source.document():
+            self._advance(len(piece.encode(source.encoding)))
+            yield piece
+
+    def _write_streamed(self, stream: Stream, pieces: Iterable[str]) -> None:
+        def parts() -> Iterator[Part]:
+            for piece in pieces:
+                self.has_written = True
+                yield stream.write(piece)
+            yield stream.close()
+
+        self._drain()
+        (write_json if self._task.as_json else write_text)(self._output, self._task.fields, parts())
+
+    def _answer(self, has_input: Callable[[], bool]) -> None:
+        """The sender may be waiting for what it has sent so far before it sends more."""
+        self._drain(has_input)
+        self._output.flush()
+
+    def _drain(self, is_enough: Callable[[], bool] = lambda: False) -> None:
+        while self._pending and not is_enough():
+            source, future = self._pending.popleft()
+            if future is None:
+                self._lines = 0
+            else:
+                self._write(source, future.result())
+
+    def _write(self, source: Source, converted: Converted) -> None:
+        self.has_written |= any(converted.output)
+        self._output.writelines(converted.output)
+        self._lines += converted.lines
+        if converted.is_undecodable or converted.fault:
+            raise self._fault(source, converted.fault or wrong_encoding(source.encoding))
+
+    def _fault(self, source: Source, cause: str) -> InputError:
+        name = "the argument" if source.is_text else source.name
+        return InputError(f"{name}, line {self._lines + 1}: {cause}")
 
 
-def _stream_line(stream: Stream, pieces: Iterable[tuple[str, bool]]) -> Iterator[Part]:
-    """Take pieces up to the end of their line, and leave the rest unread."""
-    for piece, ends_line in pieces:
-        yield stream.write(piece)
-        if ends_line:
-            break
-    yield stream.close()
+def _to_line_end(parts: Iterator[bytes]) -> Iterator[bytes]:
+    for part in parts:
+        yield part
+        if part.endswith(b"\n"):
+            return
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _progress(
+    options: argparse.Namespace, sources: list[Source]
+) -> Iterator[Callable[[int], object]]:
+    """Yield a function that takes each read's size. No bar is drawn among typed or shown lines."""
+    is_typed = any(each.is_text or (each.is_standard_input and os.isatty(0)) for each in sources)
+    is_shown = not options.output and sys.stdout.isatty()
+    if options.quiet or is_typed or is_shown or not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from tqdm import tqdm  # A run with no bar need not wait for the import.
+
+    paths = [Path(source.argument) for source in sources]
+    total = sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
+    with tqdm(total=total, unit="B", unit_scale=True) as bar:
+        yield bar.update

@@ -79,6 +79,12 @@ def add_encoding_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def positive(argument: str) -> int:
+    if not argument.isdecimal() or int(argument) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(argument)
+
+
 @contextmanager
 def naming_dict_encoding() -> Iterator[None]:
     """Make the cure for a dictionary's wrong encoding name the option that applies to it."""

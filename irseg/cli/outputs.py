@@ -1,4 +1,4 @@
-"""Writers of one output line for each input line, which may arrive in any number of parts.
+"""Where output goes, and writers of one output line that arrives in any number of parts.
 
 A part is a packed result of the engine: words joined by newlines, and arrays of offsets.
 """
@@ -6,15 +6,22 @@ A part is a packed result of the engine: words joined by newlines, and arrays of
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, BinaryIO
+
+from irseg.errors import InputError
+from irseg.files import StrPath, replacing
 
 Part = Mapping[str, Any]
 
 # A column of a JSON record moves to a temporary file at this size, which keeps memory constant.
 SPOOL_BYTES = 1 << 20
+
+# It is not JSON and has no line ending, so that neither a parser nor a person takes it for output.
+FAILURE_MARK = b"[irseg failed: this output is incomplete]"
 
 
 def standard_output() -> BinaryIO:
@@ -22,53 +29,58 @@ def standard_output() -> BinaryIO:
     return open(sys.stdout.fileno(), "wb", closefd=False)
 
 
-class TextWriter:
-    """The words or terms in `field`, with a space between them."""
-
-    def __init__(self, output: BinaryIO, field: str) -> None:
-        self._output = output
-        self._field = field
-
-    def write_line(self, result: Part) -> None:
-        self._output.write(result[self._field].replace(b"\n", b" ") + b"\n")
-
-    def write_long_line(self, parts: Iterable[Part]) -> None:
-        separator = b""
-        for part in parts:
-            if part[self._field]:
-                self._output.write(separator + part[self._field].replace(b"\n", b" "))
-                separator = b" "
-        self._output.write(b"\n")
+def open_output(
+    path: Path | None, inputs: Iterable[StrPath | None]
+) -> AbstractContextManager[BinaryIO]:
+    """Standard output, or a file that takes the name `path` only once it is complete."""
+    if path is None:
+        return standard_output()
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
+    if any(Path(each).resolve() == path.resolve() for each in inputs if each):
+        raise InputError(f"{path} is also an input, and would be lost. Name another output")
+    return replacing(path.resolve() if path.is_symlink() else path)
 
 
-class JsonWriter:
+@contextmanager
+def marking_failure(output: BinaryIO, is_needed: Callable[[], bool]) -> Iterator[None]:
+    """What went to a pipe cannot be taken back, and a pipeline hides the exit status."""
+    try:
+        yield
+    except BaseException:
+        if is_needed() and not output.isatty():
+            with suppress(OSError):
+                output.write(FAILURE_MARK)
+        raise
+
+
+def write_text(output: BinaryIO, fields: Sequence[str], parts: Iterable[Part]) -> None:
+    """The words or terms in the first field, with a space between them."""
+    separator = b""
+    for part in parts:
+        if strings := part[fields[0]]:
+            output.write(separator + strings.replace(b"\n", b" "))
+            separator = b" "
+    output.write(b"\n")
+
+
+def write_json(output: BinaryIO, fields: Sequence[str], parts: Iterable[Part]) -> None:
     """An object with an array for each field."""
-
-    def __init__(self, output: BinaryIO, fields: Sequence[str]) -> None:
-        self._output = output
-        self._fields = fields
-
-    def write_line(self, result: Part) -> None:
-        record = {field: _values(result[field]) for field in self._fields}
-        self._output.write(_json(record) + b"\n")
-
-    def write_long_line(self, parts: Iterable[Part]) -> None:
-        with ExitStack() as stack:
-            columns: dict[str, IO[bytes]] = {
-                field: stack.enter_context(SpooledTemporaryFile(SPOOL_BYTES))
-                for field in self._fields
-            }
-            for part in parts:
-                for field, column in columns.items():
-                    if items := _json(_values(part[field]))[1:-1]:
-                        column.write(b", " + items if column.tell() else items)
-            opening = b"{"
+    with ExitStack() as stack:
+        columns: dict[str, IO[bytes]] = {
+            field: stack.enter_context(SpooledTemporaryFile(SPOOL_BYTES)) for field in fields
+        }
+        for part in parts:
             for field, column in columns.items():
-                self._output.write(opening + _json(field) + b": [")
-                column.seek(0)
-                shutil.copyfileobj(column, self._output)
-                opening = b"], "
-            self._output.write(b"]}\n")
+                if items := _json(_values(part[field]))[1:-1]:
+                    column.write(b", " + items if column.tell() else items)
+        opening = b"{"
+        for field, column in columns.items():
+            output.write(opening + _json(field) + b": [")
+            column.seek(0)
+            shutil.copyfileobj(column, output)
+            opening = b"], "
+        output.write(b"]}\n")
 
 
 def _values(column: Any) -> list[str] | list[int]:

@@ -17,11 +17,20 @@ def join_utf8(document: Document, length: int, count: int) -> U8:
     The text is encoded first, so that nearly every word is one fixed-size copy with no branch.
     """
     encoded, offsets = np.empty(4 * length + BLOCK, np.uint8), np.empty(length + 1, np.int32)
-    _encode(document.chars[:length], encoded, offsets)
+    encode_utf8(document.chars[:length], encoded, offsets)
     size = count + BLOCK
     for span in range(count):
         size += offsets[document.ends[span]] - offsets[document.starts[span]]
-    output, size = np.empty(size, np.uint8), 0
+    output = np.empty(size, np.uint8)
+    size = copy_spans(encoded, offsets, document, count, NEWLINE, output, 0)
+    return output[: max(size - 1, 0)]
+
+
+@inline
+def copy_spans(
+    encoded: U8, offsets: I32, document: Document, count: int, after: int, output: U8, size: int
+) -> int:
+    """Write each span and the byte `after`, from `size` on. Both arrays need a block to spare."""
     for span in range(count):
         start, end = offsets[document.starts[span]], offsets[document.ends[span]]
         copy_block(output, size, encoded, start)
@@ -29,12 +38,12 @@ def join_utf8(document: Document, length: int, count: int) -> U8:
             for copied in range(BLOCK, end - start, BLOCK):
                 copy_block(output, size + copied, encoded, start + copied)
         size += end - start + 1
-        output[size - 1] = NEWLINE
-    return output[: max(size - 1, 0)]
+        output[size - 1] = after
+    return size
 
 
 @inline
-def _encode(chars: I32, encoded: U8, offsets: I32) -> None:
+def encode_utf8(chars: I32, encoded: U8, offsets: I32) -> None:
     size = offsets[0] = 0
     for at in range(len(chars)):
         size = offsets[at + 1] = _write_utf8(chars[at], encoded, size)

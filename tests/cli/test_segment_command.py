@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irseg.cli import inputs, outputs
+from irseg.cli import blocks, inputs, outputs
 from irseg.cli.main import main
 
 COMMAND = [sys.executable, "-m", "irseg", "segment"]
@@ -94,10 +94,11 @@ def test_flags_settle_what_an_argument_is(irseg):
 def test_output_does_not_depend_on_the_size_of_pieces(
     irseg, engine, expected, monkeypatch, piece_characters, unit
 ):
-    monkeypatch.setattr(inputs, "PIECE_CHARACTERS", piece_characters)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", piece_characters)
+    Path("a.txt").write_bytes("\r\n".join(LINES).encode("utf-8-sig"))
     monkeypatch.setattr(outputs, "SPOOL_BYTES", 8)
-    assert irseg("segment", *LINES).out == expected
-    out = irseg("segment", "--offsets", "--offset-unit", unit, *LINES).out
+    assert irseg("segment", "a.txt").out == expected
+    out = irseg("segment", "--offsets", "--offset-unit", unit, "a.txt").out
     assert [json.loads(line) for line in out.splitlines()] == [
         engine.segment(line, offsets=True, offset_unit=unit) for line in LINES
     ]
@@ -120,9 +121,9 @@ def test_pieces_join_back_into_the_lines(lines, newline):
 
 @pytest.mark.parametrize("flags", [[], ["--offsets"]])
 def test_memory_does_not_grow_with_a_line(tmp_path, monkeypatch, engine, flags):
-    monkeypatch.setattr(inputs, "PIECE_CHARACTERS", 1000)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 3000)
     monkeypatch.setattr(outputs, "SPOOL_BYTES", 1000)
-    monkeypatch.setattr("irseg.cli.segment.load_engine", lambda _: engine)
+    monkeypatch.setattr("irseg.cli.lines.load_engine", lambda _: engine)
     source = tmp_path / "line.txt"
 
     def peak(repeats):
