@@ -1,7 +1,7 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, cast, overload
 
@@ -265,7 +265,7 @@ def _run(
 
 
 def _batch(text: object, texts: Sequence[object], encoding: str | None) -> Iterator[str]:
-    if text is not None or isinstance(texts, str | bytes):
+    if text is not None or isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise InputError("give either text, a string, or texts, a list of strings")
     return (as_text(each, encoding) for each in texts)
 
@@ -280,8 +280,8 @@ def _checked_query(query: object) -> str:
     return query
 
 
-def _listed(paths: Paths) -> Sequence[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else paths
+def _listed(paths: Paths | None) -> Sequence[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths or ()
 
 
 def _option(name: str, value: str, choices: Mapping[str, Option]) -> Option:

@@ -88,7 +88,7 @@ def impose_words(
                 if _word_around(cuts, first) == (first, stop) and middle != _NONE:
                     cuts[middle] = 1
             elif action == FORCE or (
-                action == NEW and not _in_listed_word(user, lexicon, units.codes, cuts, first, stop)
+                action == NEW and not _yields(user, lexicon, units.codes, cuts, first, stop)
             ):
                 _join(cuts, first, stop)
                 for unit in range(first, stop):
@@ -115,14 +115,15 @@ def _unit_at(units: Units, end: int, offset: int) -> int:
 
 
 @inline
-def _in_listed_word(
-    user: UserWords, lexicon: Cells, codes: U16, cuts: U8, first: int, stop: int
-) -> bool:
-    outer_first, outer_stop = _word_around(cuts, first)
-    if outer_stop < stop:
-        return False
-    cell, is_word = find_word(lexicon, codes, outer_first, outer_stop)
-    return is_word and user.listed[cell] != 0
+def _yields(user: UserWords, lexicon: Cells, codes: U16, cuts: U8, first: int, stop: int) -> bool:
+    """Whether a longer listed word, which has come out whole, overlaps these units."""
+    for unit in first, stop - 1:
+        other_first, other_stop = _word_around(cuts, unit)
+        if other_stop - other_first > stop - first:
+            cell, is_word = find_word(lexicon, codes, other_first, other_stop)
+            if is_word and user.listed[cell]:
+                return True
+    return False
 
 
 @kernel

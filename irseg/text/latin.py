@@ -25,6 +25,7 @@ _NUMBER_JOINERS = _ascii_set(".:/")
 
 _DOT, _COMMA, _COLON, _SLASH, _AT, _PLUS, _HASH, _PERCENT, _OPEN, _CLOSE, _W = b".,:/@+#%()w"
 _SPACE, _A, _ZERO = b" a0"
+_DOT_NET = tuple(b".net")
 _CASE_BIT, _LETTER_BIT = 0x20, 0x40
 _APOSTROPHE, _PER_MILLE, _RATIO, _KEYCAP = map(ord, "’‰∶\u20e3")
 
@@ -45,6 +46,17 @@ def latin_end(alphabet: Alphabet, chars: I32, start: int) -> tuple[int, bool]:
     if end < len(chars) and (chars[end] == _SPACE or kind_of(alphabet, chars[end]) == HAN):
         return end, seen & _LETTER_BIT == 0
     return _end_by_rules(alphabet, chars, start)
+
+
+@kernel
+def is_dot_net(alphabet: Alphabet, chars: I32, start: int) -> bool:
+    """.NET is the one common name with a dot in front. Any other dot there ends a sentence."""
+    if start + len(_DOT_NET) > len(chars):
+        return False
+    for at in range(len(_DOT_NET)):
+        if fold(alphabet, chars[start + at]) != _DOT_NET[at]:
+            return False
+    return _kind_at(alphabet, chars, start + len(_DOT_NET)) != LETTER
 
 
 @inline

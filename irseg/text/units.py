@@ -22,7 +22,7 @@ from irseg.text.alphabet import (
     kind_of,
     row_of,
 )
-from irseg.text.latin import latin_end
+from irseg.text.latin import is_dot_net, latin_end
 
 # BOUNDARY codes on both sides let kernels read their neighbours without testing for the ends.
 # The first unit is at index PAD.
@@ -77,6 +77,8 @@ def _read_run(
             return _number_code(alphabet, chars, start, end), DIGIT, end
         # A lone letter keeps its own code, for words such as T恤.
         return code if end == start + 1 else LATIN_WORD, LETTER, end
+    if kind == DASH and is_dot_net(alphabet, chars, start):
+        return LATIN_WORD, LETTER, latin_end(alphabet, chars, start + 1)[0]
     limit = min(len(chars), start + 2) if kind == FLAG else len(chars)
     end = start + 1
     while end < limit and kind_of(alphabet, chars[end]) == kind:

@@ -52,7 +52,6 @@ _WORD = _PAIR + PAIR_ROLES
 _WIDTH = _WORD + MAX_LEXICON_WORD + 1
 _CONTEXT = 2
 _MAX_TERMS = MAX_UNKNOWN + 12
-_NONE = -1
 
 
 class Parameters(Bundle):

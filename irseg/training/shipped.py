@@ -109,7 +109,7 @@ def _fetch(package: Package, folder: Path) -> list[Path]:
 
 def _simplified(traditional: Path, *regional: Path) -> dict[str, str]:
     """Map Traditional characters, Taiwan and Hong Kong forms included, to Simplified ones."""
-    table = {}
+    table = {"○": "〇"}  # The corpus, like many typists, writes the circle for the zero.
     for _, line in read_lines(traditional):
         char, usual, *_ = line.split()
         table[char] = usual

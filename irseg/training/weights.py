@@ -1,15 +1,17 @@
 """Fitting the learned method's weights, and rounding them into the tables that it reads."""
 
+from collections import Counter
+
 import numpy as np
 from tqdm import tqdm
 
 from irseg.jit import I32, U16, Array, entry, kernel
 from irseg.segment import learned
 from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
-from irseg.text.alphabet import LATIN_WORD
+from irseg.text.alphabet import LATIN_WORD, to_code_points
 from irseg.text.units import PAD
 from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_clauses
-from irseg.training.examples import MINUS, Examples
+from irseg.training.examples import MINUS, NAME_DOT, Examples, corpus_words
 from irseg.training.features import character_features, word_features
 
 EPOCHS = 4
@@ -25,9 +27,22 @@ PAIR_ROWS = 1 << 16
 # frequency above one in ten million.
 NOVELTY = 0.3
 _SMALLEST_TOTAL = 1e7  # A short list is a selection from a larger count, not the whole of one.
+# Other fields have long runs of characters that news seldom uses, and joining one hides its words.
+# So each inner character of a long unknown word costs this many nats more than it was fitted to,
+# unless it is a numeral, say, which the corpus often has there.
+LENGTH_PENALTY = 1.25
 SCALE = 32  # stored units per nat
 # More than any sum of learned weights, and small enough that two of them fit 16 bits.
 DECISIVE = 8000
+
+_ENDS_OF_UNKNOWN = (
+    learned.FIRST_OF_TWO,
+    learned.LAST_OF_TWO,
+    learned.FIRST_OF_THREE,
+    learned.LAST_OF_THREE,
+    learned.FIRST_OF_MANY,
+    learned.LAST_OF_MANY,
+)
 
 
 def fit_weights(examples: Examples, progress: bool) -> Weights:
@@ -60,6 +75,7 @@ def fit_weights(examples: Examples, progress: bool) -> Weights:
     word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * listed_rates(examples))
     cells["value"][examples.trie.word_cells] = _rounded(word_weights, DECISIVE)
     roles = _rounded(fitted.characters[characters, :CHARACTER_ROLES].sum(axis=1), DECISIVE)
+    roles[~_common_in_long_words(examples), learned.MIDDLE_OF_MANY] -= round(LENGTH_PENALTY * SCALE)
     _impose_rules(roles, examples)
     return Weights(characters=roles, pairs=pairs, cells=cells)
 
@@ -83,6 +99,15 @@ def _descend(current: Parameters, corpus: Corpus, examples: Examples, progress: 
     return Parameters(**mean)
 
 
+def _common_in_long_words(examples: Examples) -> Array:
+    """By code: does it stand inside words that are long and seen once, as unknown ones are?"""
+    counts = Counter(corpus_words(examples.codes, examples.cuts))
+    inner = "".join(word[1:-1] for word, count in counts.items() if count == 1 and len(word) > 3)
+    size = len(examples.characters)
+    inside = np.bincount(to_code_points(inner), minlength=size)
+    return np.asarray(inside >= np.maximum(10, np.bincount(examples.codes, minlength=size) / 100))
+
+
 def listed_rates(examples: Examples) -> Array:
     """Each word's highest share of any list's counts."""
     rates = np.zeros(len(examples.words))
@@ -102,6 +127,8 @@ def _impose_rules(roles: Array, examples: Examples) -> None:
     bound = [LATIN_WORD, *(code for code, char in enumerate(examples.characters) if char == MINUS)]
     roles[isolated, learned.BEFORE_CUT] = roles[isolated, learned.AFTER_CUT] = DECISIVE
     roles[bound, learned.FIRST_OF_TWO : learned.LAST_OF_MANY + 1] = -DECISIVE
+    if (dot := examples.characters.find(NAME_DOT)) >= 0:
+        roles[dot, _ENDS_OF_UNKNOWN] = -DECISIVE
 
 
 def _clauses(examples: Examples) -> tuple[Array, Array]:

@@ -19,6 +19,7 @@ def test_a_batch_gives_a_result_for_each_text(engine):
         ({"text": 5}, "text must be a string"),
         ({"texts": ["好", None]}, "text must be a string"),
         ({"texts": "好"}, "list of strings"),
+        ({"texts": 5}, "list of strings"),
         ({"text": "好", "texts": ["好"]}, "either"),
         ({"text": "好", "method": "hmm"}, "method must be one of learned"),
         ({"text": "好", "offset_unit": []}, "offset_unit must be one of"),

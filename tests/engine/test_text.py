@@ -67,7 +67,7 @@ def test_a_stream_equals_one_call(engine, text, size, unit):
     "token",
     [
         *["naïve", "cafe\u0301", "Wi-Fi", "don't", "AT&T", "node.js", "iPhone15Pro", "Москва"],
-        *["C++", "C#", "3.14", "２３．５％", "1,234,567", "10.0.0.1", "COVID-19"],
+        *["C++", "C#", ".NET", "3.14", "２３．５％", "1,234,567", "10.0.0.1", "COVID-19"],
         *["https://example.com/a_(b)?q=1&r=%20#top", "www.example.cn/x", "li.na+x@mail.example.cn"],
         *["👩🏽‍🚀", "👨‍👩‍👧", "🇯🇵", "❤️", "1️⃣", "ありがとう", "コーヒー", "안녕하세요", "……", "\0"],
     ],
@@ -86,11 +86,16 @@ def test_tokens_are_not_shattered(engine, token):
         ("(see http://a.cn/b).", ["(", "see", "http://a.cn/b", ")", "."]),
         ("我们小组合成氢气了", ["我们", "小组", "合成", "氢气", "了"]),
         ("结婚的和尚未结婚的", ["结婚", "的", "和", "尚未", "结婚", "的"]),
+        ("三千五百六十七", ["三千五百六十七"]),
         ("记者王晓芸报道", ["记者", "王晓芸", "报道"]),
     ],
 )
 def test_examples(engine, text, words):
     assert engine.cut(text) == words
+
+
+def test_a_run_of_new_words_is_not_glued(engine):
+    assert {"小红书", "博主"} <= set(engine.cut("小红书博主内卷躺平"))
 
 
 def test_both_scripts_are_cut_alike(engine):

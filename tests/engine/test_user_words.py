@@ -48,6 +48,7 @@ def test_the_longer_word_wins_and_then_the_earlier(cutter):
 
 def test_a_new_word_yields_to_a_longer_listed_one_unless_forced(cutter):
     assert all("人工智能" in words for words in cutter("工智", "人工智能")("人工智能"))
+    assert all("人工智能" in words for words in cutter("智能的", "人工智能")("人工智能的"))
     assert all("工智" in words for words in cutter("工智 @force", "人工智能")("人工智能"))
 
 
