@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from irseg.jit import I64, U8, choose, entry, kernel
+from irseg.jit import I64, U8, entry, kernel
+from irseg.jit.bits import BLOCK, copy_block
 from irseg_protocol import WORD_SEPARATOR, Encoder
 
 # A result of the engine: each column is joined UTF-8 words or an array of integers.
@@ -15,9 +16,9 @@ Columns = dict[str, Any]
 REQUEST_NUMBERS, STREAM_NUMBERS = "<i4", "<i8"
 
 _SEPARATOR = ord(WORD_SEPARATOR)
-_FIXSTR, _STR8, _STR16, _UINT16, _UINT32, _UINT64 = 0xA0, 0xD9, 0xDA, 0xCD, 0xCE, 0xCF
+_FIXSTR, _STR16, _UINT16, _UINT32, _UINT64 = 0xA0, 0xDA, 0xCD, 0xCE, 0xCF
 _BIN32, _ARRAY32 = 0xC6, 0xDD
-_FIXSTR_END, _FIXINT_END = 32, 128
+_FIXINT_END = 128
 _HEADER = struct.Struct(">BI")
 _HEADER_BYTES = 5
 
@@ -33,26 +34,30 @@ def _put(out: U8, at: int, tag: int, number: int, width: int) -> int:
 
 @kernel
 def string_array(joined: bytes) -> U8:
-    """Turn separator-joined words into a msgpack array of strings.
-
-    A short word's header takes the place of the separator before it, so this is a copy with no
-    branch at the ends of words. A longer word is moved up to make room for its length.
-    """
-    size = len(joined)
-    out = np.empty(_HEADER_BYTES + 3 + size + size // _FIXSTR_END, np.uint8)
-    header, at, count = _HEADER_BYTES, _HEADER_BYTES + 1, 0
-    for index in range(size + (size > 0)):
-        out[at] = byte = joined[index] if index < size else _SEPARATOR
-        length, is_end = at - header - 1, byte == _SEPARATOR
-        out[header] = _FIXSTR | length
-        if length >= _FIXSTR_END and is_end:
-            width = 1 if length <= 0xFF else 2  # A token has at most 8,192 bytes.
-            for moved in range(at - 1, header, -1):
-                out[moved + width] = out[moved]
-            at = _put(out, header, _STR8 if width == 1 else _STR16, length, width) + length
-        header, count, at = choose(is_end, at, header), count + is_end, at + 1
-    _put(out, 0, _ARRAY32, count, 4)
-    return out[:header]
+    """Turn separator-joined words into a msgpack array of strings."""
+    size, count = len(joined), 0
+    ends, padded = np.empty(size + 1, np.uint32), np.empty(size + BLOCK, np.uint8)
+    for index in range(size):
+        padded[index] = joined[index]
+    # Neither finding the words nor copying a short one takes a branch.
+    for index in range(size):
+        ends[np.uint64(count)] = index
+        count += joined[index] == _SEPARATOR
+    ends[count] = size
+    count += size > 0
+    out = np.empty(_HEADER_BYTES + 3 * count + size + BLOCK, np.uint8)
+    at, start = _put(out, 0, _ARRAY32, count, 4), 0
+    for end in ends[:count]:
+        length = end - start
+        if length <= BLOCK:
+            at = _put(out, at, _FIXSTR | length, 0, 0)
+            copy_block(out, at, padded, start)
+        else:
+            at = _put(out, at, _STR16, length, 2)  # A token has at most 8,192 bytes.
+            for copied in range(0, length, BLOCK):
+                copy_block(out, at + copied, padded, start + copied)
+        at, start = at + length, start + length + 1
+    return out[:at]
 
 
 @kernel

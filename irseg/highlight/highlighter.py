@@ -18,6 +18,7 @@ from irseg.model.tables import Model
 from irseg.results import Result, Shape
 from irseg.search.synonyms import Synonyms, single_spaced
 from irseg.text.alphabet import from_code_points
+from irseg.text.objects import make_pairs
 from irseg.text.offsets import CODE_POINT, offsets_in
 from irseg.workspace import REUSED_CAPACITY, Workspace
 
@@ -40,6 +41,7 @@ HIGHLIGHT_KERNELS = (
     key_by_sound,
     add_hit,
     clear_hits,
+    make_pairs,
 )
 
 
@@ -93,10 +95,13 @@ class Highlighter:
             # A title is not a passage of the page.
             hits = hits[read.source.markable[hits[:, 0]] != 0]
         _check_size(len(bounds) // 2, options)
+        offsets = in_unit = bounds.tolist()
+        if options.unit != CODE_POINT:
+            in_unit = offsets_in(options.unit, text, bounds).tolist()
         escaped = options.escape and not options.html
         result = {
-            "marked": insert_marks(text, bounds.tolist(), options.pre, options.post, escaped),
-            "spans": offsets_in(options.unit, text, bounds).reshape(-1, 2).tolist(),
+            "marked": insert_marks(text, offsets, options.pre, options.post, escaped),
+            "spans": entry(make_pairs)(in_unit, len(in_unit)),
             "snippets": [],
         }
         if options.snippets and len(hits):

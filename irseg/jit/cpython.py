@@ -32,6 +32,9 @@ new_integer = types.ExternalFunction("PyLong_FromSsize_t", OBJECT(types.intp))
 new_list = types.ExternalFunction("PyList_New", OBJECT(types.intp))
 set_item = types.ExternalFunction("PyList_SetItem", types.intc(OBJECT, types.intp, OBJECT))
 get_item = types.ExternalFunction("PyList_GetItem", OBJECT(OBJECT, types.intp))
+pause_collector = types.ExternalFunction("PyGC_Disable", types.intc())  # Was it running?
+resume_collector = types.ExternalFunction("PyGC_Enable", types.intc())
+get_slice = types.ExternalFunction("PyList_GetSlice", OBJECT(OBJECT, types.intp, types.intp))
 retain = types.ExternalFunction("Py_NewRef", OBJECT(OBJECT))
 release = types.ExternalFunction("Py_DecRef", types.void(OBJECT))
 

@@ -64,21 +64,26 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
     count = level_ends[0] = 0
     for start in range(first, end):
         child, exists = step(cells, root_for(codes[start + 1]), codes[start])
+        _fetch_ahead(cells, child, codes[start + 1])
         starts[count], found[count] = start, child
         count += exists
     length = 0
     while count > level_ends[length]:
         length += 1
         level_ends[length] = count
-        # Where each result goes depends on the look-up before it, so misses are started first.
-        for match in range(level_ends[length - 1], count):
-            prefetch(cells, as_int(cells[found[match]].base) + codes[starts[match] + length])
         for match in range(level_ends[length - 1], count):
             start = starts[match]
             child, exists = step(cells, found[match], codes[start + length])
+            _fetch_ahead(cells, child, codes[min(start + length + 1, end)])
             starts[count], found[count] = start, child
             count += exists
     return length
+
+
+@inline
+def _fetch_ahead(cells: Cells, cell: int, code: int) -> None:
+    """Where a match is written depends on the one before, so cache misses would queue up."""
+    prefetch(cells, as_int(cells[cell].base) + code)
 
 
 @inline

@@ -7,11 +7,14 @@ from irseg.jit.cpython import (
     UCS4,
     failed,
     get_item,
+    get_slice,
     new_integer,
     new_list,
     new_string,
     object_at,
+    pause_collector,
     release,
+    resume_collector,
     retain,
     set_item,
 )
@@ -60,3 +63,25 @@ def make_strings(document: Document, count: int) -> object:
             return string
         set_item(strings, span, string)
     return strings
+
+
+@kernel
+def make_pairs(items: object, count: int) -> object:
+    """A list of `count` items as a list of lists of two.
+
+    Making a million lists would set off full collections, and the time would not be linear.
+    """
+    pairs = new_list(count // 2)
+    if failed(pairs):
+        return pairs
+    was_collecting = pause_collector()
+    for index in range(count // 2):
+        pair = get_slice(items, 2 * index, 2 * index + 2)
+        if failed(pair):
+            release(pairs)
+            pairs = pair
+            break
+        set_item(pairs, index, pair)
+    if was_collecting:
+        resume_collector()
+    return pairs
