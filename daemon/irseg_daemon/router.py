@@ -20,6 +20,9 @@ BURST_SECONDS = 0.00015
 # ZeroMQ counts its queues in messages, for each peer. These can be large, so the queues are short.
 QUEUED_MESSAGES = 256
 
+# ZeroMQ shares the peers among these, so moving one's megabytes holds up fewer of the others.
+IO_THREADS = 2
+
 # How long replies already handed to ZeroMQ may delay the exit.
 LINGER_MS = 1_000
 

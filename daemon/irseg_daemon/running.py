@@ -14,7 +14,7 @@ from irseg_daemon.config import Config
 from irseg_daemon.loading import load
 from irseg_daemon.logs import log_loop_error
 from irseg_daemon.reloading import Reloader
-from irseg_daemon.router import router_socket
+from irseg_daemon.router import IO_THREADS, router_socket
 from irseg_daemon.server import Server
 from irseg_daemon.service import Service
 from irseg_daemon.stats import Stats
@@ -51,7 +51,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
 
     reloader = Reloader(read_config, install, config, keys, gate, stats, notifier)
     with (
-        zmq.Context() as context,
+        zmq.Context(IO_THREADS) as context,
         gate.guarding(context) if gate else nullcontext(),
         router_socket(context) as socket,
     ):
