@@ -1,13 +1,12 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, cast, overload
 
 from irseg.analyzer import Analyzer
 from irseg.errors import InputError
-from irseg.files import StrPath
+from irseg.files import Paths, StrPath, as_paths
 from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter, Options
 from irseg.html.tokenizer import read_piece
 from irseg.jit import entry, load_entries
@@ -29,7 +28,6 @@ from irseg.text.utf8 import join_utf8
 from irseg.workspace import SHORT_TEXT, Workspace, cut_short
 
 Option = TypeVar("Option")
-Paths = Sequence[StrPath] | StrPath
 
 _IS_FULL = {"full": True, "words": False}
 
@@ -52,15 +50,15 @@ class Engine:
     ) -> None:
         self.model, self.fingerprint = load_model(model)
         self.methods = tuple(METHODS)
-        common = read_requests(self.model, _listed(user_dicts), encoding)
+        common = read_requests(self.model, as_paths(user_dicts), encoding)
         unnamed = build_dictionary(self.model, common)
         named = {
             name: build_dictionary(
-                self.model, common | read_requests(self.model, _listed(paths), encoding)
+                self.model, common | read_requests(self.model, as_paths(paths), encoding)
             )
             for name, paths in (named_dicts or {}).items()
         }
-        self._synonyms = Synonyms(self.model.alphabet, _listed(synonyms), encoding)
+        self._synonyms = Synonyms(self.model.alphabet, as_paths(synonyms), encoding)
         self.fingerprints: dict[str, Any] = {
             "model": self.fingerprint,
             "user_dicts": unnamed.fingerprint,
@@ -78,7 +76,7 @@ class Engine:
         }
 
     def warm_up(self, *more_kernels: object) -> None:
-        """Load or compile every kernel, so that no later call waits for one."""
+        """Load or compile the kernels behind the calls, so that no later call waits for one."""
         words = [segment_document, cut_short, make_strings, make_integers, read_plain, offset_table]
         terms = [join_utf8, make_terms, covering_words]
         load_entries([*words, *terms, read_piece, *HIGHLIGHT_KERNELS, *more_kernels])
@@ -278,10 +276,6 @@ def _checked_query(query: object) -> str:
             f"the query has {len(query):,} characters, over the limit of {MAX_QUERY:,}"
         )
     return query
-
-
-def _listed(paths: Paths | None) -> Sequence[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else paths or ()
 
 
 def _option(name: str, value: str, choices: Mapping[str, Option]) -> Option:

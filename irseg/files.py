@@ -3,7 +3,7 @@
 import io
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,12 @@ from typing import BinaryIO, TextIO
 from irseg.errors import InputError
 
 StrPath = str | os.PathLike[str]
+Paths = Sequence[StrPath] | StrPath
+
+
+def as_paths(paths: Paths | None) -> Sequence[StrPath]:
+    """One path stands for a list of one."""
+    return [paths] if isinstance(paths, str | os.PathLike) else paths or ()
 
 
 def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:

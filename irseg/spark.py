@@ -6,7 +6,6 @@ Python object per token.
 
 import json
 import os
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from pyspark.sql.functions import arrow_udf
 
 from irseg.engine import Engine
 from irseg.errors import InputError
-from irseg.files import StrPath
+from irseg.files import Paths, StrPath, as_paths
 from irseg.jit import Array
 from irseg.results import Result
 from irseg.text.decoding import as_text
@@ -42,7 +41,7 @@ def segment(
     offsets: bool = False,
     offset_unit: str = "codepoint",
     model: StrPath | None = None,
-    user_dicts: Sequence[StrPath] | StrPath = (),
+    user_dicts: Paths = (),
     dict_encoding: str = "utf-8",
 ) -> Column:
     """`Engine.segment` of each row, as a struct of arrays. A null row gives null.
@@ -76,7 +75,7 @@ def analyze(
     method: str = "learned",
     offset_unit: str = "codepoint",
     model: StrPath | None = None,
-    user_dicts: Sequence[StrPath] | StrPath = (),
+    user_dicts: Paths = (),
     dict_encoding: str = "utf-8",
 ) -> Column:
     """`Engine.analyze` of each row, as a struct of arrays. Nulls and files are as in `segment`."""
@@ -101,11 +100,8 @@ class _Files(NamedTuple):
     encoding: str
 
     @classmethod
-    def of(
-        cls, model: StrPath | None, user_dicts: Sequence[StrPath] | StrPath, encoding: str
-    ) -> "_Files":
-        paths = [user_dicts] if isinstance(user_dicts, str | os.PathLike) else user_dicts
-        names = tuple(os.fspath(path) for path in paths)
+    def of(cls, model: StrPath | None, user_dicts: Paths, encoding: str) -> "_Files":
+        names = tuple(os.fspath(path) for path in as_paths(user_dicts))
         return cls(None if model is None else os.fspath(model), names, encoding)
 
     def load(self) -> Engine:

@@ -6,11 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from zmq.auth.certs import create_certificates, load_certificate
-from zmq.utils.z85 import Z85CHARS
+
+from irseg_protocol.keys import KEY_CHARACTERS, are_keys
 
 KeyFile = str | os.PathLike[str]
-
-_KEY_CHARACTERS = 40  # 32 bytes in Z85
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,8 @@ def create_keys(name: str) -> tuple[Path, Path]:
 
 def _load(path: KeyFile) -> tuple[bytes, bytes | None]:
     public, secret = load_certificate(path)
-    for key in (public, public if secret is None else secret):
-        if len(key) != _KEY_CHARACTERS or key.strip(Z85CHARS):
-            raise ValueError(f"{path} is damaged: a key is {_KEY_CHARACTERS} characters of Z85")
+    if not are_keys(public, secret):
+        raise ValueError(f"{path} is damaged: a key is {KEY_CHARACTERS} characters of Z85")
     return public, secret
 
 

@@ -94,7 +94,7 @@ def encode_columns(encoder: Encoder, columns: Columns, packed: bool) -> bytes:
 
 
 class ColumnJoiner:
-    """Encodes the results of a text's pieces as one, and copies nothing twice."""
+    """Encodes the results of a text's pieces as one, leaving the joining to the caller."""
 
     def __init__(self, packed: bool, numbers: str) -> None:
         self._packed, self._numbers = packed, numbers

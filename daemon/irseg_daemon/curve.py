@@ -11,14 +11,12 @@ from typing import NamedTuple
 import zmq
 from zmq.auth import load_certificate
 from zmq.auth.asyncio import AsyncioAuthenticator
-from zmq.utils.z85 import Z85CHARS
 
 from irseg_daemon.config import Curve
 from irseg_daemon.errors import SetupError
+from irseg_protocol.keys import are_keys
 
 log = logging.getLogger(__name__)
-
-KEY_CHARACTERS = 40  # 32 bytes in Z85
 
 # A refused client may try again many times a second, so refusals are logged no more often.
 REFUSAL_LOG_SECONDS = 10.0
@@ -46,13 +44,9 @@ def _read_certificate(path: Path) -> tuple[bytes, bytes | None]:
         raise SetupError(f"cannot read {path}: {error.strerror or 'No such file'}") from None
     except (ValueError, IndexError):
         raise malformed from None
-    if not _is_key(public) or (secret is not None and not _is_key(secret)):
+    if not are_keys(public, secret):
         raise malformed
     return public, secret
-
-
-def _is_key(key: bytes) -> bool:
-    return len(key) == KEY_CHARACTERS and set(key) <= set(Z85CHARS)
 
 
 class Gate:

@@ -39,8 +39,8 @@ class Folding(NamedTuple):
     @classmethod
     def of(cls, alphabet: Alphabet) -> "Folding":
         everything = np.arange(CODE_POINTS)
-        rows = alphabet.rows(everything)
-        return cls(everything + alphabet.fold_shifts[rows], alphabet.characters["kind"][rows])
+        kinds = alphabet.characters["kind"][alphabet.rows(everything)]
+        return cls(alphabet.fold_all(everything), kinds)
 
     @classmethod
     def from_unicode(cls, simplified: Mapping[str, str]) -> "Folding":

@@ -63,7 +63,7 @@ def word_features(examples: Examples) -> WordFeatures:
         (group * 32 + crossed) * 32 + whole,
         np.where(standing < 2, words, -1),
     ]
-    traits = [listed, *_shapes(examples, totals[:, WHOLE])]
+    traits = [listed, _shapes(examples, totals[:, WHOLE])]
     for known in examples.lists:
         traits += _list_traits(examples.words, known)
     columns += [trait[words] * 32 + group for trait in traits]
@@ -82,17 +82,15 @@ def word_features(examples: Examples) -> WordFeatures:
     )
 
 
-def _shapes(examples: Examples, whole_counts: Array) -> list[Array]:
+def _shapes(examples: Examples, whole_counts: Array) -> Array:
     """Which corpus words a word is made of: 2+2 is usually two words, and 2+1 often one."""
     common = {word for word, count in zip(examples.words, whole_counts, strict=True) if count > 1}
-    return [
-        _numbered(
-            (word[:-1] in common, word[1:] in common, word[:2] in common, word[-2:] in common)
-            if len(word) > 2
-            else word[0] == word[1]
-            for word in examples.words
-        )
-    ]
+    return _numbered(
+        (word[:-1] in common, word[1:] in common, word[:2] in common, word[-2:] in common)
+        if len(word) > 2
+        else word[0] == word[1]
+        for word in examples.words
+    )
 
 
 def _list_traits(words: list[str], known: WordList) -> list[Array]:
@@ -122,10 +120,10 @@ def character_features(examples: Examples) -> tuple[Array, int]:
 
     listed = {word: known for words in examples.lists for word, known in words.items()}
     vocabulary = listed.keys() | set(corpus_words(examples.codes, examples.cuts))
-    uses = _tally("".join(vocabulary), size) + 2
+    uses = tally("".join(vocabulary), size) + 2
 
     def share(chars: Iterable[str]) -> Array:
-        return _band(_tally("".join(chars), size) * 64 // uses)
+        return _band(tally("".join(chars), size) * 64 // uses)
 
     columns.append(share(word[-1] for word in vocabulary if len(word) > 2 and word[:-1] in listed))
     for known in examples.lists:
@@ -139,7 +137,7 @@ def character_features(examples: Examples) -> tuple[Array, int]:
     return _number_columns(columns)
 
 
-def _tally(spelling: str, size: int) -> Array:
+def tally(spelling: str, size: int) -> Array:
     return np.bincount(to_code_points(spelling), minlength=size)
 
 

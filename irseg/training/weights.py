@@ -8,11 +8,11 @@ from tqdm import tqdm
 from irseg.jit import I32, U16, Array, entry, kernel
 from irseg.segment import learned
 from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
-from irseg.text.alphabet import LATIN_WORD, to_code_points
+from irseg.text.alphabet import LATIN_WORD
 from irseg.text.units import PAD
 from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_clauses
 from irseg.training.examples import MINUS, NAME_DOT, Examples, corpus_words
-from irseg.training.features import character_features, word_features
+from irseg.training.features import character_features, tally, word_features
 
 EPOCHS = 4
 # A small corpus gets more passes, until it has had about this many updates.
@@ -104,7 +104,7 @@ def _common_in_long_words(examples: Examples) -> Array:
     counts = Counter(corpus_words(examples.codes, examples.cuts))
     inner = "".join(word[1:-1] for word, count in counts.items() if count == 1 and len(word) > 3)
     size = len(examples.characters)
-    inside = np.bincount(to_code_points(inner), minlength=size)
+    inside = tally(inner, size)
     return np.asarray(inside >= np.maximum(10, np.bincount(examples.codes, minlength=size) / 100))
 
 
