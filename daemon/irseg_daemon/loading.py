@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import irseg
+from irseg.jit import load_entries
+from irseg.lexicon.user import DICTIONARY_KERNELS
 from irseg_daemon.config import Config
 from irseg_daemon.errors import SetupError
 from irseg_daemon.service import Service
@@ -23,6 +25,8 @@ def load(config: Config) -> Loaded:
 
         keys = read_keys(config.curve)
     try:
+        if config.user_dicts or config.dictionaries:
+            load_entries(DICTIONARY_KERNELS)  # Or the compiler's memory would stay in this process.
         engine = irseg.Engine(
             config.model,
             config.user_dicts,

@@ -132,3 +132,6 @@ def _doubled(rows: I64) -> I64:
         for column in range(rows.shape[1]):
             grown[row, column] = rows[row, column]
     return grown
+
+
+BUILDER_KERNELS = _list_nodes, _place

@@ -11,8 +11,8 @@ import numpy as np
 from irseg.errors import InputError
 from irseg.files import StrPath
 from irseg.jit import Array
-from irseg.lexicon.builder import Trie, build_trie
-from irseg.lexicon.lookup import UNKNOWN, in_lexicon, lexicon_cells
+from irseg.lexicon.builder import BUILDER_KERNELS, Trie, build_trie
+from irseg.lexicon.lookup import UNKNOWN, find_cells, in_lexicon, lexicon_cells
 from irseg.lexicon.trie import NO_LABEL
 from irseg.lexicon.wordlist import read_word_list
 from irseg.model.tables import Model
@@ -20,9 +20,11 @@ from irseg.search.covering import CoveringIndex
 from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
 from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
 from irseg.text.spelling import read_units
-from irseg.text.units import PAD
+from irseg.text.units import PAD, split_units
 
 log = logging.getLogger("irseg")
+
+DICTIONARY_KERNELS = split_units, find_cells, *BUILDER_KERNELS
 
 # What a line asks for.
 LISTED, FORCED, SPLIT = range(3)
