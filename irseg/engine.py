@@ -37,6 +37,7 @@ class Engine:
 
     The files in `user_dicts` apply to every call. Those in `named_dicts` are added to them for
     calls that name their `dictionary`. `synonyms` are Solr-format files. All are in `encoding`.
+    Bytes that do not decode are refused, here and in the calls, unless `errors` is "replace".
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Engine:
         named_dicts: Mapping[str, Paths] | None = None,
         synonyms: Paths = (),
         encoding: str = "utf-8",
+        errors: str = "strict",
     ) -> None:
         self.model, self.fingerprint = load_model(model)
         self.methods = tuple(METHODS)
@@ -89,6 +91,7 @@ class Engine:
         dictionary: str | None = None,
         html: bool = False,
         encoding: str | None = None,
+        errors: str = "strict",
     ) -> list[str]:
         """The words of `text`, as slices of it. Only white space is dropped.
 
@@ -106,7 +109,9 @@ class Engine:
                 self._idle.append(work)
                 return words
         shape = VISIBLE_WORDS if html else WORDS_ONLY
-        result = self.analyzer(method, dictionary).words(as_text(text, encoding), shape, None)
+        result = self.analyzer(method, dictionary).words(
+            as_text(text, encoding, errors), shape, None
+        )
         return cast("list[str]", result["words"])
 
     @overload
@@ -122,6 +127,7 @@ class Engine:
         texts: Sequence[str | bytes] | None = None,
         html: bool = False,
         encoding: str | None = None,
+        errors: str = "strict",
         method: str = "learned",
         dictionary: str | None = None,
         words: bool = True,
@@ -136,7 +142,7 @@ class Engine:
         offsets alone.
         """
         step, shape = self._segmenter(method, dictionary, offsets, offset_unit, packed, html, words)
-        return _run(step, shape, text, texts, encoding)
+        return _run(step, shape, text, texts, encoding, errors)
 
     @overload
     def analyze(self, text: str | bytes, **options: Any) -> Result: ...
@@ -151,6 +157,7 @@ class Engine:
         texts: Sequence[str | bytes] | None = None,
         html: bool = False,
         encoding: str | None = None,
+        errors: str = "strict",
         granularity: str = "full",
         method: str = "learned",
         dictionary: str | None = None,
@@ -159,7 +166,7 @@ class Engine:
     ) -> Result | list[Result]:
         """Folded index `terms`, with `starts` that never decrease, `ends` and `positions`."""
         step, shape = self._indexer(granularity, method, dictionary, offset_unit, packed, html)
-        return _run(step, shape, text, texts, encoding)
+        return _run(step, shape, text, texts, encoding, errors)
 
     def expand(
         self,
@@ -187,6 +194,7 @@ class Engine:
         texts: Sequence[str | bytes] | None = None,
         html: bool = False,
         encoding: str | None = None,
+        errors: str = "strict",
         fuzzy: bool = True,
         phonetic: bool = False,
         pre: str = "<mark>",
@@ -206,16 +214,22 @@ class Engine:
         options = Options(html, fuzzy, phonetic, pre, post, escape, snippets, unit).checked()
         analyzer, mark = self.analyzer(method, dictionary), self._highlighter.highlight
         if texts is None:
-            return mark(analyzer, as_text(text, encoding), asked, options)
-        return [mark(analyzer, each, asked, options) for each in _batch(text, texts, encoding)]
+            return mark(analyzer, as_text(text, encoding, errors), asked, options)
+        return [
+            mark(analyzer, each, asked, options) for each in _batch(text, texts, encoding, errors)
+        ]
 
-    def segment_stream(self, *, encoding: str | None = None, **options: Any) -> Stream:
+    def segment_stream(
+        self, *, encoding: str | None = None, errors: str = "strict", **options: Any
+    ) -> Stream:
         """`segment` for a text that arrives in parts. The results add up to those of one call."""
-        return Stream(*self._segmenter(**options), encoding)
+        return Stream(*self._segmenter(**options), encoding, errors)
 
-    def analyze_stream(self, *, encoding: str | None = None, **options: Any) -> Stream:
+    def analyze_stream(
+        self, *, encoding: str | None = None, errors: str = "strict", **options: Any
+    ) -> Stream:
         """`analyze` for a text that arrives in parts. The results add up to those of one call."""
-        return Stream(*self._indexer(**options), encoding)
+        return Stream(*self._indexer(**options), encoding, errors)
 
     def _segmenter(
         self,
@@ -255,17 +269,24 @@ class Engine:
 
 
 def _run(
-    step: Step, shape: Shape, text: object, texts: Sequence[object] | None, encoding: str | None
+    step: Step,
+    shape: Shape,
+    text: object,
+    texts: Sequence[object] | None,
+    encoding: str | None,
+    errors: str,
 ) -> Result | list[Result]:
     if texts is None:
-        return step(as_text(text, encoding), shape, None)
-    return [step(each, shape, None) for each in _batch(text, texts, encoding)]
+        return step(as_text(text, encoding, errors), shape, None)
+    return [step(each, shape, None) for each in _batch(text, texts, encoding, errors)]
 
 
-def _batch(text: object, texts: Sequence[object], encoding: str | None) -> Iterator[str]:
+def _batch(
+    text: object, texts: Sequence[object], encoding: str | None, errors: str
+) -> Iterator[str]:
     if text is not None or isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise InputError("give either text, a string, or texts, a list of strings")
-    return (as_text(each, encoding) for each in texts)
+    return (as_text(each, encoding, errors) for each in texts)
 
 
 def _checked_query(query: object) -> str:

@@ -20,9 +20,13 @@ def as_paths(paths: Paths | None) -> Sequence[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths or ()
 
 
-def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: StrPath, encoding: str = "utf-8", errors: str = "strict"
+) -> Iterator[tuple[int, str]]:
     """Yield each line's number and text, without its line ending or a byte order mark."""
-    pieces = read_pieces(partial(Path(path).open, encoding=encoding), str(path), encoding)
+    pieces = read_pieces(
+        partial(Path(path).open, encoding=encoding, errors=errors), str(path), encoding
+    )
     # Only a last line with no ending comes as two pieces, of which the second is empty.
     for number, (line, is_whole) in enumerate(pieces, 1):
         yield number, line

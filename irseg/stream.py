@@ -33,8 +33,10 @@ Step = Callable[[str, Shape, Progress | None], Result]
 class Stream:
     """Holds back less than a window of text. Not safe to share between threads."""
 
-    def __init__(self, step: Step, shape: Shape, encoding: str | None = None) -> None:
-        self._decoder = Decoder(encoding)
+    def __init__(
+        self, step: Step, shape: Shape, encoding: str | None = None, errors: str = "strict"
+    ) -> None:
+        self._decoder = Decoder(encoding, errors)
         self._page = PageStream(shape.unit) if shape.html else None
         self._step = step
         shape = shape._replace(arrays=True)

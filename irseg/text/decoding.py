@@ -11,20 +11,22 @@ _NOT_FOR_DOCUMENTS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape"
 _MAX_NAME = 40
 
 
-def as_text(text: object, encoding: str | None) -> str:
+def as_text(text: object, encoding: str | None, errors: str = "strict") -> str:
     """`text` itself if it is a string, and otherwise its bytes decoded."""
     if encoding is None:
         return _string(text)
     name = _codec_name(encoding)
-    return _decoded(text, name, lambda data: data.decode(name))
+    return _decoded(text, name, lambda data: data.decode(name, _checked(errors)))
 
 
 class Decoder:
     """`as_text` for parts, which may end in the middle of a character."""
 
-    def __init__(self, encoding: str | None) -> None:
+    def __init__(self, encoding: str | None, errors: str = "strict") -> None:
         self._name = "" if encoding is None else _codec_name(encoding)
-        self._decoder = codecs.getincrementaldecoder(self._name)() if self._name else None
+        self._decoder = (
+            codecs.getincrementaldecoder(self._name)(_checked(errors)) if self._name else None
+        )
         self._received = 0
 
     def decode(self, part: object) -> str:
@@ -44,6 +46,12 @@ class Decoder:
     def _settled(self) -> int:
         """The bytes before those that the decoder still holds, from which it counts."""
         return self._received - len(self._decoder.getstate()[0]) if self._decoder else 0
+
+
+def _checked(errors: str) -> str:
+    if errors not in ("strict", "replace"):
+        raise InputError("errors must be one of strict, replace")
+    return errors
 
 
 def _string(text: object) -> str:

@@ -8,7 +8,13 @@ from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_QUOTED_CHARACTERS
 Params = dict[str, Any]
 
 # `text`, and each of `texts`, can also be binary data in `encoding`.
-_DOCUMENT: dict[str, type] = {"text": str, "texts": list, "html": bool, "encoding": str}
+_DOCUMENT: dict[str, type] = {
+    "text": str,
+    "texts": list,
+    "html": bool,
+    "encoding": str,
+    "errors": str,
+}
 
 # Only types are checked here. Defaults and valid values belong to the engine.
 PARAMETERS: dict[str, dict[str, type]] = {
@@ -68,7 +74,7 @@ _REQUIRED = {
     "$/cancelRequest": ("id",),
 }
 # The second type that some parameters can have.
-_ALSO = {"text": bytes, "id": str}
+_ALSO = {"text": bytes, "id": str, "params": list}
 _STREAMED = ("segment", "analyze")
 
 _TYPE_NAMES: dict[type, str] = {
@@ -95,10 +101,8 @@ def check_params(method: str, params: object) -> Params:
         raise MethodNotFoundError(
             f"unknown method {_quote(method)}; the methods are {', '.join(PARAMETERS)}"
         )
-    if params is None:
-        params = {}
     if not isinstance(params, dict):
-        raise InvalidParamsError(f"'params' must be a map, not {type_name(type(params))}")
+        params = _as_map(params)
     for name, value in params.items():
         if type(value) is not expected.get(name):
             params = _without_nils(method, params)
@@ -112,14 +116,23 @@ def check_params(method: str, params: object) -> Params:
             if name not in params:
                 raise InvalidParamsError(f"{method} needs '{name}'")
         if method == "stream/open":
-            params["params"] = _check_streamed(params["method"], params.get("params", {}))
+            params["params"] = _check_streamed(params["method"], params.get("params"))
     return params
 
 
-def _check_streamed(method: str, params: Params) -> Params:
+def _as_map(params: object) -> Params:
+    # PHP has one type for arrays and maps, and packs an empty one as an array.
+    if params is None or params == []:
+        return {}
+    if not isinstance(params, dict):
+        raise InvalidParamsError(f"'params' must be a map, not {type_name(type(params))}")
+    return params
+
+
+def _check_streamed(method: str, given: object) -> Params:
     if method not in _STREAMED:
         raise InvalidParamsError(f"a stream's method must be {' or '.join(_STREAMED)}")
-    params = _without_nils(method, params)
+    params = _without_nils(method, _as_map(given))
     if "text" in params or "texts" in params:
         raise InvalidParamsError("a stream's text goes in stream/write, not in stream/open")
     return params
