@@ -13,7 +13,7 @@ from benchmarks.report import Finding
 from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
 from benchmarks.timing import interleave
 from irseg import Engine
-from irseg.lexicon.wordlist import read_word_list
+from irseg.userdata.wordlist import read_word_list
 
 WORDS = 500_000
 LOADS = 3

@@ -14,7 +14,7 @@ from irseg.cli.options import (
 )
 from irseg.cli.outputs import open_output
 from irseg.discovery import MIN_COUNT, discover
-from irseg.lexicon.wordlist import read_word_list
+from irseg.userdata.wordlist import read_word_list
 
 log = logging.getLogger("irseg")
 

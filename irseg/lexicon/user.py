@@ -14,20 +14,19 @@ from irseg.jit import Array
 from irseg.lexicon.builder import BUILDER_KERNELS, Trie, build_trie
 from irseg.lexicon.lookup import UNKNOWN, find_cells, in_lexicon, lexicon_cells
 from irseg.lexicon.trie import NO_LABEL
-from irseg.lexicon.wordlist import read_word_list
 from irseg.model.tables import Model
 from irseg.search.covering import CoveringIndex
 from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
 from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD, split_units
+from irseg.userdata.wordlist import Effect, read_word_list
 
 log = logging.getLogger("irseg")
 
 DICTIONARY_KERNELS = split_units, find_cells, *BUILDER_KERNELS
 
-# What a line asks for.
-LISTED, FORCED, SPLIT = range(3)
+LISTED, FORCED, SPLIT = Effect
 # White space that can stand inside a word. Line breaks never do.
 _SPACES = " \t\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
 
@@ -38,14 +37,16 @@ class Dictionary(NamedTuple):
     fingerprint: str | None  # of what it does, so that a comment or a frequency does not change it
 
 
-def read_requests(model: Model, paths: Sequence[StrPath], encoding: str) -> dict[str, int]:
+def read_requests(
+    model: Model, paths: Sequence[StrPath], encoding: str, errors: str = "strict"
+) -> dict[str, int]:
     """What the files ask for each folded word. A later line overrides an earlier one."""
     requests: dict[str, int] = {}
     for path in paths:
         words, asked, lines = [], [], []
-        for word, frequency, _, forced, line in read_word_list(path, encoding):
+        for word, _, _, effect, line in read_word_list(path, encoding, errors):
             words.append(word)
-            asked.append(SPLIT if frequency == 0 else FORCED if forced else LISTED)
+            asked.append(effect)
             lines.append(line)
         text = model.alphabet.fold_text("\n".join(words))
         for space in _SPACES[1:]:

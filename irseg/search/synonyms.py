@@ -4,17 +4,19 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 from irseg.files import StrPath
-from irseg.search.synonym_file import read_synonyms
 from irseg.text.alphabet import Alphabet
+from irseg.userdata.synonym_file import read_synonyms
 
 
 class Synonyms:
-    def __init__(self, alphabet: Alphabet, paths: Sequence[StrPath], encoding: str) -> None:
+    def __init__(
+        self, alphabet: Alphabet, paths: Sequence[StrPath], encoding: str, errors: str = "strict"
+    ) -> None:
         # Each entry keeps its groups whole, so a group of n words takes n slots and not n squared.
         self._groups: dict[str, list[list[str]]] = {}
         digest = hashlib.sha256()
         for path in paths:
-            for sides in read_synonyms(path, encoding):
+            for sides in read_synonyms(path, encoding, errors):
                 sources, targets = (alphabet.fold_text("\n".join(s)).split("\n") for s in sides)
                 digest.update(ascii((sources, targets)).encode())
                 for source in sources:

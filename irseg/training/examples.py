@@ -9,13 +9,13 @@ import numpy as np
 from irseg.jit import Array, entry
 from irseg.lexicon.builder import Trie, build_trie
 from irseg.lexicon.trie import Matches, scan
-from irseg.lexicon.wordlist import Entry
 from irseg.segment.limits import MAX_LEXICON_WORD
 from irseg.text import alphabet as symbols
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.spelling import read_units, spell
 from irseg.text.units import PAD
 from irseg.training.characters import STANDALONE_KINDS, Folding, build_alphabet
+from irseg.userdata.wordlist import Entry
 
 # The symbols that can be part of a word: the dot of 约翰·列侬, and the sign of -5.
 NAME_DOT, MINUS = "·-"

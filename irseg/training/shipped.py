@@ -13,12 +13,12 @@ from typing import NamedTuple
 from irseg.files import read_lines
 from irseg.highlight.latin import plain_letters
 from irseg.highlight.pinyin import Readings
-from irseg.lexicon.wordlist import Entry, read_word_list
 from irseg.model.tables import save_model, shipped_path
 from irseg.text.alphabet import from_code_points, to_code_points
 from irseg.training.characters import Folding
 from irseg.training.corpus import read_corpus
 from irseg.training.trainer import build_model
+from irseg.userdata.wordlist import Entry, read_word_list
 
 
 class Package(NamedTuple):

@@ -8,7 +8,6 @@ from tqdm import tqdm
 from irseg.errors import InputError
 from irseg.files import StrPath
 from irseg.highlight.pinyin import Readings
-from irseg.lexicon.wordlist import Entry, read_word_list
 from irseg.model.tables import Model, load_model, save_model
 from irseg.search.covering import CoveringIndex
 from irseg.training.characters import Folding
@@ -17,6 +16,7 @@ from irseg.training.covering import build_covering
 from irseg.training.examples import prepare
 from irseg.training.statistics import fit_statistics
 from irseg.training.weights import fit_weights
+from irseg.userdata.wordlist import Entry, read_word_list
 
 
 def train(

@@ -74,7 +74,7 @@ def test_frequency_zero_splits_and_a_later_line_overrides(cutter):
 
 
 def test_a_split_that_cannot_happen_is_reported(cutter, caplog):
-    cutter("好词", "Wi-Fi\t0")
+    cutter("好词", "Wi-Fi\t@split")
     assert "words.txt, line 2: 'Wi-Fi' cannot be split" in caplog.text
 
 

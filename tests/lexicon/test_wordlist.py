@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from irseg import InputError
-from irseg.lexicon.wordlist import MAX_WARNINGS, TITLE_LINES, Entry, read_word_list
 from irseg.segment.limits import MAX_USER_WORD
+from irseg.userdata.rows import MAX_WARNINGS
+from irseg.userdata.wordlist import TITLE_LINES, Effect, Entry, parse_word_list, read_word_list
 
 seeded = settings(
     derandomize=True,
@@ -48,16 +49,34 @@ def read(tmp_path, caplog):
         ("松风阁,12,nz,,", ("松风阁", 12, "nz")),
         ("松风阁;;nz", ("松风阁", None, "nz")),
         ('"松风阁","1,200","nz"', ("松风阁", 1200, "nz")),
-        ("松风阁 0", ("松风阁", 0)),
-        ("松风阁 @split", ("松风阁", 0)),
-        ("松风阁 12 nz @force", ("松风阁", 12, "nz", True)),
-        ("松风阁,,,@force,", ("松风阁", None, "", True)),
+        ("松风阁 0", ("松风阁", 0, "", Effect.SPLIT)),
+        ("松风阁 0 nz", ("松风阁", 0, "nz", Effect.SPLIT)),
+        ('"松风阁" 0', ("松风阁", 0, "", Effect.SPLIT)),
+        ("松风阁 @split", ("松风阁", None, "", Effect.SPLIT)),
+        ("松风阁\t0\t@split", ("松风阁", 0, "", Effect.SPLIT)),
+        ("松风阁 \t 0", ("松风阁", 0)),
+        ("松风阁\t0\tNR", ("松风阁", 0, "NR")),
+        ("松风阁,0", ("松风阁", 0)),
+        ("松风阁 nz 0", ("松风阁", 0, "nz")),
+        ("松风阁 n 5 nz 2", ("松风阁", 5, "n")),
+        ("松风阁  song1 feng1 ge2  ", ("松风阁",)),
+        ("松风阁 song'feng'ge 0", ("松风阁", 0)),
+        ("松风阁 0 song feng ge", ("松风阁", 0)),
+        ("松风阁 Sōng Fēng Gé", ("松风阁",)),
+        ("松风阁 songfengge", ("松风阁",)),
+        ("松风阁\tsong feng ge\t12", ("松风阁", 12)),
+        ("松风阁,song feng ge,12,nz", ("松风阁", 12, "nz")),
+        ("'song'feng'ge 松风阁", ("松风阁",)),
+        ("song'feng'ge 松风阁 0", ("松风阁", 0)),
+        ("松风阁 12 nz @force", ("松风阁", 12, "nz", Effect.FORCED)),
+        ("松风阁,,,@force,", ("松风阁", None, "", Effect.FORCED)),
         ("Visual Studio", ("Visual Studio",)),
         ("Microsoft Word", ("Microsoft Word",)),
         ("machine learning", ("machine learning",)),
         ("machine learning 7 n", ("machine learning", 7, "n")),
         ("iPhone 15 Pro", ("iPhone 15 Pro",)),
         ("Web 2.0", ("Web 2.0",)),
+        ("Windows NT", ("Windows NT",)),
         ("维生素 C", ("维生素 C",)),
         ("iPhone 15\t3", ("iPhone 15", 3)),
         ("iPhone 15\t", ("iPhone 15",)),
@@ -79,7 +98,15 @@ def test_a_clear_line_gives_no_warning(read, blank_lines, line, expected):
         ("iPhone 15", "iPhone", 15),
         ("vitamin c", "vitamin", None),
         ("维生素 c", "维生素", None),
-        ("Windows NT", "Windows NT", None),
+        ("红米 note", "红米", None),
+        ("华为 Mate", "华为 Mate", None),
+        ("a 股", "a 股", None),
+        ("小米 14 3 nz", "小米 14", 3),
+        ("松风阁 书房", "松风阁 书房", None),
+        ("松风阁 12 书房", "松风阁 12 书房", None),
+        ("松风阁\t书房", "松风阁", None),
+        ("松风阁/n/null", "松风阁/n/null", None),
+        ("松风阁|12", "松风阁|12", None),
         ("松风阁 12 brand", "松风阁", 12),
         ("松风阁 1,000", "松风阁", 1000),
         ("松风阁 0.5", "松风阁 0.5", None),
@@ -155,7 +182,19 @@ def test_another_encoding_must_be_named(read, encoding, word):
         read(f"{word} 1\r\n", encoding)
 
 
-PIECES = [*"松风aZ10\"'“”#@,;，\t \u3000\u200b.", " 12", " nz", "\t7", " @force", "\tNN"]
+PIECES = [
+    *"松风aZ10\"'“”#@,;，\t \u3000\u200b.",
+    " 12",
+    " nz",
+    "\t7",
+    " @force",
+    "\tNN",
+    " 0",
+    " song feng",
+    "\tsong'feng",
+    "松风",
+    "/",
+]
 lines = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 
@@ -191,3 +230,27 @@ def test_what_a_spreadsheet_saves_comes_back(read, rows, delimiter, quoting):
     csv.writer(saved, delimiter=delimiter, quoting=quoting).writerows([("词", "词频"), *rows])
     entries, _ = read(saved.getvalue(), "utf-8-sig")
     assert [entry[:2] for entry in entries] == rows
+
+
+def test_a_bad_byte_can_be_replaced(tmp_path, caplog):
+    (path := tmp_path / "words.txt").write_bytes(b"caf\xe9\ntea\n")
+    assert [entry.word for entry in read_word_list(path, errors="replace")] == ["caf\ufffd", "tea"]
+    assert "line 1" in caplog.text
+
+
+SOUNDS = {"松": "song", "爱": "ai", "绿": "lv", "庄": "zhuang", "儿": "er", "安": "an", "呢": "ne"}
+
+
+@seeded
+@given(
+    st.lists(st.text("".join(SOUNDS), min_size=2, max_size=6), min_size=1, max_size=15),
+    st.sampled_from([" ", "'", "3 "]),
+    st.sampled_from(["{0} {1}", "{0} {1} 0", "{0} 0 {1}", "{1} {0}", "{1} {0} 7", '"{0}" {1}']),
+    st.sampled_from(" \t,"),
+)
+def test_an_input_method_export_gives_its_words_quietly(caplog, words, joint, form, delimiter):
+    lines = [form.replace(" ", delimiter).format(w, joint.join(map(SOUNDS.get, w))) for w in words]
+    caplog.clear()
+    entries = list(parse_word_list(enumerate(lines, 1), "export"))
+    assert [(entry.word, entry.effect) for entry in entries] == [(w, Effect.LISTED) for w in words]
+    assert not caplog.messages

@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg import InputError
-from irseg.search.synonym_file import read_synonyms
+from irseg.userdata.synonym_file import read_synonyms
+
+seeded = settings(derandomize=True, deadline=None)
 
 POTATO = ["土豆", "马铃薯", "Irish potato"]
 RULES = [(POTATO, POTATO), (["番茄", "蕃茄"], ["西红柿"])]
@@ -53,9 +55,6 @@ def test_symbols_stay_in_entries(read):
         ("甲 => 乙 => 丙", "only one =>"),
         ("甲, 乙 =>", "each side"),
         (", => 乙", "each side"),
-        ("甲, 乙 -> 丙", "Write =>"),
-        ("甲 <=> 丙", "Write =>"),
-        ("甲, 乙\\", "backslash"),
         ('"1,000",一千', "inside quotes"),
         ("a\0,\0b\0", "UTF-8"),
         pytest.param("甲," * 6000, "its own line", id="long"),
@@ -68,7 +67,7 @@ def test_a_bad_line_is_named_with_its_cure(read, line, cure):
 
 def test_lone_entries_are_skipped_with_a_bounded_number_of_warnings(read, caplog):
     assert read("土豆 洋芋\n" * 50) == []
-    assert "line 1: skipped, as it has only one entry" in caplog.messages[0]
+    assert "line 1: '土豆 洋芋' was skipped, as it has only one entry" in caplog.messages[0]
     assert caplog.messages[20:] == [caplog.messages[-1]]
     assert "30 more lines" in caplog.messages[-1]
 
@@ -82,7 +81,7 @@ entry_lists = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None)
+@seeded
 @given(entry_lists, entry_lists, st.sampled_from([",", " , ", "，", "\t"]))
 def test_escaped_entries_are_read_back(read, left, right, separator):
     sides = [
@@ -92,7 +91,7 @@ def test_escaped_entries_are_read_back(read, left, right, separator):
     assert read(" => ".join(sides)) == [(left, right)]
 
 
-@settings(derandomize=True, deadline=None)
+@seeded
 @given(st.text(SYNTAX + "\t\r\n\ufeff"))
 def test_any_text_gives_tidy_rules_or_names_a_line(read, text):
     try:
@@ -103,3 +102,65 @@ def test_any_text_gives_tidy_rules_or_names_a_line(read, text):
     for side in (side for rule in rules for side in rule):
         assert side
         assert all(entry and entry == " ".join(entry.split()) for entry in side)
+
+
+@pytest.mark.parametrize(
+    ("line", "left", "right"),
+    [
+        ('24" screen, 24寸屏', ['24" screen', "24寸屏"], None),
+        ('9英寸 => 9", 9 in', ["9英寸"], ['9"', "9 in"]),
+        ("⇒, ->, 箭头", ["⇒", "->", "箭头"], None),
+        ("井号, #", ["井号", "#"], None),
+        ("反斜杠, \\", ["反斜杠", "\\"], None),
+        ("火警, 消防, 119", ["火警", "消防", "119"], None),
+        ("北京, beijing", ["北京", "beijing"], None),
+        ('"番茄" => “西红柿”', ["番茄"], ["西红柿"]),
+    ],
+)
+def test_a_line_of_solrs_is_read_quietly(read, caplog, line, left, right):
+    assert read(line) == [(left, right or left)]
+    assert not caplog.messages
+
+
+@seeded
+@given(st.lists(st.text('a猫1"“→->< ').map("甲{}乙".format), min_size=2))
+def test_only_solrs_own_marks_are_special(read, entries):
+    entries = list(dict.fromkeys(" ".join(entry.split()) for entry in entries)) + ["丙"]
+    assert read(", ".join(entries)) == [(entries, entries)]
+
+
+@pytest.mark.parametrize("line", ["甲, 乙 -> 丙", "甲 <=> 丙", "甲 → 丙"])
+def test_a_false_arrow_is_reported(read, caplog, line):
+    read(line)
+    assert "line 1" in caplog.text
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "土豆,马铃薯,Irish potato,120\n番茄,蕃茄 => 西红柿,0\n",
+        "1,土豆,马铃薯,Irish potato,n,0.5\n2,番茄,蕃茄 => 西红柿,,nz,0.25\n",
+        "土豆,tu dou,马铃薯,Irish potato\n番茄,fanqie,蕃茄 => 西红柿\n",
+        "词,备注,同义词\n土豆,块茎,马铃薯,Irish potato\n番茄,,蕃茄 => 西红柿\n",
+    ],
+    ids=["counts", "numbered", "pinyin", "titled"],
+)
+def test_other_columns_are_left_out_aloud(read, caplog, text, delimiter):
+    assert read(text.replace(",", delimiter)) == RULES
+    (warning,) = caplog.messages
+    assert "line 1" in warning
+
+
+@pytest.mark.parametrize(
+    ("text", "warnings"),
+    [
+        ("火警,消防,119\n土豆,洋芋\n番茄,西红柿", 0),
+        ("火警\t消防\t\\119\n急救\t救护车\t\\120", 0),
+        ("火警, 消防, 119\n急救, 救护车, 120", 1),
+        ("一一九,119\n一二零,120", 1),
+    ],
+)
+def test_numbers_can_be_synonyms(read, caplog, text, warnings):
+    assert "119" in read(text)[0][0]
+    assert len(caplog.messages) == warnings

@@ -1,0 +1,1 @@
+"""Word lists and synonyms, as users write them."""
