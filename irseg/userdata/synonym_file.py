@@ -12,7 +12,6 @@ from itertools import chain, islice
 
 from irseg.files import StrPath, read_lines
 from irseg.userdata.rows import (
-    COUNT,
     DELIMITERS,
     INVISIBLE,
     TAG,
@@ -28,11 +27,12 @@ from irseg.userdata.rows import (
 )
 
 Rule = tuple[list[str], list[str]]
-_Cells = tuple[Row, list[str]]
+_Split = tuple[Row, list[str]]
 
 # Columns are judged by this many rows, so that a large file need not be held.
 SAMPLE_ROWS = 1000
 
+_LONE_ENTRY = "was skipped, as it has only one entry. Put commas between synonyms"
 _SEPARATORS = DELIMITERS + "、"
 _SEPARATOR = re.compile(rf"\\.|([{_SEPARATORS}])")
 _SIDE = re.compile(r"((?:\\.|(?![=＝][>＞]).)*+)(?:[=＝][>＞]|\n)")
@@ -40,6 +40,7 @@ _FALSE_ARROW = re.compile(r"\w\s*([-－][>＞]|[→⇒]|[=＝]\s[>＞]|<=>)\s*\w
 _COMMENT = re.compile(r'\s*"?[#＃]')
 _IGNORED = re.compile(rf"[{INVISIBLE}]|\s#\s+\w.*")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
+_NUMBER = re.compile(r"[-+]?\d[\d., ]*(?:[eE][-+]?\d+|%)?")
 _SYNONYM_TITLE = re.compile(r"(synonyms?|alias(es)?|[同近][义義][词詞]|[别別]名) ?\d*", re.I)
 
 
@@ -52,45 +53,51 @@ def parse_synonyms(lines: Lines, name: str) -> Iterator[Rule]:
     report = Report(name)
     rows = _rows(lines, report)
     sample = list(islice(rows, SAMPLE_ROWS))
-    notes: set[int] = set()
-    if sample and _is_title(titles := sample[0][1]):
-        notes = {at for at, title in enumerate(titles) if title and not _names_entries(title)}
-        columns = "".join(f", with the column {show(titles[at])}" for at in sorted(notes))
-        report.warn(sample.pop(0)[0], f"was skipped as a title{columns}")
-    values = _value_columns([(row, _without(cells, notes)) for row, cells in sample], report)
+    columns = _value_columns(sample, report)
     for row, cells in chain(sample, rows):
-        if notes:
-            cells = _without(cells, notes)
-        if values:
-            cells = _without(cells, {at for at in _values(cells) if {at, at - len(cells)} & values})
+        if columns:
+            values = [at for at in _values(cells) if {at, at - len(cells)} & columns]
+            cells = [cell for at, cell in enumerate(cells) if at not in values]
         if rule := _rule(row, cells, report):
             yield rule
     report.finish()
 
 
-def _rows(lines: Lines, report: Report) -> Iterator[_Cells]:
+def _rows(lines: Lines, report: Report) -> Iterator[_Split]:
     """Yield the lines that can hold a rule, and their cells, which keep their backslashes."""
+    is_first, delimiter, notes = True, "", set[int]()
     for row in map(Row._make, lines):
         text = _IGNORED.sub("", row.text)
         if is_blank(text) or _COMMENT.match(text):
             continue
         report.check(row)
-        cells = split_cells(text, _SEPARATORS, escapes=True)
+        if notes:
+            columns = enumerate(split_cells(text, delimiter, escapes=True))
+            text = "\t".join(column for at, column in columns if at not in notes)
+        cells = _cells(text)
         if '"' in text and len(filled := [cell for cell in cells if cell]) == 1:
             # A spreadsheet quotes a cell that holds commas. Alone, that cell is a whole rule.
-            cells = split_cells(filled[0], _SEPARATORS, escapes=True)
-        if sum(map(bool, cells)) > 1 or len(_SIDE.findall(text + "\n")) > 1:
-            yield row, _without(cells, set())
-        elif any(cells):
-            report.warn(row, "was skipped, as it has only one entry. Put commas between synonyms")
+            cells = _cells(filled[0])
+        elif '"' not in text and {",", ";"} <= set(_SEPARATOR.findall(text)):
+            report.warn(row, "was split at ; as well. A backslash before it keeps it in the entry")
+        if is_first and _is_title(cells):
+            delimiter = next((each for each in _SEPARATORS if each in text), "")
+            notes = {at for at, title in enumerate(cells) if title and not _names_entries(title)}
+            titles = "".join(f", with the column {show(cells[at])}" for at in sorted(notes))
+            report.warn(row, f"was skipped as a title{titles}")
+        elif sum(map(bool, cells)) > 1 or len(_SIDE.findall(text + "\n")) > 1:
+            yield row, cells
+        else:
+            report.warn(row, _LONE_ENTRY)
+            continue
+        is_first = False
 
 
-def _without(cells: Sequence[str], columns: set[int]) -> list[str]:
-    """Empty some cells, and drop the empty ones at the end."""
-    kept = ["" if at in columns else cell for at, cell in enumerate(cells)]
-    while kept and not kept[-1]:
-        kept.pop()
-    return kept
+def _cells(text: str) -> list[str]:
+    cells = split_cells(text, _SEPARATORS, escapes=True)
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _names_entries(title: str) -> bool:
@@ -98,24 +105,28 @@ def _names_entries(title: str) -> bool:
 
 
 def _is_title(cells: Sequence[str]) -> bool:
-    return any(map(_SYNONYM_TITLE.fullmatch, cells)) and (
-        any(WORD_TITLE.fullmatch(cell) or VALUE_TITLE.fullmatch(cell) for cell in cells)
-        or all(map(_names_entries, filter(None, cells)))
+    return (
+        len(cells) > 1
+        and any(map(_SYNONYM_TITLE.fullmatch, cells))
+        and (
+            any(WORD_TITLE.fullmatch(cell) or VALUE_TITLE.fullmatch(cell) for cell in cells)
+            or all(map(_names_entries, filter(None, cells)))
+        )
     )
 
 
 def _values(cells: Sequence[str]) -> list[int]:
-    """Which cells could be a count, a score, a tag or the pinyin of another."""
+    """Which cells could be a count, a score, a tag or the pinyin of the first or a near one."""
     return [
         at
         for at, cell in enumerate(cells)
-        if COUNT.fullmatch(cell.replace(".", "", 1))
+        if _NUMBER.fullmatch(cell)
         or TAG.fullmatch(cell)
-        or (cell[:1] < "\u2e80" and any(is_pinyin(cell, word) for word in cells[: at + 2]))
+        or any(is_pinyin(cell, word) for word in (cells[0], *cells[max(at - 2, 0) : at + 2]))
     ]
 
 
-def _value_columns(sample: Sequence[_Cells], report: Report) -> set[int]:
+def _value_columns(sample: Sequence[_Split], report: Report) -> set[int]:
     """The columns to leave out, counted from either end, as rows differ in length.
 
     One line cannot tell 火警,消防,119 from 土豆,洋芋,119, so a column needs most of the rows.
@@ -126,10 +137,10 @@ def _value_columns(sample: Sequence[_Cells], report: Report) -> set[int]:
     for row, cells, at in found:
         if not {at, at - len(cells)} & columns:
             continue
-        is_typed = ", " in row.text  # which no spreadsheet does
+        is_typed = re.search(r",\s", row.text)  # as no spreadsheet saves it
         has_rule = sum(map(bool, cells)) - len(_values(cells)) > 1 or "=>" in row.text
         column = f"has {show(cells[at])} in a column of numbers, tags or pinyin"
-        if "\t" in row.text or (len(sample) > 1 and has_rule and not is_typed):
+        if not is_typed and ("\t" in row.text or (len(sample) > 1 and has_rule)):
             report.warn(row, f"{column}, which was left out. A backslash before an entry keeps it")
             return columns
         if len(sample) > 1 or not is_typed:
@@ -161,7 +172,7 @@ def _rule(row: Row, cells: Sequence[str], report: Report) -> Rule | None:
     if len(sides) == 2 and not all(sides):
         raise report.error(row, "needs an entry on each side of =>, as in 番茄 => 西红柿")
     if len(sides) == 1 and len(sides[0]) < 2:
-        report.warn(row, "was skipped, as it has only one entry. Put commas between synonyms")
+        report.warn(row, _LONE_ENTRY)
         return None
     return sides[0], list(sides[-1])
 

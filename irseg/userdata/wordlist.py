@@ -16,6 +16,7 @@ from irseg.userdata.rows import (
     DELIMITERS,
     HAN,
     INVISIBLE,
+    MAX_LINE,
     PINYIN,
     SYLLABLE,
     TAG,
@@ -55,7 +56,7 @@ TITLE_LINES = 10
 _PADDING = " \xa0\u3000" + INVISIBLE
 _WIDE = "[\u2e80-\U0010ffff]"  # After other scripts, a space is likely to be in the word.
 _COMMENT = re.compile(r"\s*(?:#+|//)(?:\s|$)")
-_QUOTED = re.compile(rf"""(?:"((?:[^"]|"")*+)"|“([^”\t]*)”|'([^'\t]*)')(?=$|[\s{DELIMITERS}])""")
+_QUOTED = re.compile(rf"""(?:"((?:[^"]|"")*+)"|“([^”]*)”|'([^']*)')(?=$|[\s{DELIMITERS}])""")
 _PINYIN_FIRST = re.compile(rf"(?=\S*['\d]|\w+ [a-z])({PINYIN.pattern})[ \t,]+([{HAN}]+)(?![^\s,])")
 _PINYIN_PART = re.compile(rf"(?<!\S){PINYIN.pattern}(?!\S)|\S+", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?:^|\s)\d{1,3}(?:,\d{3})+$")
@@ -141,7 +142,7 @@ class _Parser:
         rows = [row for row in head if not is_blank(row.text)]
         for index, row in enumerate(rows):
             delimiter = next((each for each in DELIMITERS if each in row.text), "")
-            cells = split_cells(row.text, delimiter or " ")
+            cells = split_cells(row.text[:MAX_LINE], delimiter or " ")
             filled = [cell for cell in cells if cell]
             if not filled or _COMMENT.match(row.text):
                 continue
@@ -188,7 +189,7 @@ class _Parser:
     def _parts(self, row: Row, text: str) -> _Parts:
         """Tabs always delimit. Commas and semicolons do where what follows them is no word."""
         bare = text.lstrip(_PADDING + DELIMITERS)
-        if quoted := _QUOTED.match(bare):
+        if (quoted := _QUOTED.match(bare)) and (bare[0] == '"' or "\t" not in bare):
             word = (quoted[1] or "").replace('""', '"') or quoted[2] or quoted[3] or ""
             doubt = "" if quoted[1] else 'If its quotes are part of it, put it in "straight" ones'
             rest = bare[quoted.end() :].strip(" ")
@@ -208,7 +209,7 @@ class _Parser:
             if not fields and delimiter != self.delimiter:
                 # A cell among empty ones: a word, or a line of jieba's pasted into a sheet.
                 pasted = _spaced(word)
-                if pasted.fields and (not pasted.doubt or pasted.fields[-1].lower() in MARKERS):
+                if pasted.fields and (not pasted.doubt or pasted.fields[1:] or " @" in word):
                     return pasted._replace(doubt="If it is all one word, put it in double quotes")
                 return _Parts(word)
             if delimiter in ("\t", self.delimiter) or (
@@ -284,9 +285,9 @@ def _kind(part: str, word: str) -> str:
         return "N"
     if TAG.fullmatch(part):
         return "T" if part.islower() else "U"
-    # A plain run of letters may only look like pinyin: 红米 note, 华为 Mate.
-    is_latin = part.isascii() and part.isalpha() and (len(word) == 2 or not part.islower())
-    if not is_latin and is_pinyin(part, word):
+    # The name of a product may only look like pinyin: 红米 note5, 奥迪 A3 A4.
+    is_name = re.fullmatch(r"[A-Za-z]+\d?", part) and (len(word) == 2 or not part.islower())
+    if not (is_name or part.isupper()) and is_pinyin(part, word):
         return "P"
     if re.fullmatch("[a-z_]+", part):
         return "t"

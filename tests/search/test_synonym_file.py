@@ -85,7 +85,7 @@ entry_lists = st.lists(
 @given(entry_lists, entry_lists, st.sampled_from([",", " , ", "，", "\t"]))
 def test_escaped_entries_are_read_back(read, left, right, separator):
     sides = [
-        separator.join(re.sub(r"[^\w ]", r"\\\g<0>", entry) for entry in side)
+        separator.join(re.sub("[^猫 ]", r"\\\g<0>", entry) for entry in side)
         for side in (left, right)
     ]
     assert read(" => ".join(sides)) == [(left, right)]
@@ -125,12 +125,12 @@ def test_a_line_of_solrs_is_read_quietly(read, caplog, line, left, right):
 @seeded
 @given(st.lists(st.text('a猫1"“→->< ').map("甲{}乙".format), min_size=2))
 def test_only_solrs_own_marks_are_special(read, entries):
-    entries = list(dict.fromkeys(" ".join(entry.split()) for entry in entries)) + ["丙"]
+    entries = [*dict.fromkeys(" ".join(entry.split()) for entry in entries), "丙"]
     assert read(", ".join(entries)) == [(entries, entries)]
 
 
-@pytest.mark.parametrize("line", ["甲, 乙 -> 丙", "甲 <=> 丙", "甲 → 丙"])
-def test_a_false_arrow_is_reported(read, caplog, line):
+@pytest.mark.parametrize("line", ["甲, 乙 -> 丙", "甲 <=> 丙", "甲 → 丙", "TL;DR, 摘要"])
+def test_a_false_arrow_or_a_second_separator_is_reported(read, caplog, line):
     read(line)
     assert "line 1" in caplog.text
 
@@ -140,9 +140,9 @@ def test_a_false_arrow_is_reported(read, caplog, line):
     "text",
     [
         "土豆,马铃薯,Irish potato,120\n番茄,蕃茄 => 西红柿,0\n",
-        "1,土豆,马铃薯,Irish potato,n,0.5\n2,番茄,蕃茄 => 西红柿,,nz,0.25\n",
+        "1,土豆,马铃薯,Irish potato,n,5.0E-01\n2,番茄,蕃茄 => 西红柿,,nz,0.25\n",
         "土豆,tu dou,马铃薯,Irish potato\n番茄,fanqie,蕃茄 => 西红柿\n",
-        "词,备注,同义词\n土豆,块茎,马铃薯,Irish potato\n番茄,,蕃茄 => 西红柿\n",
+        "词,同义词,备注\n土豆,马铃薯、Irish potato,块茎、主食\n番茄,蕃茄 => 西红柿,\n",
     ],
     ids=["counts", "numbered", "pinyin", "titled"],
 )
