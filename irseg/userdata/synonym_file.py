@@ -73,7 +73,8 @@ def _rows(lines: Lines, report: Report) -> Iterator[_Split]:
         report.check(row)
         if notes:
             columns = enumerate(split_cells(text, delimiter, escapes=True))
-            text = "\t".join(column for at, column in columns if at not in notes)
+            kept = [column for at, column in columns if at not in notes]
+            text = "\t".join(f'"{each}"' if delimiter in each else each for each in kept)
         cells = _cells(text)
         if '"' in text and len(filled := [cell for cell in cells if cell]) == 1:
             # A spreadsheet quotes a cell that holds commas. Alone, that cell is a whole rule.

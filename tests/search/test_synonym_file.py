@@ -164,3 +164,8 @@ def test_other_columns_are_left_out_aloud(read, caplog, text, delimiter):
 def test_numbers_can_be_synonyms(read, caplog, text, warnings):
     assert "119" in read(text)[0][0]
     assert len(caplog.messages) == warnings
+
+
+def test_a_quoted_comma_under_a_title_is_not_guessed_at(read):
+    with pytest.raises(InputError, match=r"line 2: .*inside quotes"):
+        read('词,同义词,词频\n一千,"1,000",7\n')
