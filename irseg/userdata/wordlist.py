@@ -59,6 +59,7 @@ _COMMENT = re.compile(r"\s*(?:#+|//)(?:\s|$)")
 _QUOTED = re.compile(rf"""(?:"((?:[^"]|"")*+)"|“([^”]*)”|'([^']*)')(?=$|[\s{DELIMITERS}])""")
 _PINYIN_FIRST = re.compile(rf"(?=\S*['\d]|\w+ [a-z])({PINYIN.pattern})[ \t,]+([{HAN}]+)(?![^\s,])")
 _PINYIN_PART = re.compile(rf"(?<!\S){PINYIN.pattern}(?!\S)|\S+", re.IGNORECASE)
+_JIEBA_ENDING = re.compile(rf" (?:\d+ (?:{TAG.pattern})|@force|@split)$")
 _THOUSANDS = re.compile(r"(?:^|\s)\d{1,3}(?:,\d{3})+$")
 # Signs that an unquoted word has swallowed a column or a note. 维生素 C has not.
 _SUSPECT = re.compile(
@@ -209,7 +210,7 @@ class _Parser:
             if not fields and delimiter != self.delimiter:
                 # A cell among empty ones: a word, or a line of jieba's pasted into a sheet.
                 pasted = _spaced(word)
-                if pasted.fields and (not pasted.doubt or pasted.fields[1:] or " @" in word):
+                if pasted.fields and (not pasted.doubt or _JIEBA_ENDING.search(word)):
                     return pasted._replace(doubt="If it is all one word, put it in double quotes")
                 return _Parts(word)
             if delimiter in ("\t", self.delimiter) or (
