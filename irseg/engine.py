@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast, overload
 from irseg.analyzer import Analyzer
 from irseg.errors import InputError
 from irseg.files import Paths, StrPath, as_paths
-from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter, Options
+from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Desks, Highlighter, Options
 from irseg.html.tokenizer import read_piece
 from irseg.jit import entry, load_entries
 from irseg.lexicon.user import build_dictionary, read_requests
@@ -67,7 +67,7 @@ class Engine:
             "dictionaries": {name: each.fingerprint for name, each in named.items()},
             "synonyms": self._synonyms.fingerprint,
         }
-        self._highlighter = Highlighter(self.model, self._synonyms)
+        self._desks = Desks(self.model)
         self._idle: list[Workspace] = []
         self._analyzers = {
             name: {
@@ -209,15 +209,43 @@ class Engine:
 
         Plain text is HTML-escaped unless `escape` is off. `texts` gives a list of results.
         """
+        mark = self.highlighter(
+            query,
+            html,
+            fuzzy,
+            phonetic,
+            pre,
+            post,
+            escape,
+            snippets,
+            method,
+            dictionary,
+            offset_unit,
+        ).highlight
+        if texts is None:
+            return mark(as_text(text, encoding, errors))
+        return [mark(each) for each in _batch(text, texts, encoding, errors)]
+
+    def highlighter(
+        self,
+        query: str | None,
+        html: bool = False,
+        fuzzy: bool = True,
+        phonetic: bool = False,
+        pre: str = "<mark>",
+        post: str = "</mark>",
+        escape: bool = True,
+        snippets: int = 0,
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: str = "codepoint",
+    ) -> Highlighter:
+        """The steps behind `highlight`, for code that schedules them itself."""
         asked = _checked_query(query)
         unit = _option("offset_unit", offset_unit, OFFSET_UNITS)
         options = Options(html, fuzzy, phonetic, pre, post, escape, snippets, unit).checked()
-        analyzer, mark = self.analyzer(method, dictionary), self._highlighter.highlight
-        if texts is None:
-            return mark(analyzer, as_text(text, encoding, errors), asked, options)
-        return [
-            mark(analyzer, each, asked, options) for each in _batch(text, texts, encoding, errors)
-        ]
+        analyzer = self.analyzer(method, dictionary)
+        return Highlighter(self._desks, analyzer, self._synonyms, asked, options)
 
     def segment_stream(
         self, *, encoding: str | None = None, errors: str = "strict", **options: Any

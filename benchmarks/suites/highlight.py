@@ -1,14 +1,19 @@
-"""Speed of `highlight` as a multiple of fuzzysearch's, and its growth with the document."""
+"""Speed of `highlight` as a multiple of fuzzysearch's, its growth, and its worst requests."""
 
 import random
 import tracemalloc
 from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
+from time import perf_counter, sleep
+from typing import Any
 
+import zmq
 from fuzzysearch import find_near_matches
 
+from benchmarks.memory import sampled_megabytes
 from benchmarks.report import Finding
+from benchmarks.servers import ask, dealer, request, running
 from benchmarks.texts import PAGE, Texts
 from benchmarks.timing import interleave
 from irseg import Engine
@@ -19,7 +24,7 @@ MAX_EDITS = 2
 ABSENT_SHARE = 0.25
 PAGES_PER_ROUND = 40
 
-# Past the size up to which the engine reuses its buffers, so that both sizes allocate their own.
+# Several pieces, so that both sizes are read in the same way.
 DOCUMENT = 100_000
 GROWTH = 10
 GROWTH_ROUNDS = 5
@@ -27,6 +32,9 @@ GROWTH_ROUNDS = 5
 LINEAR = 15
 SNIPPETS = 3
 REPEATED_WORD = "数据库"
+
+WATCHED_SECONDS = 20  # A request that takes longer is cancelled.
+PING_SECONDS = 0.002
 
 
 def run(data: Path) -> Iterator[Finding]:
@@ -41,6 +49,8 @@ def run(data: Path) -> Iterator[Finding]:
         page = "".join(f"<p><b>{escape(s[:2])}</b>{escape(s[2:])}</p>" for s in text.splitlines())
         yield from _growth(engine, f"{kind}, plain", text, query, html=False)
         yield from _growth(engine, f"{kind}, HTML", page, query, html=True)
+    for name, params in _worst_requests():
+        yield from _in_daemon(name, params)
 
 
 def _speed(engine: Engine, batches: list[list[str]]) -> Finding:
@@ -113,3 +123,57 @@ def _peak_bytes(call: Callable[[str], object], query: str) -> int:
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def _worst_requests() -> Iterator[tuple[str, dict[str, Any]]]:
+    long_query = "".join(chr(0x5200 + step) for step in range(500)) + "哈" * 500
+    yield "long query", {"text": "哈" * 5_500_000, "query": "哈" * 999 + "嘿"}
+    yield "typed pinyin", {"text": "啊" * 5_500_000, "query": "a" * 99 + "b", "phonetic": True}
+    for html in False, True:
+        options = {"query": "yinyue smyth", "phonetic": True, "snippets": 100, "html": html}
+        yield f"phonetic, html={html}", {"text": "<p>听音乐的Smith，" * 720_000, **options}
+    yield "too many marks", {"text": "a " * 8_000_000, "query": "a"}
+    empty_marks = {"pre": "", "post": "", "snippets": 100}
+    yield "most marks", {"text": 'a"' * 6_000_000 + '"' * 4_000_000, "query": "a", **empty_marks}
+    yield "empty texts", {"texts": [""] * 100_000, "query": long_query}
+    yield "small text", {"text": "哈" * 4000, "query": long_query}
+
+
+def _in_daemon(name: str, params: dict[str, Any]) -> Iterator[Finding]:
+    """Each request has a fresh daemon, whose growth is then its own."""
+    frame = request(1, "highlight", params)
+    with (
+        running("irseg") as server,
+        dealer(server.endpoint) as socket,
+        dealer(server.endpoint) as other,
+        sampled_megabytes(server.pid, 0.005) as megabytes,
+    ):
+        ask(other, "ping", {})
+        start, delay = perf_counter(), 0.0
+        socket.send(frame)
+        while not socket.poll(0) and perf_counter() < start + WATCHED_SECONDS:
+            sent = perf_counter()
+            ask(other, "ping", {})
+            delay = max(delay, perf_counter() - sent)
+            sleep(PING_SECONDS)
+        seconds = perf_counter() - start
+        took = f"answered in {seconds:.2f} s" if socket.poll(0) else "unfinished"
+        stopping = _cancel(socket, other)
+        growth = max(megabytes) - megabytes[0]
+        if seconds > 1:
+            socket.send(frame)
+            sleep(0.5)
+            stopping = max(stopping, _cancel(socket, other))
+    yield Finding(f"Memory: {name}", growth, " MB", at_most=500, detail=took)
+    yield Finding(f"Longest ping: {name}", 1e3 * delay, " ms", at_most=50)
+    if seconds > 1:
+        yield Finding(f"Time to stop: {name}", stopping, " s", at_most=1)
+
+
+def _cancel(socket: zmq.Socket[bytes], other: zmq.Socket[bytes]) -> float:
+    """The seconds until the work has ended, which is later than the reply."""
+    start = perf_counter()
+    socket.send(request(2, "$/cancelRequest", {"id": 1}))
+    while ask(other, "stats", {})["pending_requests"]:
+        sleep(PING_SECONDS)
+    return perf_counter() - start

@@ -1,11 +1,12 @@
 """The methods that use the engine, as msgpack results. No sockets, and no scheduling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
 import irseg
-from irseg.highlight.highlighter import MAX_MARK_BYTES
+from irseg.highlight.marks import MAX_MARK_BYTES
 from irseg.search.limits import MAX_QUERY
 from irseg.stream import Stream
 from irseg.workspace import SHORT_TEXT
@@ -16,6 +17,7 @@ from irseg_daemon.columns import (
     integer_array,
     string_array,
 )
+from irseg_daemon.marking import Marker
 from irseg_daemon.payload import PIECE_BYTES, Text, locate_strings, pieces_of, size_of, whole
 from irseg_daemon.workers import Pieces
 from irseg_protocol import (
@@ -34,6 +36,8 @@ from irseg_protocol import (
 CALL_BYTES = 512
 # Escaping can make six bytes of one, and snippets repeat the text.
 _MARKED_GROWTH = 12
+# Each stretch of a query of this many characters adds as much work again.
+_SHORT_QUERY = 16
 
 
 class Service:
@@ -86,18 +90,31 @@ class Service:
     def answer_in_pieces(
         self, encoder: Encoder, method: str, params: Params
     ) -> Pieces[list[bytes]]:
-        """Answer a request with one text or none. `highlight` needs the whole text at once."""
+        """Answer a request with one text or none."""
         options = dict(params)
-        if "text" in options:
-            text = options.pop("text")
-            if method in self._tokenizers and size_of(text) > PIECE_BYTES:
-                stream = self.open_stream(method, options)
-                joiner = ColumnJoiner(options.get("packed", False), REQUEST_NUMBERS)
-                yield from write_in_pieces(stream, text, joiner)
-                joiner.add(stream.close())
-                return joiner.encoded(encoder)
-            options["text"] = whole(text)
-        return [self.answer(encoder, method, options)]
+        if "text" not in options:
+            return [self.answer(encoder, method, options)]
+        text = options.pop("text")
+        return (yield from self.answerer(encoder, method, options)(text))
+
+    def answerer(
+        self, encoder: Encoder, method: str, options: Params
+    ) -> Callable[[Text], Pieces[list[bytes]]]:
+        """What answers for each text that has these options. A query is prepared only once."""
+        if method == "highlight":
+            return Marker(self.engine, encoder, options).answer
+        return partial(self._tokenize_in_pieces, encoder, method, options)
+
+    def _tokenize_in_pieces(
+        self, encoder: Encoder, method: str, options: Params, text: Text
+    ) -> Pieces[list[bytes]]:
+        if size_of(text) <= PIECE_BYTES:
+            return [self.answer(encoder, method, {**options, "text": whole(text)})]
+        stream = self.open_stream(method, options)
+        joiner = ColumnJoiner(options.get("packed", False), REQUEST_NUMBERS)
+        yield from write_in_pieces(stream, text, joiner)
+        joiner.add(stream.close())
+        return joiner.encoded(encoder)
 
 
 class Batch:
@@ -114,10 +131,11 @@ class Batch:
         encoder, done = Encoder(), 0
         # An empty batch has its options checked too.
         self._service.answer(encoder, self._method, {**self._options, "texts": []})
+        answer = self._service.answerer(encoder, self._method, self._options)
+        weight = 1 + len(self._options.get("query", "")) // _SHORT_QUERY
         while (index := next(self._indices)) < len(self._texts):
             text = self._texts[index]
-            params = {**self._options, "text": text}
-            parts = yield from self._service.answer_in_pieces(encoder, self._method, params)
+            parts = yield from answer(text)
             self._results[index] = result = b"".join(parts)
             # The engine bounds one text's marks, but not their sum.
             self._excess += len(result) - _MARKED_GROWTH * size_of(text)
@@ -126,7 +144,7 @@ class Batch:
                     f"the reply would be too large: its marks are over the limit of "
                     f"{MAX_MARK_BYTES >> 20} MiB; send less text, or shorten 'pre' and 'post'"
                 )
-            if (done := done + CALL_BYTES + size_of(text)) > PIECE_BYTES:
+            if (done := done + CALL_BYTES + weight * size_of(text)) > PIECE_BYTES:
                 done = 0
                 yield
 

@@ -1,46 +1,40 @@
-"""One request's highlighting, from the query and a text to the marked text and its snippets."""
+"""From a query and a text to the marked text and its snippets, in steps of bounded work."""
 
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
-
-import numpy as np
 
 from irseg.analyzer import Analyzer
 from irseg.errors import InputError
-from irseg.highlight.hits import COLUMNS, add_hit, clear_hits, find_hits, merge_hits
-from irseg.highlight.marks import insert_marks, source_bounds
-from irseg.highlight.matcher import Matcher
-from irseg.highlight.pinyin import read_aloud
-from irseg.highlight.query import plan
-from irseg.highlight.snippets import best_passages, score_passages
-from irseg.highlight.tokens import fold_latin, key_by_sound, split_parts, tokenize
+from irseg.highlight.hits import PIECE, Collector, begin_piece, take_hits
+from irseg.highlight.marks import Marks, plain_bounds, source_bounds
+from irseg.highlight.matcher import MATCHER_KERNELS, Matcher, Query
+from irseg.highlight.pieces import PagePieces, PlainPieces, in_parts, overlap
+from irseg.highlight.query import list_patterns, plan, share_of
+from irseg.highlight.snippets import Passages, score_passages
 from irseg.jit import Array, entry
 from irseg.model.tables import Model
-from irseg.results import Result, Shape
-from irseg.search.synonyms import Synonyms, single_spaced
-from irseg.text.alphabet import from_code_points
+from irseg.results import Result
+from irseg.search.synonyms import Synonyms
+from irseg.text.document import MAX_CHARACTERS
 from irseg.text.objects import make_pairs
-from irseg.text.offsets import CODE_POINT, offsets_in
-from irseg.workspace import REUSED_CAPACITY, Workspace
+from irseg.workspace import Workspace
 
 MAX_MARK = 256  # characters in `pre` or `post`, which are repeated for every hit
 MAX_SNIPPETS = 100
-# Marks are the one part of a result that the text's size does not bound well. This is room for
-# over two million of the default kind, with their spans.
-MAX_MARK_BYTES = 64 << 20
-_SPAN_BYTES = 11
+# Each text in progress has a desk of a few megabytes. Those of a burst are not all kept.
+_IDLE_DESKS = 8
 
 HIGHLIGHT_KERNELS = (
-    find_hits,
-    tokenize,
-    read_aloud,
+    *MATCHER_KERNELS,
+    list_patterns,
+    share_of,
+    begin_piece,
+    take_hits,
+    plain_bounds,
     source_bounds,
-    merge_hits,
     score_passages,
-    fold_latin,
-    split_parts,
-    key_by_sound,
-    add_hit,
-    clear_hits,
     make_pairs,
 )
 
@@ -64,86 +58,137 @@ class Options(NamedTuple):
         return self
 
 
-class Highlighter:
-    def __init__(self, model: Model, synonyms: Synonyms) -> None:
-        self._model, self._synonyms = model, synonyms
-        # Popping and appending are atomic, so threads need no lock.
-        self._idle: list[tuple[Workspace, Workspace, Matcher]] = []
+class Highlighted(NamedTuple):
+    stretches: Iterator[tuple[str, list[int]]]  # as `Marks.written` makes them, on demand
+    snippets: list[str]
 
-    def highlight(self, analyzer: Analyzer, text: str, query: str, options: Options) -> Result:
+
+class Desk:
+    """The memory for working on one query or text."""
+
+    def __init__(self, model: Model) -> None:
+        self.work, self.hits, self.plain = Workspace.create(model), Collector(), PlainPieces()
+        self.matcher = Matcher(self.work, self.hits)
+
+    @cached_property
+    def page(self) -> PagePieces:
+        return PagePieces()
+
+
+class Desks:
+    """Popping and appending are atomic, so threads need no lock.
+
+    Work that fails or is abandoned leaves its desk in no known state, and does not give it back.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.idle: deque[Desk] = deque(maxlen=_IDLE_DESKS)
+
+    def borrow(self) -> Desk:
         try:
-            reused = self._idle.pop()
+            return self.idle.pop()
         except IndexError:
-            asked, read = Workspace.create(self._model), Workspace.create(self._model)
-            reused = asked, read, Matcher(asked, read, REUSED_CAPACITY)
-        asked, read, matcher = reused
-        read = read.holding(text, options.html)
-        if read is not reused[1]:
-            matcher = Matcher(asked, read, read.length)
-        patterns = self._plan(analyzer, asked, query)
-        hits = matcher.match(patterns, options.fuzzy, options.phonetic, analyzer.user)
+            return Desk(self.model)
 
-        if read.source is None:
-            bounds = hits[:, :2].ravel()
-        else:
-            bounds = entry(source_bounds)(
-                self._model.alphabet.address,
-                read.document.address,
-                read.source.address,
-                hits.ravel(),
-            )
-            # A title is not a passage of the page.
-            hits = hits[read.source.markable[hits[:, 0]] != 0]
-        _check_size(len(bounds) // 2, options)
-        offsets = in_unit = bounds.tolist()
-        if options.unit != CODE_POINT:
-            in_unit = offsets_in(options.unit, text, bounds).tolist()
+
+class Highlighter:
+    """One query with its options, ready for any number of texts and threads."""
+
+    piece = PIECE  # A smaller one gives the same results.
+
+    def __init__(
+        self, desks: Desks, analyzer: Analyzer, synonyms: Synonyms, query: str, options: Options
+    ) -> None:
+        self._desks, self._analyzer, self._options = desks, analyzer, options
+        desk = desks.borrow()
+        patterns = plan(desk.work, analyzer, synonyms, query)
+        self._query: Query = desk.matcher.prepare(patterns, options.phonetic, analyzer.user)
+        desks.idle.append(desk)
+
+    def highlight(self, text: str) -> Result:
+        """Run through all the steps."""
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"the text has over {MAX_CHARACTERS:,} characters")
+        (outcome,) = filter(None, self.steps(in_parts(text)))
+        marked, bounds = [], []
+        for stretch, inside in outcome.stretches:
+            marked.append(stretch)
+            bounds += inside
+        spans = entry(make_pairs)(bounds, len(bounds))
+        return {"marked": "".join(marked), "spans": spans, "snippets": outcome.snippets}
+
+    def steps(self, parts: Sequence[str]) -> Iterator[Highlighted | None]:
+        """Yield None after each step of bounded work, and at last the outcome.
+
+        The text is given as short strings that follow each other.
+        """
+        options = self._options
+        marks, found = Marks(options.pre, options.post), self._query.nothing_found()
+        passages = Passages() if options.snippets else None
+        if any(parts):
+            desk = self._desks.borrow()
+            if not (yield from self._read(desk, parts, found, marks, passages, options.fuzzy)):
+                yield from self._read(desk, parts, found, marks, passages, False)
+            self._desks.idle.append(desk)
+        snippets = []
+        if passages:
+            for snippet in passages.best(
+                options.snippets, self._analyzer, options.pre, options.post
+            ):
+                snippets.append(snippet)
+                yield None
         escaped = options.escape and not options.html
-        result = {
-            "marked": insert_marks(text, offsets, options.pre, options.post, escaped),
-            "spans": entry(make_pairs)(in_unit, len(in_unit)),
-            "snippets": [],
-        }
-        if options.snippets and len(hits):
-            visible = from_code_points(read.document.chars[: read.length]) if options.html else text
-            result["snippets"] = _snippets(analyzer, visible, hits, options)
-        self._idle.append(reused)
-        return result
+        yield Highlighted(marks.written(parts, escaped, options.unit), snippets)
 
-    def _plan(self, analyzer: Analyzer, work: Workspace, query: str) -> Array:
-        """Return the patterns, and leave their text in `work`."""
-        folded = ""
-        if self._synonyms:
-            query = single_spaced(query)
-            folded = self._model.alphabet.fold_text(query)
-        count, _ = work.holding(query).find_words(analyzer.user, analyzer.method, True)
-        starts, ends = (
-            work.integers(each, count) for each in (work.document.starts, work.document.ends)
-        )
-        text, rows = plan(query, zip(starts, ends, strict=True), folded, self._synonyms)
-        if text is not query:
-            work.holding(text)
-        return np.array(rows, np.int64).reshape(-1, COLUMNS)
+    def _read(
+        self,
+        desk: Desk,
+        parts: Sequence[str],
+        found: Array,
+        marks: Marks,
+        passages: Passages | None,
+        may_survey: bool,
+    ) -> Generator[None, None, bool]:
+        """Go through the pieces, and return whether their hits were kept.
 
+        A pattern has inexact hits only if the whole text has no exact one. So a text of several
+        pieces is first surveyed, until `found` settles that for every pattern.
+        """
+        query, options, work, matcher = self._query, self._options, desk.work, desk.matcher
+        page = desk.page if options.html else None
+        pieces = page or desk.plain
+        pieces.open(parts)
+        start, is_last, is_survey = 0, False, False
+        while not is_last:
+            while not pieces.read_to(start + self.piece):
+                yield
+            is_last = pieces.load(work, start, start + self.piece)
+            matcher.tokenize()
+            resume = settled = work.length
+            if not is_last:
+                resume, settled = overlap(matcher.token_starts(), work.length, self._longest_hit)
+                is_survey = is_survey or (may_survey and query.may_be_inexact(found))
+            entry(begin_piece)(desk.hits.address, start, settled, is_last)
+            yield from matcher.match(query, found, options.fuzzy and not is_survey)
+            if is_survey and not query.may_be_inexact(found):
+                desk.hits.clear()
+                break
+            hits, certain = entry(take_hits)(desk.hits.address, resume)
+            if not is_survey:
+                if page:
+                    marks.add_in_page(hits, page, self._desks.model.alphabet)
+                else:
+                    marks.add_plain(hits)
+                if passages:
+                    passages.add(hits, pieces, certain)
+            if not is_last:
+                pieces.drop(certain)
+                start += resume
+                yield
+        pieces.close()
+        return not is_survey
 
-def _check_size(marks: int, options: Options) -> None:
-    each = len((options.pre + options.post).encode("utf-8", "surrogatepass")) + _SPAN_BYTES
-    if marks * each > MAX_MARK_BYTES:
-        raise InputError(
-            f"the result would be too large: {marks:,} marks of {each:,} bytes are over the limit "
-            f"of {MAX_MARK_BYTES >> 20} MiB; give less text, or shorten 'pre' and 'post'"
-        )
-
-
-def _snippets(analyzer: Analyzer, text: str, hits: Array, options: Options) -> list[str]:
-    def word_bounds(part: str) -> list[int]:
-        words = analyzer.words(part, Shape(True, CODE_POINT, False), None)
-        return sorted({*words["starts"], *words["ends"]})
-
-    snippets, starts, ends = [], hits[:, 0].copy(), hits[:, 1].copy()
-    for start, end in best_passages(text, hits, options.snippets, word_bounds):
-        inside = hits[ends.searchsorted(start, "right") : starts.searchsorted(end), :2]
-        bounds = inside.clip(start, end).ravel() - start
-        marked = insert_marks(text[start:end], bounds.tolist(), options.pre, options.post, True)
-        snippets.append(marked)
-    return snippets
+    @cached_property
+    def _longest_hit(self) -> int:
+        return self._query.longest_hit()

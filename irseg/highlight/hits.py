@@ -1,170 +1,194 @@
-"""Finding the hits of each of a query's patterns, and merging them."""
+"""Collecting the hits of one piece after another, and handing them on merged and in order.
 
-import math
+Nothing here knows how a hit was found. Hits come in with offsets in their piece, and go out with
+offsets in the text.
+"""
+
 from typing import Annotated
 
 import numpy as np
 
-from irseg.highlight.alignment import NO_HIT, WORD_BITS, Sightings, scan, trace_minima
-from irseg.highlight.tokens import KEYS, STOP, Tokens
-from irseg.jit import I32, I64, U16, Array, Bundle, as_int, inline, kernel
+from irseg.jit import I32, I64, U8, Array, Bundle, as_int, inline, kernel
 
-# A pattern's columns: its span in the query's text, its kind, the bits that stand for its share
-# of the query, whether it must not be taken apart, and whether the text has an exact hit of it.
-START, END, KIND, SHARE, IS_LITERAL, IS_FOUND, COLUMNS = range(7)
-Patterns = Annotated[Array, np.dtype(("<i8", COLUMNS))]
-# Kinds. A query of one part has no WHOLE.
-WHOLE, PART, WORD, SYNONYM = range(4)
+PIECE = 1 << 15  # the most characters that are matched at a time
 
-# Modes. PARTS is EXACT over tokens that have been taken apart.
-PARTS, EXACT, FUZZY = range(3)
+# `share` has the bits that stand for the parts of the query that it shows.
+HIT = np.dtype([("start", "<i4"), ("end", "<i4"), ("share", "<i8")])
+Hits = Annotated[Array, HIT]
 
-# The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
-SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
+# Arrays by character are rings, since what is still open lies in this piece or the one before.
+_RING = 2 * PIECE
+_SLOT = _RING - 1
+_FREE, _CHOSEN, _CONTESTED = range(3)
+_END_BITS = 32
+_END = (1 << _END_BITS) - 1
 
-_SENTENCE_JUMP = 1 << 20  # more than any pattern's errors
+_WAITING = np.dtype([("contest", "<i4"), ("start", "<i4"), ("rank", "<i8")])
+_PROGRESS = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "origin",  # of the piece
+            "owned_from",  # The piece answers for the hits that end after this, and by `owned_to`.
+            "owned_to",
+            "is_last",
+            "proposed",  # the number of `ranks`
+            "waiting",
+            "handed_on",  # where the hits that have gone out stop
+            "run_end",  # the furthest that any of them reached
+        )
+    ]
+)
 
 
-class Hits(Bundle):
-    """By character of the text. Hits are written at their start, so overlaps cost nothing."""
+class Collector(Bundle):
+    """Hits are written at their start, so overlaps cost nothing."""
 
-    reach: I32  # the end of the longest hit that starts here, or 0
+    progress: Annotated[Array, _PROGRESS]
+    reach: I32  # by character: the end of the longest hit that starts here, or 0
     shares: I64
-    taken: I32  # by sighting: is it in a chosen inexact hit?
-    seen: Sightings
-    symbols: U16  # by key: which of the query's tokens has it; zero between calls
+    ranks: I64  # of the proposed hits, with the end in the low bits
+    starts: I32  # by character: the start of the proposed hit that ends here
+    claims: U8  # by character; free between contests
+    waiting: Annotated[Array, _WAITING]  # proposed hits that a later piece may yet beat
 
-    def __init__(self, capacity: int) -> None:
-        size = capacity + 1
-        arrays = self.allocate(reach=size, shares=size, taken=size)
-        super().__init__(**arrays, seen=Sightings(capacity), symbols=np.zeros(KEYS, np.uint16))
+    def __init__(self) -> None:
+        super().__init__(
+            progress=np.zeros(1, _PROGRESS),
+            reach=np.zeros(_RING, np.int32),
+            claims=np.zeros(_RING, np.uint8),
+            **self.allocate(shares=_RING, ranks=_RING, starts=_RING, waiting=_RING),
+        )
+
+    def clear(self) -> None:
+        """Forget the hits of a text that is left before its end."""
+        self.reach.fill(0)
+
+
+@kernel
+def begin_piece(hits: Collector, origin: int, settled: int, is_last: bool) -> None:
+    """Take the hits that end by `settled`, but for those that an earlier piece has had."""
+    progress = hits.progress[0]
+    if origin == 0:
+        progress.owned_to = progress.handed_on = progress.run_end = progress.waiting = 0
+    progress.origin, progress.is_last, progress.owned_from = origin, is_last, progress.owned_to
+    progress.owned_to = max(progress.owned_to, origin + settled)
 
 
 @inline
-def allowed_errors(size: int) -> int:
-    ratio = -math.log(SHORT_SIMILARITY if size < SHORT_PATTERN else SIMILARITY)
-    return int(size * ratio / (1 + ratio))
+def settled_length(hits: Collector) -> int:
+    return as_int(hits.progress[0].owned_to - hits.progress[0].origin)
+
+
+@inline
+def is_owned(hits: Collector, end: int) -> bool:
+    """Near its edges a piece lacks context, so its neighbours answer for the hits there."""
+    progress = hits.progress[0]
+    return bool(progress.owned_from < progress.origin + end <= progress.owned_to)
+
+
+@inline
+def add_hit(hits: Collector, start: int, end: int, share: int) -> None:
+    origin = hits.progress[0].origin
+    _record(hits, origin + start, origin + end, share)
+
+
+@inline
+def _record(hits: Collector, start: int, end: int, share: int) -> None:
+    slot = start & _SLOT
+    hits.shares[slot] = share | (hits.shares[slot] if hits.reach[slot] else 0)
+    hits.reach[slot] = max(hits.reach[slot], end)
+
+
+@inline
+def propose_hit(hits: Collector, start: int, end: int, cost: int) -> None:
+    """Enter a hit in the next contest. No two may have the same end."""
+    origin = hits.progress[0].origin
+    _enter(hits, origin + start, cost << _END_BITS | origin + end)
+
+
+@inline
+def _enter(hits: Collector, start: int, rank: int) -> None:
+    progress = hits.progress[0]
+    hits.ranks[progress.proposed], hits.starts[rank & _SLOT] = rank, start
+    progress.proposed += 1
 
 
 @kernel
-def clear_hits(hits: Hits, length: int) -> None:
-    for at in range(length):
-        hits.reach[at] = 0
+def choose_hits(hits: Collector, contest: int, frontier: int, share: int) -> None:
+    """Add the proposed hits that overlap none added before: the cheapest first, then the earliest.
 
-
-@kernel
-def add_hit(hits: Hits, start: int, end: int, share: int) -> None:
-    hits.shares[start] = share | (hits.shares[start] if hits.reach[start] else 0)
-    hits.reach[start] = max(hits.reach[start], end)
-
-
-@kernel
-def find_hits(query: Tokens, patterns: Patterns, text: Tokens, mode: int, hits: Hits) -> None:
-    """Add each pattern's exact hits, and then, if FUZZY, the inexact ones of those with none."""
-    size, seen = as_int(query.counts[0]), hits.seen
-    symbols = np.empty(size, np.int32)
-    count = _sight(query, text, hits, symbols)
-    blocks = size // WORD_BITS + 1
-    masks, column = np.zeros((size + 1) * blocks, np.int64), np.empty(size + 2, np.int64)
-    has_every_part = True
-    for pattern in patterns:
-        first, stop = _token_range(query, pattern)
-        is_sought = first < stop and not (mode == PARTS and pattern[IS_LITERAL])
-        if is_sought and scan(symbols[first:stop], as_int(0), seen, count, masks, column) == 0:
-            pattern[IS_FOUND] = 1
-            _add_exact_hits(text, count, stop - first, pattern[SHARE], hits)
-        has_every_part &= pattern[IS_FOUND] != 0 or pattern[KIND] != PART
-    for pattern in patterns:
-        if mode != FUZZY or pattern[IS_FOUND] or pattern[KIND] == SYNONYM:
+    Later pieces go on with the same `contest`, with hits that start at `frontier` or after. A hit
+    that those could beat, or whose better rival they could beat, waits for the next piece.
+    """
+    progress, kept = hits.progress[0], 0
+    for index in range(progress.waiting):
+        entrant = hits.waiting[index]
+        if entrant.contest == contest:
+            _enter(hits, as_int(entrant.start), entrant.rank)
+        else:
+            hits.waiting[kept] = entrant
+            kept += 1
+    ranks = hits.ranks[: progress.proposed]
+    if len(ranks) > 1:
+        ranks.sort()
+    claimed_from, claimed_to = progress.owned_to, 0
+    for rank in ranks:
+        start, end = as_int(hits.starts[rank & _SLOT]), rank & _END
+        claim = _claim_on(hits, start, end)
+        if claim == _CHOSEN:
             continue
-        first, stop = _token_range(query, pattern)
-        limit = allowed_errors(stop - first)
-        if limit and scan(symbols[first:stop], limit, seen, count, masks, column) != NO_HIT:
-            trace_minima(symbols[first:stop], limit, seen, count, column)
-            # Where each part stands intact, the whole query may not bring in a variant of one.
-            intact_size = stop - first if pattern[KIND] == WHOLE and has_every_part else 0
-            _choose_hits(text, count, intact_size, pattern[SHARE], hits)
+        is_open = claim == _CONTESTED or end > progress.origin + frontier
+        if is_open and not progress.is_last and start >= progress.origin and kept < _RING:
+            entrant, claim = hits.waiting[kept], _CONTESTED
+            entrant.contest, entrant.start, entrant.rank = contest, start, rank
+            kept += 1
+        else:
+            claim = _CHOSEN
+            _record(hits, start, end, share)
+        for at in range(start, end):
+            hits.claims[at & _SLOT] = claim
+        claimed_from, claimed_to = min(claimed_from, start), max(claimed_to, end)
+    for at in range(claimed_from, claimed_to):
+        hits.claims[at & _SLOT] = _FREE
+    progress.proposed, progress.waiting = 0, kept
 
 
 @inline
-def _add_exact_hits(text: Tokens, count: int, size: int, share: int, hits: Hits) -> None:
-    for last in range(count):
-        if hits.seen.errors[last] == 0:
-            token = hits.seen.tokens[last]
-            add_hit(hits, as_int(text.starts[token + 1 - size]), as_int(text.ends[token]), share)
-
-
-@inline
-def _sight(query: Tokens, text: Tokens, hits: Hits, symbols: I32) -> int:
-    """Number the query's distinct tokens from 1, and list where the text has them."""
-    table, seen = hits.symbols, hits.seen
-    for token in range(len(symbols)):
-        table[query.keys[token]] = token + 1
-    table[STOP] = 0
-    for token in range(len(symbols)):
-        symbols[token] = table[query.keys[token]]
-    count = place = 0
-    for token in range(text.counts[0]):
-        key = text.keys[token]
-        place += 1 + _SENTENCE_JUMP * (key == STOP)
-        seen.symbols[count], seen.tokens[count], seen.places[count] = table[key], token, place
-        count += table[key] != 0
-    for token in range(len(symbols)):
-        table[query.keys[token]] = 0
-    return count
+def _claim_on(hits: Collector, start: int, end: int) -> int:
+    if hits.claims[(end - 1) & _SLOT] == _CHOSEN:
+        return _CHOSEN
+    claim = _FREE
+    for at in range(start, end):
+        if hits.claims[at & _SLOT] == _CHOSEN:
+            return _CHOSEN
+        claim |= hits.claims[at & _SLOT]
+    return claim
 
 
 @kernel
-def _token_range(query: Tokens, pattern: I64) -> tuple[int, int]:
-    """A pattern's tokens. It has none if a sentence ends in it, or if it is a lone character."""
-    start, end, first, stop = pattern[START], pattern[END], 0, 0
-    for token in range(query.counts[0]):
-        if query.starts[token] < end and start < query.ends[token] and query.keys[token] != STOP:
-            if stop == 0:
-                first = token
-            elif stop != token:
-                return 0, 0
-            stop = token + 1
-    is_character = stop - first == 1 and query.ends[first] - query.starts[first] == 1
-    if is_character and pattern[KIND] == WORD:
-        return 0, 0
-    return first, stop
+def take_hits(hits: Collector, resume: int) -> tuple[Hits, int]:
+    """The runs of hits that touch, as far as they are certain, and the offset where that is.
 
-
-@kernel
-def _choose_hits(text: Tokens, count: int, intact_size: int, share: int, hits: Hits) -> None:
-    """Take the minima that overlap none taken before: the fewest errors first, then the longest."""
-    seen, found = hits.seen, 0
-    ranked = np.empty(count, np.int64)
-    for last in range(count):
-        hits.taken[last] = 0
-        if seen.errors[last] != NO_HIT:
-            length = seen.tokens[last] - seen.tokens[seen.firsts[last]] + 1
-            if intact_size == 0 or length - seen.errors[last] == intact_size:
-                ranked[found] = (seen.errors[last] * 0x10000 - length) << 32 | last
-                found += 1
-    ranked[:found].sort()
-    for rank in ranked[:found]:
-        last = rank & 0xFFFFFFFF
-        first = clear = as_int(seen.firsts[last])
-        while clear <= last and not hits.taken[clear] | hits.taken[last]:
-            clear += 1
-        if clear > last:
-            for sighting in range(first, last + 1):
-                hits.taken[sighting] = 1
-            start, end = text.starts[seen.tokens[first]], text.ends[seen.tokens[last]]
-            add_hit(hits, as_int(start), as_int(end), share)
-
-
-@kernel
-def merge_hits(hits: Hits, length: int) -> I64:
-    """The start, end and share of the query of each run of hits that touch, one after another."""
-    merged, count, end = np.empty(3 * (length // 2 + 1), np.int64), 0, -1
-    for at in range(length):
-        if hits.reach[at]:
+    The next piece starts at `resume` in this one. A run that goes on is cut short, and its rest
+    comes first next time.
+    """
+    progress = hits.progress[0]
+    first, stop = progress.handed_on, progress.origin + resume
+    for index in range(progress.waiting):
+        stop = min(stop, hits.waiting[index].start)
+    runs, count, end = np.empty((stop - first) // 2 + 2, HIT), 0, -1
+    if first < min(stop, progress.run_end):
+        count, end = 1, progress.run_end
+        runs[0].start, runs[0].end, runs[0].share = first, min(end, stop), 0
+    for at in range(first, stop):
+        slot = at & _SLOT
+        if hits.reach[slot]:
             if at > end:
-                merged[count], merged[count + 2] = at, 0
-                count += 3
-            merged[count - 2] = end = max(end, hits.reach[at])
-            merged[count - 1] |= hits.shares[at]
-    return merged[:count]
+                runs[count].start, runs[count].share = at, 0
+                count += 1
+            end, hits.reach[slot] = max(end, hits.reach[slot]), 0
+            runs[count - 1].end = min(end, stop)
+            runs[count - 1].share |= hits.shares[slot]
+    progress.handed_on, progress.run_end = stop, max(progress.run_end, end)
+    return runs[:count], stop

@@ -1,45 +1,155 @@
-"""Putting marks into text, by offset and never by substitution."""
+"""Turning hits into marks, and putting marks into text by offset and never by substitution."""
 
-from collections.abc import Sequence
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import pairwise
 
 import numpy as np
 
+from irseg.errors import InputError
+from irseg.highlight.hits import Hits
+from irseg.html.reader import PageWindow
 from irseg.html.source import SourceMap
-from irseg.jit import I32, I64, kernel
+from irseg.jit import I32, Array, as_int, entry, kernel
 from irseg.text.alphabet import SPACE, Alphabet, kind_of
 from irseg.text.document import Document
+from irseg.text.offsets import CODE_POINT, offsets_in
+
+# Marks are the one part of a result that the text's size does not bound well. This is room for
+# over two million of the default kind, with their spans.
+MAX_MARK_BYTES = 64 << 20
+_SPAN_BYTES = 11
+_BOUNDS_AT_A_TIME = 4096
+_NOWHERE = -1
+
+
+class TooManyMarksError(InputError):
+    def __init__(self, mark_bytes: int) -> None:
+        super().__init__(mark_bytes)
+        self.mark_bytes, self.most_marks = mark_bytes, MAX_MARK_BYTES // mark_bytes
+
+    def __str__(self) -> str:
+        return (
+            f"the result would be too large: over {self.most_marks:,} marks of "
+            f"{self.mark_bytes:,} bytes pass the limit of {MAX_MARK_BYTES >> 20} MiB; "
+            "give less text, or shorten 'pre' and 'post'"
+        )
+
+
+class Marks:
+    """The marks of one text, at eight bytes each. Refuses them as soon as there are too many."""
+
+    def __init__(self, pre: str, post: str) -> None:
+        self._pre, self._post = pre, post
+        self._mark_bytes = len((pre + post).encode("utf-8", "surrogatepass")) + _SPAN_BYTES
+        # The end of a mark that is not there, and then the start and the end of each in turn.
+        self._bounds = array("i", (_NOWHERE,))
+        self._reached = self._hit_end = _NOWHERE
+
+    def add_plain(self, hits: Array) -> None:
+        self._extend(entry(plain_bounds)(hits, self._bounds.pop()))
+
+    def add_in_page(self, hits: Array, page: PageWindow, alphabet: Alphabet) -> None:
+        where = alphabet.address, page.text.address, page.source.address, page.origin
+        bounds, self._reached, self._hit_end = entry(source_bounds)(
+            *where, hits, self._bounds.pop(), self._reached, self._hit_end
+        )
+        self._extend(bounds)
+
+    def _extend(self, bounds: Array) -> None:
+        self._bounds.frombytes(bounds.tobytes())
+        if len(self._bounds) // 2 * self._mark_bytes > MAX_MARK_BYTES:
+            raise TooManyMarksError(self._mark_bytes)
+
+    def written(
+        self, parts: Sequence[str], escaped: bool, unit: int
+    ) -> Iterator[tuple[str, list[int]]]:
+        """Stretches of the marked text, each with the bounds in it, in `unit` and from the start.
+
+        A mark may open in one stretch and close in another.
+        """
+        bounds, first, origin, unit_origin = self._bounds, 1, 0, 0
+        for part in parts:
+            at, part_end = origin, origin + len(part)
+            while at < part_end:
+                stop = bisect_right(bounds, part_end, first)
+                end = part_end
+                if stop > first + _BOUNDS_AT_A_TIME:
+                    stop = first + _BOUNDS_AT_A_TIME
+                    end = bounds[stop - 1]
+                text = part[at - origin : end - origin]
+                offsets = inside = bounds[first:stop].tolist()
+                if at:
+                    inside = [bound - at for bound in offsets]
+                if unit != CODE_POINT:
+                    in_unit = offsets_in(unit, text, np.array([*inside, len(text)]))
+                    *offsets, unit_origin = (in_unit + unit_origin).tolist()
+                tags = (self._pre, self._post) if first % 2 else (self._post, self._pre)
+                yield insert_marks(text, inside, *tags, escaped), offsets
+                at, first = end, stop
+            origin = part_end
 
 
 @kernel
-def source_bounds(alphabet: Alphabet, text: Document, source: SourceMap, hits: I64) -> I32:
-    """The start and end of each mark in the source. A hit closes before a tag and reopens after."""
-    size = 0
-    for hit in range(0, len(hits), 3):
-        size += 2 * (hits[hit + 1] - hits[hit])
-    bounds, count = np.empty(size, np.int32), 0
-    for hit in range(0, len(hits), 3):
-        reached = -1  # how far the open mark could stretch, white space included
-        for at in range(hits[hit], hits[hit + 1]):
-            continues = source.starts[at] <= max(reached, bounds[count - 1] if count else -1)
+def plain_bounds(hits: Hits, last_end: int) -> I32:
+    """The end of the last mark, which may have moved, then the start and end of each new one."""
+    bounds, count = np.empty(1 + 2 * len(hits), np.int32), 1
+    bounds[0] = last_end
+    for hit in hits:
+        if hit.start > bounds[count - 1]:
+            bounds[count] = hit.start
+            count += 2
+        bounds[count - 1] = hit.end
+    return bounds[:count]
+
+
+@kernel
+def source_bounds(
+    alphabet: Alphabet,
+    text: Document,
+    source: SourceMap,
+    origin: int,
+    hits: Hits,
+    last_end: int,
+    reached: int,
+    hit_end: int,
+) -> tuple[I32, int, int]:
+    """As `plain_bounds`, in a page's source. A hit closes before a tag and reopens after it.
+
+    `reached` is how far the open mark could stretch, white space included, and `hit_end` is where
+    the last hit ended. Both are returned for the next call.
+    """
+    size = 1
+    for hit in hits:
+        size += 2 * (hit.end - hit.start)
+    bounds, count = np.empty(size, np.int32), 1
+    bounds[0] = last_end
+    for hit in hits:
+        if hit.start > hit_end:
+            reached = _NOWHERE
+        hit_end = as_int(hit.end)
+        for at in range(hit.start - origin, hit.end - origin):
+            continues = source.starts[at] <= max(reached, bounds[count - 1])
             if not source.markable[at]:
-                reached = -1
+                reached = _NOWHERE
             elif kind_of(alphabet, text.chars[at]) == SPACE:
-                reached = source.ends[at] if continues else -1
+                reached = source.ends[at] if continues else _NOWHERE
             else:
                 if not continues:
                     bounds[count] = source.starts[at]
                     count += 2
                 bounds[count - 1] = reached = source.ends[at]
-    return bounds[:count]
+    return bounds[:count], reached, hit_end
 
 
 def insert_marks(text: str, bounds: Sequence[int], pre: str, post: str, escaped: bool) -> str:
-    """`bounds` holds the start and the end of each mark in turn."""
+    """Put `pre` and `post` at the bounds in turn."""
     pieces = [text[start:end] for start, end in pairwise([0, *bounds, len(text)])]
     if escaped and ("&" in text or "<" in text or ">" in text or '"' in text or "'" in text):
         pieces = list(map(escape, pieces))
-    joined = [pre, "", post, ""] * (len(bounds) // 2)
-    joined[1::2] = pieces[1:]
-    return pieces[0] + "".join(joined)
+    joined = ["", pre, "", post] * (len(bounds) // 2 + 1)
+    del joined[2 * len(bounds) + 1 :]
+    joined[::2] = pieces
+    return "".join(joined)

@@ -1,23 +1,18 @@
-"""Running a query's patterns over a text, once for each way in which tokens can be equal."""
+"""Matching one piece: a query's patterns are sought once for each way in which tokens can be equal.
 
-from collections.abc import Callable
+This is all that knows what a token is and how it gets its key.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from irseg.highlight import hits as found
-from irseg.highlight.hits import (
-    EXACT,
-    FUZZY,
-    PARTS,
-    Hits,
-    add_hit,
-    clear_hits,
-    find_hits,
-    merge_hits,
-)
+from irseg.highlight.hits import PIECE, Collector
 from irseg.highlight.latin import LatinKeys, plain_letters
-from irseg.highlight.pinyin import find_typed, read_aloud
-from irseg.highlight.query import MAX_PATTERN_TEXT
+from irseg.highlight.pinyin import read_aloud
+from irseg.highlight.query import WORD
+from irseg.highlight.search import Search, find_hits, find_typed, place_patterns
 from irseg.highlight.tokens import (
     ANY_INITIAL,
     LATIN,
@@ -36,118 +31,173 @@ from irseg.workspace import Workspace
 # Longer than any word or name that people type in pinyin. It bounds the search's look-ahead.
 MAX_TYPED = 100
 
+MATCHER_KERNELS = (
+    find_hits,
+    find_typed,
+    place_patterns,
+    tokenize,
+    read_aloud,
+    fold_latin,
+    split_parts,
+    key_by_sound,
+)
 
-class Side:
-    """The query or the text: its characters, and its tokens in each of their forms."""
 
-    def __init__(self, work: Workspace, capacity: int) -> None:
-        self.work = work
-        self.tokens, self.parts, self.sounds = Tokens(capacity), Tokens(capacity), Tokens(capacity)
-        self.syllables: Array = np.empty(0, np.int32)  # by character
-        self._latin, self._numbers = Document(capacity), np.empty(capacity, np.int32)
+class Form(NamedTuple):
+    """The query under one way in which tokens can be equal."""
+
+    patterns: Array
+    keys: Array  # of its tokens, or the letters of typed pinyin
+    latin: dict[str, int]  # the key for each stem or sound that its Latin words have
+    initials: int
+
+
+class Query(NamedTuple):
+    """All that matching needs of a query. It never changes, so texts and threads can share it."""
+
+    user: UserWords
+    tokens: Form
+    parts: Form | None
+    sounds: Form | None
+    typed: Form | None
+
+    def longest_hit(self) -> int:
+        """In tokens."""
+        forms = [form.patterns for form in self[1:] if isinstance(form, Form)]
+        return max(int((each["tokens"] + each["errors"]).max(initial=0)) for each in forms)
+
+    def nothing_found(self) -> Array:
+        """A flag for each pattern, for whether a text has an exact hit of it."""
+        return np.zeros(len(self.tokens.patterns), np.uint8)
+
+    def may_be_inexact(self, found: Array) -> bool:
+        return bool(self.tokens.patterns["errors"][found == 0].any())
+
+
+class Matcher:
+    """Works on the query or the piece that `work` holds. For one text at a time."""
+
+    def __init__(self, work: Workspace, hits: Collector) -> None:
+        self._work, self._hits, self._search = work, hits, Search(hits)
         self._alphabet = work.model.alphabet.address
+        self._tokens, self._parts, self._sounds = Tokens(PIECE), Tokens(PIECE), Tokens(PIECE)
+        self._syllables: Array = np.empty(0, np.int32)  # by character
+        self._latin, self._numbers = Document(PIECE), np.empty(PIECE, np.int32)
+        self._keys = LatinKeys()
+
+    def prepare(self, patterns: Array, phonetic: bool, user: UserWords) -> Query:
+        has_latin = self.tokenize()
+        parts = sounds = typed = None
+        if has_latin:
+            self._split_parts()
+            parts = self._form(self._parts, patterns, self._keys.stem)
+        if phonetic:
+            self._read_aloud(user)
+            sounds = self._form(self._sounds, patterns, self._keys.sound if has_latin else None)
+            typed = self._typed_form(patterns) if has_latin else None
+        tokens = self._form(self._tokens, patterns, self._keys.stem if has_latin else None)
+        return Query(user, tokens, parts, sounds, typed)
 
     def tokenize(self) -> bool:
-        work = self.work
-        return bool(
-            entry(tokenize)(self._alphabet, work.document.address, work.length, self.tokens.address)
-        )
+        """The first step for each piece. Return whether any token is Latin."""
+        work, tokens = self._work, self._tokens.address
+        return bool(entry(tokenize)(self._alphabet, work.document.address, work.length, tokens))
 
-    def split_parts(self) -> None:
+    def token_starts(self) -> Array:
+        return self._tokens.starts[: self._tokens.counts[0]]
+
+    def match(self, query: Query, found: Array, inexact: bool) -> Iterator[None]:
+        """Give the piece's hits to the collector, and set `found` for those that are exact."""
+        rows = len(found)
+        # Every kind of exact hit comes before any inexact one, which it may rule out.
+        searches = []
+        if query.parts:
+            self._split_parts()
+            if self._key_latin(query.parts, self._parts, self._keys.stem):
+                searches.append((query.parts, self._parts, 0, 0, rows))
+            self._key_latin(query.tokens, self._tokens, self._keys.stem)
+        if query.sounds:
+            self._read_aloud(query.user)
+            self._key_latin(query.sounds, self._sounds, self._keys.sound)
+            searches.append((query.sounds, self._sounds, 0, 0, rows))
+        if query.typed:
+            yield from self._find_typed(query.typed, found, 2 * rows)
+        searches.append((query.tokens, self._tokens, 0, 0, 2 * rows if inexact else rows))
+        if query.sounds and inexact:
+            searches.append((query.sounds, self._sounds, rows, rows, 2 * rows))
+        find, search = entry(find_hits), self._search.address
+        for (patterns, keys, _, _), tokens, contests, step, stop in searches:
+            text = tokens.address
+            while (step := find(search, patterns, keys, text, found, contests, step, stop)) < stop:
+                yield
+
+    def _find_typed(self, form: Form, found: Array, contests: int) -> Iterator[None]:
+        given = self._hits.address, self._work.model.readings.address, form.patterns, form.keys
+        row = 0
+        while (row := entry(find_typed)(*given, self._syllables, found, contests, row)) < len(
+            found
+        ):
+            yield
+
+    def _split_parts(self) -> None:
         entry(split_parts)(
-            self._alphabet, self.work.document.address, self.tokens.address, self.parts.address
+            self._alphabet, self._work.document.address, self._tokens.address, self._parts.address
         )
 
-    def read_aloud(self, user: UserWords) -> None:
-        work = self.work
+    def _read_aloud(self, user: UserWords) -> None:
+        work = self._work
         words, _ = work.find_words(user, LEARNED, True)
-        self.syllables = entry(read_aloud)(
+        self._syllables = entry(read_aloud)(
             self._alphabet, work.model.readings.address, work.document.address, work.length, words
         )
-        entry(key_by_sound)(self.tokens.address, self.syllables, self.sounds.address)
+        entry(key_by_sound)(self._tokens.address, self._syllables, self._sounds.address)
 
-    def latin_words(self, tokens: Tokens, initials: int) -> tuple[list[str], int]:
+    def _form(self, tokens: Tokens, patterns: Array, key: Callable[[str], str] | None) -> Form:
+        """Give one key to the query's Latin words that `key` finds equal."""
+        latin: dict[str, int] = {}
+        initials = 0
+        if key:
+            words, initials = self._latin_words(tokens, ANY_INITIAL)
+            keys = [latin.setdefault(key(word), LATIN + 1 + len(latin)) for word in words]
+            tokens.keys.put(self._numbers[: len(keys)], keys)
+        placed, all_keys = entry(place_patterns)(tokens.address, patterns, tokens is self._parts)
+        return Form(placed, all_keys, latin, initials)
+
+    def _key_latin(self, form: Form, tokens: Tokens, key: Callable[[str], str]) -> bool:
+        """Give the piece's Latin words the query's keys. Tell whether any has one."""
+        words = self._latin_words(tokens, form.initials)[0] if form.latin else None
+        if not words:
+            return False
+        keys = {word: form.latin.get(key(word), LATIN) for word in set(words)}
+        tokens.keys.put(self._numbers[: len(words)], [keys[word] for word in words])
+        return max(keys.values()) > LATIN
+
+    def _latin_words(self, tokens: Tokens, initials: int) -> tuple[list[str], int]:
         count, found = entry(fold_latin)(
             self._alphabet,
-            self.work.document.address,
+            self._work.document.address,
             tokens.address,
             initials,
             self._latin.address,
             self._numbers,
         )
-        return self.work.strings(self._latin, count), found
+        return self._work.strings(self._latin, count), found
 
-    def set_keys(self, tokens: Tokens, keys: list[int]) -> None:
-        """Set the keys of the words that `latin_words` last gave."""
-        if keys:
-            tokens.keys.put(self._numbers[: len(keys)], keys)
-
-
-class Matcher:
-    """The memory for matching in texts of up to `capacity` characters. For one thread at a time."""
-
-    def __init__(self, query: Workspace, text: Workspace, capacity: int) -> None:
-        self._model = text.model
-        self._query, self._text = Side(query, MAX_PATTERN_TEXT), Side(text, capacity)
-        self._hits = Hits(capacity)
-        self._keys = LatinKeys()
-
-    def match(self, patterns: Array, fuzzy: bool, phonetic: bool, user: UserWords) -> Array:
-        """The merged hits in what the workspaces hold, as rows of start, end and share."""
-        query, text, hits, find = self._query, self._text, self._hits.address, entry(find_hits)
-        entry(clear_hits)(hits, text.work.length)
-        has_latin = query.tokenize()
-        text.tokenize()
-        # Every kind of exact hit comes before any inexact one, which it may rule out.
-        if has_latin:
-            query.split_parts()
-            text.split_parts()
-            if self._key_latin(query.parts, text.parts, self._keys.stem):
-                find(query.parts.address, patterns, text.parts.address, PARTS, hits)
-            self._key_latin(query.tokens, text.tokens, self._keys.stem)
-        if phonetic:
-            query.read_aloud(user)
-            text.read_aloud(user)
-            if has_latin:
-                self._key_latin(query.sounds, text.sounds, self._keys.sound)
-                self._add_typed(patterns)
-            find(query.sounds.address, patterns, text.sounds.address, EXACT, hits)
-        find(query.tokens.address, patterns, text.tokens.address, FUZZY if fuzzy else EXACT, hits)
-        if phonetic and fuzzy:
-            find(query.sounds.address, patterns, text.sounds.address, FUZZY, hits)
-        merged: Array = entry(merge_hits)(hits, text.work.length)
-        return merged.reshape(-1, 3)
-
-    def _key_latin(self, query: Tokens, text: Tokens, key: Callable[[str], str]) -> bool:
-        """Give one key to Latin words that `key` finds equal. Tell whether the text has any."""
-        asked, initials = self._query.latin_words(query, ANY_INITIAL)
-        numbers: dict[str, int] = {}
-        keys = {word: numbers.setdefault(key(word), LATIN + 1 + len(numbers)) for word in asked}
-        self._query.set_keys(query, [keys[word] for word in asked])
-        words, _ = self._text.latin_words(text, initials)
-        keys = {word: numbers.get(key(word), LATIN) for word in set(words)}
-        self._text.set_keys(text, [keys[word] for word in words])
-        return max(keys.values(), default=LATIN) > LATIN
-
-    def _add_typed(self, patterns: Array) -> None:
-        """Add the characters that a pattern spells in pinyin: yinyue, yin'yue or 音yue."""
-        readings, query, heard = self._model.readings, self._query.work, self._query.syllables
-        folded = self._model.alphabet.fold_all(query.document.chars[: query.length]).tolist()
+    def _typed_form(self, patterns: Array) -> Form:
+        """The letters of the patterns that may be pinyin: yinyue, yin'yue or 音yue."""
+        work, heard = self._work, self._syllables
+        folded = work.model.alphabet.fold_all(work.document.chars[: work.length]).tolist()
         spelt = [
-            readings.letters(sound).decode().strip() if sound else chr(char).strip("' -’")
-            for char, sound in zip(folded, heard, strict=True)
+            work.model.readings.letters(sound) if sound else chr(char).strip("' -’")
+            for char, sound in zip(folded, heard.tolist(), strict=True)
         ]
-        typed_in: dict[str, list[int]] = {}
-        for row, (start, end, kind, *_) in enumerate(patterns.tolist()):
+        placed, letters = patterns.copy(), bytearray()
+        for pattern in placed:
+            start, end = pattern["start"], pattern["end"]
             typed = plain_letters("".join(spelt[start:end]).replace("ü", "v"))
             is_pinyin = typed.isascii() and typed.isalpha() and len(typed) <= MAX_TYPED
-            if is_pinyin and not heard[start:end].all() and (end - start > 1 or kind != found.WORD):
-                typed_in.setdefault(typed, []).append(row)
-        letters = readings.letters(self._text.syllables)
-        add = entry(add_hit)
-        for typed, rows in typed_in.items():
-            share, hit = int(np.bitwise_or.reduce(patterns[rows, found.SHARE])), None
-            for hit in find_typed(typed, letters):
-                add(self._hits.address, *hit, share)
-            if hit:
-                patterns[rows, found.IS_FOUND] = 1
+            is_sought = end - start > 1 or pattern["kind"] != WORD
+            if is_pinyin and is_sought and not heard[start:end].all():
+                pattern["first"], pattern["tokens"] = len(letters), len(typed)
+                letters += typed.encode()
+        return Form(placed, np.frombuffer(letters, np.uint8), {}, 0)

@@ -1,12 +1,11 @@
 """How characters sound, without tones: for homophones, and for queries typed in pinyin."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I32, U16, Array, Bundle, inline, kernel
+from irseg.jit import I32, U8, U16, Array, Bundle, inline, kernel
 from irseg.lexicon.builder import build_trie
 from irseg.lexicon.trie import NOT_A_WORD, Cells, root_for, step
 from irseg.text.alphabet import Alphabet, fold
@@ -17,6 +16,7 @@ SILENT = 0
 _WIDTH = 7
 # The table ends with the basic Chinese block, so that a character can be its own code in the trie.
 _CHARACTERS = 0xA000
+_SPACE, _E, _U, _V = b" euv"
 
 
 class Readings(Bundle):
@@ -46,8 +46,8 @@ class Readings(Bundle):
             in_words=np.array([numbers[name] for w in unusual for name in words[w]], np.uint16),
         )
 
-    def letters(self, sounds: Array) -> bytes:
-        return self.syllables[sounds].tobytes()
+    def letters(self, sound: int) -> str:
+        return bytes(self.syllables[sound]).decode().strip()
 
 
 @kernel
@@ -81,9 +81,26 @@ def _code(alphabet: Alphabet, text: Document, at: int) -> int:
     return char if char < _CHARACTERS else 0
 
 
-def find_typed(typed: str, letters: bytes) -> Iterator[tuple[int, int]]:
-    """The runs of characters that spell `typed`, however it divides: xian is 先 and 西安."""
-    # Both lve and lue are usual for lüe.
-    pattern = " *".join(typed).replace("u *e", "[uv] *e").encode()
-    for match in re.finditer(b" " + pattern + b"(?![a-z])", letters):
-        yield match.start() // _WIDTH, (match.end() - 1) // _WIDTH + 1
+@inline
+def spelling_end(readings: Readings, typed: U8, sounds: I32, start: int) -> int:
+    """The end of the characters from `start` that spell `typed`, or else `start`.
+
+    It may divide in any way: xian is 先 and 西安.
+    """
+    matched = 0
+    for at in range(start, len(sounds)):
+        for place in range(1, _WIDTH):
+            letter = readings.syllables[sounds[at], place]
+            if letter == _SPACE:
+                break
+            if matched == len(typed):
+                return start
+            if letter != typed[matched]:
+                # Both lve and lue are usual for lüe.
+                is_before_e = matched + 1 < len(typed) and typed[matched + 1] == _E
+                if not (letter == _V and typed[matched] == _U and is_before_e):
+                    return start
+            matched += 1
+        if matched == len(typed):
+            return at + 1
+    return start

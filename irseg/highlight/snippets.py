@@ -6,64 +6,111 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from irseg.jit import I64, Array, entry, kernel
+from irseg.analyzer import Analyzer
+from irseg.highlight.hits import HIT, Hits
+from irseg.highlight.marks import insert_marks, plain_bounds
+from irseg.highlight.pieces import PagePieces, PlainPieces
+from irseg.jit import I32, Array, entry, kernel
 from irseg.jit.bits import count_bits
+from irseg.results import Shape
+from irseg.text.offsets import CODE_POINT
 
 # In characters: about two lines of a results page. Hits take up to the smaller share of that.
 PASSAGE, HIT_RANGE = 100, 80
 
 _SENTENCE_ENDS = re.compile(r"[。！？!?]+[”’」』）]*|\.(?=\s)|\n").finditer
 
-# The offsets at which the words of a text start or end.
-WordBounds = Callable[[str], list[int]]
+# The visible text between two offsets.
+Excerpt = Callable[[int, int], str]
+
+
+class Passages:
+    """The visible text and the hits of one piece after another, to choose from at the end."""
+
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self._offsets = [0]  # of each of those, and of their end
+        self._hits = bytearray()  # of HIT records
+        self._last_end, self._is_last_kept = -1, False
+
+    def add(self, hits: Array, pieces: PlainPieces | PagePieces, stop: int) -> None:
+        """Take the text up to `stop`, and the hits in it."""
+        self._texts.append(pieces.excerpt(self._offsets[-1], stop))
+        self._offsets.append(stop)
+        if not len(hits):
+            return
+        goes_on, self._last_end = hits["start"][0] == self._last_end, hits["end"][-1]
+        if goes_on:
+            if self._is_last_kept:
+                last = np.frombuffer(self._hits, HIT)[-1]
+                last["end"], last["share"] = hits["end"][0], last["share"] | hits["share"][0]
+                del last  # The bytes cannot grow while they are viewed.
+            hits = hits[1:]
+        if len(hits):
+            self._is_last_kept = True
+            if isinstance(pieces, PagePieces):
+                # A title is not a passage of the page.
+                is_kept = pieces.source.markable[hits["start"] - pieces.origin] != 0
+                hits, self._is_last_kept = hits[is_kept], is_kept[-1]
+            self._hits += hits.tobytes()
+
+    def best(self, count: int, analyzer: Analyzer, pre: str, post: str) -> Iterator[str]:
+        """Up to `count` marked passages that do not overlap, the best first."""
+        if not self._hits:
+            return
+        hits, length = np.frombuffer(self._hits, HIT), self._offsets[-1]
+        scores, starts, ends = entry(score_passages)(hits), hits["start"], hits["end"]
+        # The passages so far, between two empty ones at the text's ends.
+        taken = [(0, 0), (length, length)]
+        while len(taken) - 2 < count and scores[first := int(scores.argmax())] > 0:
+            start = int(starts[first])
+            after = bisect_left(taken, (start, length + 1))
+            low, high = taken[after - 1][1], taken[after][0]
+            last = max(first, bisect_right(ends, min(start + HIT_RANGE, high)) - 1)
+            opening, closing = _widen(self._excerpt, start, int(ends[last]), low, high, analyzer)
+            taken.insert(after, (opening, closing))
+            stop = bisect_left(starts, closing)
+            scores[bisect_left(starts, opening) : max(first + 1, stop)] = 0
+            inside = entry(plain_bounds)(hits[bisect_right(ends, opening) : stop], -1)[1:].tolist()
+            bounds = [min(max(bound, opening), closing) - opening for bound in inside]
+            yield insert_marks(self._excerpt(opening, closing), bounds, pre, post, True)
+
+    def _excerpt(self, start: int, stop: int) -> str:
+        offsets, text = self._offsets, ""
+        index = bisect_right(offsets, start) - 1
+        while index < len(self._texts) and offsets[index] < stop:
+            text += self._texts[index][max(start - offsets[index], 0) : stop - offsets[index]]
+            index += 1
+        return text
 
 
 @kernel
-def score_passages(hits: I64) -> I64:
+def score_passages(hits: Hits) -> I32:
     """Score the passage that starts at each hit: by its share of the query, then by its hits."""
-    scores = np.empty(len(hits) // 3, np.int64)
-    for first in range(len(scores)):
-        start, shares, longest, marked = hits[3 * first], 0, 0, 0
-        for hit in range(3 * first, len(hits), 3):
-            if hit > 3 * first and hits[hit + 1] > start + HIT_RANGE:
+    scores = np.empty(len(hits), np.int32)
+    for first in range(len(hits)):
+        shares = longest = marked = 0
+        for index in range(first, len(hits)):
+            hit = hits[index]
+            if index > first and hit.end > hits[first].start + HIT_RANGE:
                 break
-            shares |= hits[hit + 2]
-            longest = max(longest, count_bits(hits[hit + 2]))
-            marked += hits[hit + 1] - hits[hit]
+            shares |= hit.share
+            longest = max(longest, count_bits(hit.share))
+            marked += hit.end - hit.start
         scores[first] = (count_bits(shares) * 256 + longest) * 256 + min(marked, HIT_RANGE)
     return scores
 
 
-def best_passages(
-    text: str, hits: Array, count: int, word_bounds: WordBounds
-) -> Iterator[tuple[int, int]]:
-    """Yield the bounds of up to `count` passages that do not overlap, the best first."""
-    scores = entry(score_passages)(hits.ravel())
-    starts, ends = hits[:, 0].copy(), hits[:, 1].copy()
-    # The passages so far, between two empty ones at the text's ends.
-    taken = [(0, 0), (len(text), len(text))]
-    while len(taken) - 2 < count and len(scores) and scores[first := scores.argmax()] > 0:
-        start = int(starts[first])
-        after = bisect_left(taken, (start, len(text) + 1))
-        low, high = taken[after - 1][1], taken[after][0]
-        last = max(first, ends.searchsorted(min(start + HIT_RANGE, high), "right") - 1)
-        passage = _widen(text, start, int(ends[last]), low, high, word_bounds)
-        taken.insert(after, passage)
-        scores[
-            starts.searchsorted(passage[0]) : max(first + 1, starts.searchsorted(passage[1]))
-        ] = 0
-        yield passage
-
-
 def _widen(
-    text: str, start: int, end: int, low: int, high: int, word_bounds: WordBounds
+    excerpt: Excerpt, start: int, end: int, low: int, high: int, analyzer: Analyzer
 ) -> tuple[int, int]:
     """Add context to a range of hits: whole sentences if they fit, or else whole words."""
     origin = max(low, start - PASSAGE)
-    around = text[origin : min(high, start + 2 * PASSAGE)]
+    around = excerpt(origin, min(high, start + 2 * PASSAGE))
     sentences = [origin + match.end() for match in _SENTENCE_ENDS(around)]
     sentences = [low, *sentences, high]
-    words = [origin + bound for bound in word_bounds(around)]
+    cut = analyzer.words(around, Shape(True, CODE_POINT, False), None)
+    words = [origin + bound for bound in sorted({*cut["starts"], *cut["ends"]})]
     end = min(end, start + PASSAGE)
 
     spare = PASSAGE - (end - start)
@@ -73,9 +120,9 @@ def _widen(
     limit = opening + PASSAGE
     closing = sentences[bisect_right(sentences, limit) - 1]
     # The next block is about something else.
-    if (line_end := text.find("\n", end, closing)) >= 0:
-        closing = line_end
+    if (line_end := excerpt(end, closing).find("\n")) >= 0:
+        closing = end + line_end
     if closing < end:
         closing = words[bisect_right(words, limit) - 1]
-    passage = text[opening : closing if closing > start else end]
+    passage = excerpt(opening, closing if closing > start else end)
     return opening + len(passage) - len(passage.lstrip()), opening + len(passage.rstrip())

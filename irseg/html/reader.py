@@ -1,5 +1,7 @@
 """Feeding a page to the tokenizer, whole or as it arrives."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from irseg.html.source import SourceMap
@@ -56,6 +58,57 @@ class Reader:
                 source.address,
             )
         return at, int(state["length"])
+
+
+class PageWindow:
+    """A stretch of a page's visible text that moves on, with its way back to the source.
+
+    It has room for `capacity` characters from `origin`, which is where `text` and `source` start.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self._context, self._piece = Context(), Document(PIECE + LOOK_AHEAD)
+        room = capacity + 2 * PIECE
+        self.text, self.source = Document(room), SourceMap(room)
+        self._lengths = self._context.state["length"]
+        self.close()
+
+    def open(self, parts: Iterable[str]) -> None:
+        """Start on the page that these strings make up."""
+        self._context.reset()
+        self._rest: Iterator[str] = (
+            part[at : at + PIECE] for part in parts for at in range(0, len(part), PIECE)
+        )
+        self._next, self.origin, self.end = next(self._rest, ""), 0, 0
+
+    def close(self) -> None:
+        self._rest, self._next = iter(()), ""
+
+    def read_to(self, stop: int) -> bool:
+        """Read a little more. Return whether the text has ended or reached beyond `stop`."""
+        if self._next and self.end <= stop:
+            source, following = self._next, next(self._rest, "")
+            size = entry(read_plain)(self._piece.address, source)
+            consumed = entry(read_piece)(
+                self._context.address,
+                self._piece.address,
+                size,
+                not following,
+                self.text.address,
+                self.source.address,
+            )
+            self._next = following and source[consumed:] + following
+            self.end = self.origin + int(self._lengths[0])
+        return not self._next or self.end > stop
+
+    def visible(self, start: int, stop: int) -> Array:
+        return self.text.chars[start - self.origin : min(stop, self.end) - self.origin]
+
+    def drop(self, before: int) -> None:
+        dropped, kept = before - self.origin, self.end - before
+        for column in self.text.chars, *self.source.members().values():
+            column[:kept] = column[dropped : dropped + kept]
+        self.origin, self._lengths[0] = before, kept
 
 
 class PageStream:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg.highlight.alignment import NO_HIT, Sightings, scan, trace_minima
-from irseg.highlight.hits import allowed_errors
+from irseg.highlight.search import allowed_errors
 from irseg.jit import entry
 
 

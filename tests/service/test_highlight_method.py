@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from irseg_client import AsyncClient, InvalidParamsError
+from irseg_daemon.marking import Marker
+from irseg_protocol import Encoder
 
 PAGE = "<title>路由</title>\r\n<p>👍新的无线路<b>由器</b> &amp; 音樂盒</p>"
 
@@ -81,7 +83,32 @@ def test_an_error_names_its_cause(client, params, cause):
 
 def test_only_a_reply_that_would_be_too_large_is_refused(client):
     tags, hits = {"pre": "👍" * 256, "post": "👍" * 256}, "茶，" * 20_000
-    for document, cause in ({"text": hits * 2}, "40,000 marks"), ({"texts": [hits] * 2}, "64 MiB"):
+    for document, cause in ({"text": hits * 2}, "32,592 marks"), ({"texts": [hits] * 2}, "64 MiB"):
         with pytest.raises(InvalidParamsError, match=f"too large: .*{cause}"):
             client.highlight(query="茶", **document, **tags)
     assert client.highlight("水" + hits * 2, "水", **tags)["spans"] == [[0, 1]]
+
+
+@pytest.mark.parametrize("encoding", [None, "gb18030"])
+@pytest.mark.parametrize("html", [False, True])
+def test_a_text_of_many_pieces_agrees_with_the_engine(client, engine, html, encoding):
+    text = PAGE * 3000 + "音乐" * 40_000 + "音乐，" * 20_000
+    options = {"html": html, "snippets": 3, "offset_unit": "utf16"}
+    expected = engine.highlight(text, "无线路油器 音乐", **options)
+    sent = text.encode(encoding) if encoding else text
+    assert client.highlight(sent, "无线路油器 音乐", encoding=encoding, **options) == expected
+
+
+def test_a_batch_of_empty_texts_with_a_long_query(client):
+    results = client.highlight(texts=[""] * 2000, query="天气很好，" * 200)
+    assert results == [{"marked": "", "spans": [], "snippets": []}] * 2000
+
+
+def test_the_service_gives_way_while_it_decodes_matches_and_writes(engine):
+    def steps(text, query):
+        work = Marker(engine, Encoder(), {"query": query, "encoding": "utf-8"}).answer(text)
+        return len(list(work))
+
+    text = "哈，" * 50_000
+    assert 3 < steps(text, "水") < steps(text.encode(), "水")
+    assert steps(text, "水") + 20 < steps(text, "哈")

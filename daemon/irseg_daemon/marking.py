@@ -1,0 +1,59 @@
+"""`highlight` as pieces of work, from decoding its text to encoding its result."""
+
+import struct
+
+import irseg
+from irseg.jit import entry
+from irseg.text.decoding import Decoder, as_text
+from irseg.text.objects import make_pairs
+from irseg_daemon.payload import PIECE_BYTES, Text, pieces_of, size_of, whole
+from irseg_daemon.workers import Pieces
+from irseg_protocol import UNICODE_ERRORS, Encoder, Params
+
+_STR32, _STR32_HEADER = 0xDB, struct.Struct(">BI")
+
+
+class Marker:
+    """Answers for any number of texts, on one thread at a time."""
+
+    def __init__(self, engine: irseg.Engine, encoder: Encoder, options: Params) -> None:
+        options = dict(options)
+        self._decoding = options.pop("encoding", None), options.pop("errors", "strict")
+        self._encoder, self._highlighter = encoder, engine.highlighter(**options)
+
+    def answer(self, text: Text) -> Pieces[list[bytes]]:
+        """The parts of one msgpack map."""
+        for outcome in self._highlighter.steps((yield from self._decoded(text))):
+            if outcome is None:
+                yield
+        assert outcome
+        encoder = self._encoder
+        marked: list[bytes] = []
+        spans: list[bytes] = []
+        unpaired: list[int] = []
+        size = count = 0
+        for stretch, bounds in outcome.stretches:
+            if marked:
+                yield
+            marked.append(stretch.encode("utf-8", UNICODE_ERRORS))
+            bounds[:0] = unpaired
+            pairs = entry(make_pairs)(bounds, len(bounds))
+            unpaired = bounds[2 * len(pairs) :]
+            spans.append(encoder.value(pairs)[len(encoder.array_header(len(pairs))) :])
+            size, count = size + len(marked[-1]), count + len(pairs)
+        return [
+            encoder.map_header(3),
+            *(encoder.value("marked"), _STR32_HEADER.pack(_STR32, size), *marked),
+            *(encoder.value("spans"), encoder.array_header(count), *spans),
+            *(encoder.value("snippets"), encoder.value(outcome.snippets)),
+        ]
+
+    def _decoded(self, text: Text) -> Pieces[list[str]]:
+        """The text in parts. Joining them would hold the GIL, and could widen every character."""
+        if size_of(text) <= PIECE_BYTES:
+            return [as_text(whole(text), *self._decoding)]
+        decoder, parts = Decoder(*self._decoding), []
+        for piece in pieces_of(text):
+            parts.append(decoder.decode(piece))
+            yield
+        return [*parts, decoder.finish()]
