@@ -13,7 +13,7 @@ import numba
 from numba import types
 
 from irseg.jit.bundle import Bundle, member_type
-from irseg.jit.cache import enable_cache, is_cached
+from irseg.jit.cache import KernelFile
 from irseg.jit.cpython import OBJECT
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,8 +40,8 @@ def entry(function: Any) -> Callable[..., Any]:
     cheap: pass contiguous arrays of the stated dtype, and a bundle's `address`. The GIL is
     released, unless the kernel takes or returns a Python object.
     """
-    dispatcher, argument_types = _dispatcher(function)
-    if not is_cached(dispatcher):
+    dispatcher, argument_types, file = _dispatcher(function)
+    if file.read() is None:
         _announce_compilation()
     return cast(Callable[..., Any], dispatcher.compile(argument_types))
 
@@ -55,7 +55,7 @@ def load_entries(functions: Sequence[Any]) -> None:
     missing = [
         f"{function.__module__}:{function.__name__}"
         for function in functions
-        if not is_cached(_dispatcher(function)[0])
+        if (file := _dispatcher(function)[2]).path and file.read() is None
     ]
     if missing:
         _announce_compilation()
@@ -77,7 +77,7 @@ def load_entries(functions: Sequence[Any]) -> None:
 
 
 @cache  # which also keeps each dispatcher, the owner of the machine code, alive
-def _dispatcher(function: Any) -> tuple[Any, tuple[Any, ...]]:
+def _dispatcher(function: Any) -> tuple[Any, tuple[Any, ...], KernelFile]:
     source = function.py_func
     hints = get_type_hints(source, include_extras=True)
     argument_types = tuple(
@@ -85,8 +85,8 @@ def _dispatcher(function: Any) -> tuple[Any, tuple[Any, ...]]:
     )
     holds_gil = OBJECT in argument_types or hints["return"] is object
     dispatcher = numba.njit(nogil=not holds_gil, no_cfunc_wrapper=True, error_model="numpy")(source)
-    enable_cache(dispatcher, argument_types)
-    return dispatcher, argument_types
+    dispatcher._cache = file = KernelFile(source, argument_types)
+    return dispatcher, argument_types, file
 
 
 def _numba_type(hint: Any) -> Any:
