@@ -9,7 +9,9 @@ Integers are little-endian. The index gives each array's offset from the first, 
 import hashlib
 import json
 import mmap
+import os
 import struct
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -37,10 +39,11 @@ def write_sections(path: StrPath, sections: Mapping[str, bytes]) -> None:
         file.write(body)
 
 
-def map_sections(path: StrPath) -> tuple[dict[str, memoryview], str]:
+def map_sections(path: StrPath, in_place: bool = False) -> tuple[dict[str, memoryview], str]:
     """Map a model read-only and verify it. Return its sections and its fingerprint.
 
-    Kernels check no bounds, so the checksum is what stands between a damaged file and a crash.
+    Kernels check no bounds, so the checksum is what stands between a damaged file and a crash. It
+    says nothing of later writes, so what is mapped is a copy, unless the file is never written to.
     """
     try:
         with Path(path).open("rb") as file:
@@ -49,10 +52,15 @@ def map_sections(path: StrPath) -> tuple[dict[str, memoryview], str]:
                 raise ModelError(f"{path} is not an irseg model. `irseg train` makes one")
             if len(header) < _HEADER.size:
                 raise ModelError(f"the model {path} is truncated: it has {len(header)} bytes")
-            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            if in_place:
+                mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            else:
+                mapping = mmap.mmap(-1, max(file.seek(0, os.SEEK_END), _HEADER.size))
+                file.seek(0)
+                file.readinto(mapping)
     except OSError as error:
         raise ModelError(f"cannot open the model {path}: {error.strerror}") from None
-    content = memoryview(mapping)
+    content = memoryview(mapping).toreadonly()
     _, version, index_size, size, checksum = _HEADER.unpack(header)
     if version > FORMAT_VERSION:
         raise ModelError(
@@ -71,8 +79,9 @@ def map_sections(path: StrPath) -> tuple[dict[str, memoryview], str]:
         raise damaged from None
     if (_HEADER.size + index_size) % _ALIGNMENT:
         raise damaged
-    # Checking touched every page. Only those in use need count towards resident memory.
-    mapping.madvise(mmap.MADV_DONTNEED)
+    if in_place and sys.platform != "win32":
+        # Checking touched every page. Only those in use need count towards resident memory.
+        mapping.madvise(mmap.MADV_DONTNEED)
     arrays = body[index_size:]
     sections = {name: arrays[start : start + length] for name, (start, length) in index.items()}
     return sections, checksum.hex()[:16]

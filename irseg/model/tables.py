@@ -33,8 +33,10 @@ def shipped_path() -> Path:
 
 def load_model(path: StrPath | None = None) -> tuple[Model, str]:
     """Map a model, by default the shipped one. Return it and its fingerprint."""
+    # Installers replace a package's files and never write to them, so processes can share that one.
+    is_shipped = path is None
     path = shipped_path() if path is None else path
-    sections, fingerprint = map_sections(path)
+    sections, fingerprint = map_sections(path, in_place=is_shipped)
     try:
         return _assemble(Model, sections, ""), fingerprint
     except KeyError as missing:
