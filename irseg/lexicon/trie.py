@@ -35,8 +35,8 @@ class Matches(Bundle):
     level_ends: I32
 
     def __init__(self, positions: int, longest: int) -> None:
-        size = positions * longest + 1
-        super().__init__(**self.allocate(starts=size, cells=size, level_ends=longest + 2))
+        size = positions * (longest + 1) + 1  # The step beyond the longest is tried too.
+        super().__init__(**self.allocate(starts=size, cells=size, level_ends=longest + 1))
 
 
 @inline
@@ -68,7 +68,7 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
         starts[count], found[count] = start, child
         count += exists
     length = 0
-    while count > level_ends[length]:
+    while count > level_ends[length] and length + 1 < len(level_ends):
         length += 1
         level_ends[length] = count
         for match in range(level_ends[length - 1], count):

@@ -8,7 +8,6 @@ text however the query and the document were cut. Longer terms take their first 
 from irseg.jit import I32, Bundle, inline, kernel
 from irseg.lexicon.trie import NOT_A_WORD, root_for, step
 from irseg.model.tables import Model
-from irseg.segment.limits import MAX_LEXICON_WORD
 from irseg.text.alphabet import (
     DASH,
     DIGIT,
@@ -65,7 +64,7 @@ def make_terms(
     alphabet, chars, folded = model.alphabet, document.chars, terms.text.chars
     # A bigram can reach one character past the end.
     size = max(length, document.ends[words - 1] if words else 0)
-    if 2 * size >= len(terms.roles):
+    if size >= len(terms.roles):
         return NO_ROOM, 0, 0, 0
     for at in range(size):
         folded[at] = fold(alphabet, chars[at])
@@ -75,8 +74,6 @@ def make_terms(
         if word < words:
             start, end = document.starts[word], document.ends[word]
             stop = min(end, document.starts[word + 1] if word + 1 < words else length)
-        if count + MAX_LEXICON_WORD * (end - start + 1) >= len(terms.roles):
-            return NO_ROOM, 0, 0, 0
         first, unit_end = count, start
         while at < stop:
             kind = kind_of(alphabet, chars[at])
@@ -101,11 +98,13 @@ def make_terms(
                             alphabet, at, unit_end, position, terms, count, size
                         )
                     if part_end - at == end - start:
-                        terms.roles[first] |= PART
+                        terms.roles[_slot(terms, first)] |= PART
                     else:
                         count = _add(terms, count, at, part_end, position, PART)
                 position += 1
             context, at = _AFTER_LATIN if is_latin else _AFTER_CHARACTER, part_end
+    if max(count, size) >= len(terms.roles):
+        return NO_ROOM, 0, 0, 0
     return count, size, position, context
 
 
@@ -140,10 +139,17 @@ def run_end(alphabet: Alphabet, chars: I32, start: int, stop: int, kind: int) ->
 
 
 @inline
+def _slot(terms: Terms, index: int) -> int:
+    """Whatever does not fit goes to the last slot, so no write depends on a forecast of room."""
+    return min(index, len(terms.roles) - 1)
+
+
+@inline
 def _add(terms: Terms, count: int, start: int, end: int, position: int, role: int) -> int:
-    terms.text.starts[count] = terms.starts[count] = start
-    terms.text.ends[count] = terms.ends[count] = end
-    terms.positions[count], terms.roles[count] = position, role
+    slot = _slot(terms, count)
+    terms.text.starts[slot] = terms.starts[slot] = start
+    terms.text.ends[slot] = terms.ends[slot] = end
+    terms.positions[slot], terms.roles[slot] = position, role
     return count + 1
 
 
@@ -174,7 +180,7 @@ def _add_joined(
     for at in range(start, end):
         kind = kind_of(alphabet, folded[at])
         if kind == LETTER or kind == DIGIT or kind == MARK:
-            folded[joined] = folded[at]
+            folded[_slot(terms, joined)] = folded[at]
             joined += 1
             is_broken |= is_pending
         else:
@@ -185,5 +191,6 @@ def _add_joined(
     if not is_broken or has_point:
         return count, size
     _add(terms, count, start, end, position, VARIANT)
-    terms.text.starts[count], terms.text.ends[count] = size, joined
+    slot = _slot(terms, count)
+    terms.text.starts[slot], terms.text.ends[slot] = size, joined
     return count + 1, joined

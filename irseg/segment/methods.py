@@ -7,6 +7,7 @@ from irseg.segment.cdt import Gaps, cut_cdt
 from irseg.segment.learned import Lattice, cut_learned
 from irseg.segment.limits import MAX_LEXICON_WORD, WINDOW
 from irseg.segment.matching import cut_backward, cut_forward, find_lengths
+from irseg.segment.rules import cut_around, find_lone_units
 from irseg.text.units import PAD, Units
 
 LEARNED, CDT, FMM, BMM, BIGRAM, CHAR = range(6)
@@ -20,6 +21,7 @@ class Scratch(Bundle):
     matches: Matches
     lattice: Lattice
     gaps: Gaps
+    alone: U8  # 1 for each unit that no method may join to another
     cuts: U8  # 1 for each unit that starts a word
 
     def __init__(self) -> None:
@@ -29,7 +31,7 @@ class Scratch(Bundle):
             matches=Matches(WINDOW, MAX_LEXICON_WORD),
             lattice=Lattice(size),
             gaps=Gaps(size),
-            **self.allocate(cuts=size),
+            **self.allocate(alone=size, cuts=size),
         )
 
 
@@ -44,11 +46,12 @@ def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> int:
     for unit in range(end):
         cuts[unit] = by_unit
     cuts[PAD] = cuts[end] = 1
+    find_lone_units(model.alphabet, scratch.units, end, scratch.alone)
+    longest = 0
     if method == LEARNED:
         longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
         cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
-        return longest
-    if not by_unit:
+    elif not by_unit:
         lengths = scratch.gaps.lengths
         find_lengths(model.statistics.cells, codes, end, scratch.matches, method == BMM, lengths)
         if method == CDT:
@@ -57,4 +60,5 @@ def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> int:
             cut_forward(lengths, end, cuts)
         else:
             cut_backward(lengths, end, cuts)
-    return 0
+    cut_around(scratch.alone, end, cuts)
+    return longest

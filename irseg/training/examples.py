@@ -10,15 +10,13 @@ from irseg.jit import Array, entry
 from irseg.lexicon.builder import Trie, build_trie
 from irseg.lexicon.trie import Matches, scan
 from irseg.segment.limits import MAX_LEXICON_WORD
+from irseg.segment.rules import MINUS, NAME_DOT
 from irseg.text import alphabet as symbols
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.spelling import read_units, spell
 from irseg.text.units import PAD
 from irseg.training.characters import STANDALONE_KINDS, Folding, build_alphabet
 from irseg.userdata.wordlist import Entry
-
-# The symbols that can be part of a word: the dot of 约翰·列侬, and the sign of -5.
-NAME_DOT, MINUS = "·-"
 
 WordList = dict[str, tuple[int, str]]  # a word's spelling to its frequency and tag
 

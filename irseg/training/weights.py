@@ -8,10 +8,11 @@ from tqdm import tqdm
 from irseg.jit import I32, U16, Array, entry, kernel
 from irseg.segment import learned
 from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
+from irseg.segment.rules import MINUS, NAME_DOT
 from irseg.text.alphabet import LATIN_WORD
 from irseg.text.units import PAD
 from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_clauses
-from irseg.training.examples import MINUS, NAME_DOT, Examples, corpus_words
+from irseg.training.examples import Examples, corpus_words
 from irseg.training.features import character_features, tally, word_features
 
 EPOCHS = 4
