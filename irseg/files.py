@@ -3,13 +3,18 @@
 import io
 import os
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from irseg.errors import InputError
+from irseg.text.decoding import codec_name
+from irseg_protocol import overwriting
+from irseg_protocol.charsets import MARK_BYTES, codec_at
 
 StrPath = str | os.PathLike[str]
 Paths = Sequence[StrPath] | StrPath
@@ -20,13 +25,20 @@ def as_paths(paths: Paths | None) -> Sequence[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths or ()
 
 
+def open_text(
+    file: StrPath | int, encoding: str, errors: str, newline: str | None = None
+) -> TextIO:
+    """Open a path, or a descriptor that then stays open, for reading."""
+    codec = codec_name(encoding, errors)
+    binary = io.BufferedReader(io.FileIO(file, closefd=not isinstance(file, int)))
+    return io.TextIOWrapper(binary, codec_at(binary.peek(MARK_BYTES), codec), errors, newline)
+
+
 def read_lines(
     path: StrPath, encoding: str = "utf-8", errors: str = "strict"
 ) -> Iterator[tuple[int, str]]:
     """Yield each line's number and text, without its line ending or a byte order mark."""
-    pieces = read_pieces(
-        partial(Path(path).open, encoding=encoding, errors=errors), str(path), encoding
-    )
+    pieces = read_pieces(partial(open_text, path, encoding, errors), str(path), encoding)
     # Only a last line with no ending comes as two pieces, of which the second is empty.
     for number, (line, is_whole) in enumerate(pieces, 1):
         yield number, line
@@ -51,12 +63,10 @@ def read_pieces(
                 yield piece.removesuffix("\n"), at_line_start
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
-    except LookupError:
-        raise InputError(f"{encoding!r} is not a known text encoding") from None
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             # The decoder works on blocks, so the fault lies beyond the last line read.
-            before = error.object[: error.start].decode(encoding, "replace")
+            before = error.object[: error.start].decode(error.encoding, "replace")
             number += io.StringIO(before, newline=None).read().count("\n")
         raise InputError(f"{name}, line {number}: {wrong_encoding(encoding)}") from None
     if not at_line_start:
@@ -70,20 +80,49 @@ def wrong_encoding(encoding: str) -> str:
     )
 
 
+def check_outputs(outputs: Iterable[overwriting.File], inputs: Iterable[overwriting.File]) -> None:
+    """Refuse to write to a file that is read."""
+    try:
+        overwriting.check_outputs(outputs, inputs)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """Write beside `path` and rename on success, so that no reader sees half a file."""
+    """Write beside `path` and rename on success, so that no reader sees half a file.
+
+    A file that is replaced passes on its mode and, where that is allowed, its owner and group.
+    """
     target = Path(path)
+    old = target.stat() if target.exists() else None
+    if old and not stat.S_ISREG(old.st_mode):
+        raise InputError(f"cannot write {target}: it is not a regular file")
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
-        file = draft.open("xb")
-    except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror}") from None
-    try:
-        with file:
+        with _create(draft, target, 0o600 if old else 0o666) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if old:
+            _copy_access(old, draft)
         draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _create(draft: Path, target: Path, mode: int) -> BinaryIO:
+    try:
+        return open(draft, "xb", opener=partial(os.open, mode=mode))
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from None
+
+
+def _copy_access(old: os.stat_result, path: Path) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(path, -1, old.st_gid)
+            os.chown(path, old.st_uid, -1)  # Only root may give a file away.
+    with suppress(PermissionError):  # Some file systems have no modes.
+        path.chmod(stat.S_IMODE(old.st_mode))

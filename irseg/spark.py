@@ -36,6 +36,7 @@ def segment(
     *,
     html: bool = False,
     encoding: str | None = None,
+    errors: str = "strict",
     method: str = "learned",
     words: bool = True,
     offsets: bool = False,
@@ -59,6 +60,7 @@ def segment(
         _Files.of(model, user_dicts, dict_encoding),
         html=html,
         encoding=encoding,
+        errors=errors,
         method=method,
         words=words,
         offsets=offsets,
@@ -71,6 +73,7 @@ def analyze(
     *,
     html: bool = False,
     encoding: str | None = None,
+    errors: str = "strict",
     granularity: str = "full",
     method: str = "learned",
     offset_unit: str = "codepoint",
@@ -86,6 +89,7 @@ def analyze(
         _Files.of(model, user_dicts, dict_encoding),
         html=html,
         encoding=encoding,
+        errors=errors,
         granularity=granularity,
         method=method,
         offset_unit=offset_unit,
@@ -114,7 +118,7 @@ def _apply(
     # A bad file or option is reported here, and not from a task after the cluster has started.
     checked = files.load()
     getattr(checked, job)(texts=[], **options)
-    as_text("", options["encoding"])
+    as_text("", options["encoding"], options["errors"])
     fingerprints = json.dumps(checked.fingerprints)
 
     def process(texts: pa.Array) -> pa.Array:

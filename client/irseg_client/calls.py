@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from irseg_client.results import DaemonInfo, Expansion
-from irseg_client.signatures import Granularity, OffsetUnit, Text
+from irseg_client.signatures import Errors, Granularity, OffsetUnit, Text
 from irseg_protocol import UNICODE_ERRORS, WORD_SEPARATOR, InvalidParamsError, Params
 
 Result = TypeVar("Result")
@@ -45,11 +45,12 @@ def cut(
     *,
     html: bool = False,
     encoding: str | None = None,
+    errors: Errors = "strict",
     dictionary: str | None = None,
 ) -> Call[list[str]]:
     """Return the words of a text."""
     params = {"text": text, "method": method, "packed": True}
-    return "segment", _reading(params, html, encoding, dictionary), _words
+    return "segment", _reading(params, html, encoding, errors, dictionary), _words
 
 
 def segment(
@@ -58,6 +59,7 @@ def segment(
     texts: Iterable[Text] | None = None,
     html: bool = False,
     encoding: str | None = None,
+    errors: Errors = "strict",
     method: str = "learned",
     dictionary: str | None = None,
     words: bool = True,
@@ -73,7 +75,9 @@ def segment(
     options = {"method": method, "offsets": offsets, "offset_unit": offset_unit}
     if words is not True:
         options["words"] = words
-    return _tokens("segment", text, texts, _reading(options, html, encoding, dictionary), packed)
+    return _tokens(
+        "segment", text, texts, _reading(options, html, encoding, errors, dictionary), packed
+    )
 
 
 def analyze(
@@ -82,6 +86,7 @@ def analyze(
     texts: Iterable[Text] | None = None,
     html: bool = False,
     encoding: str | None = None,
+    errors: Errors = "strict",
     granularity: Granularity = "full",
     method: str = "learned",
     dictionary: str | None = None,
@@ -93,7 +98,9 @@ def analyze(
     With `packed`, the terms are UTF-8 bytes joined by newlines and the numbers are `array("i")`.
     """
     options = {"granularity": granularity, "method": method, "offset_unit": offset_unit}
-    return _tokens("analyze", text, texts, _reading(options, html, encoding, dictionary), packed)
+    return _tokens(
+        "analyze", text, texts, _reading(options, html, encoding, errors, dictionary), packed
+    )
 
 
 def expand(
@@ -118,6 +125,7 @@ def highlight(
     texts: Iterable[Text] | None = None,
     html: bool = False,
     encoding: str | None = None,
+    errors: Errors = "strict",
     fuzzy: bool = True,
     phonetic: bool = False,
     pre: str = "<mark>",
@@ -147,7 +155,7 @@ def highlight(
         params["text"] = text
     if texts is not None:
         params["texts"] = _batch(texts)
-    return call("highlight", _reading(params, html, encoding, dictionary))
+    return call("highlight", _reading(params, html, encoding, errors, dictionary))
 
 
 def described_as(build: Callable[..., Any], method: Method) -> Method:
@@ -160,12 +168,16 @@ def described_as(build: Callable[..., Any], method: Method) -> Method:
     return method
 
 
-def _reading(params: Params, html: bool, encoding: str | None, dictionary: str | None) -> Params:
+def _reading(
+    params: Params, html: bool, encoding: str | None, errors: Errors, dictionary: str | None
+) -> Params:
     """Add the options that most calls leave alone, only if set, to keep short requests quick."""
     if html is not False:
         params["html"] = html
     if encoding is not None:
         params["encoding"] = encoding
+    if errors != "strict":
+        params["errors"] = errors
     if dictionary is not None:
         params["dictionary"] = dictionary
     return params

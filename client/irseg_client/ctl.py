@@ -23,6 +23,8 @@ from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
 from irseg_client.signatures import Granularity, OffsetUnit
 from irseg_client.terminal import add_highlight_options, show
 from irseg_protocol import ServiceError
+from irseg_protocol.charsets import ERRORS
+from irseg_protocol.overwriting import STDIN, STDOUT, check_outputs
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,9 +37,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         server_key=None,
     )
     options = _parser().parse_args(argv, defaults)
-    for number in (signal.SIGPIPE, signal.SIGINT):
-        signal.signal(number, signal.SIG_DFL)  # End quietly under `| head` and on Ctrl-C.
+    # End quietly on Ctrl-C and under `| head`.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
+        check_outputs([STDOUT], [STDIN, *filter(None, [options.key, options.server_key])])
         with Client(
             ",".join(options.endpoints + options.later_endpoints),
             timeout=options.timeout,
@@ -116,6 +121,9 @@ def _parser() -> argparse.ArgumentParser:
 
     reading = argparse.ArgumentParser(add_help=False, parents=[shared])
     reading.add_argument("--encoding", default="UTF-8", help="of standard input (default: UTF-8)")
+    reading.add_argument(
+        "--errors", choices=ERRORS, default="strict", help="for bytes that do not decode"
+    )
     reading.add_argument("--method", default="learned", help="default: learned")
     reading.add_argument("--dictionary", metavar="NAME", help="one of the daemon's named ones")
 
@@ -207,7 +215,8 @@ def _tokens(
     """Yield the output for each batch of texts, and for a long text that of its stream."""
     for name in ("html", "method", "dictionary", "offset_unit"):
         params[name] = getattr(options, name)
-    for texts in [options.text] if options.text else read_texts(options.encoding, options.html):
+    piped = read_texts(options.encoding, options.html, options.errors)
+    for texts in [options.text] if options.text else piped:
         if isinstance(texts, list):
             yield "".join(chain.from_iterable(map(write, ask(texts=texts, **params))))
         else:
@@ -215,7 +224,9 @@ def _tokens(
 
 
 def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for query in options.text or read_requests(options.encoding, is_whole=False):
+    for query in options.text or read_requests(
+        options.encoding, is_whole=False, errors=options.errors
+    ):
         result = client.expand(
             query,
             granularity=options.granularity,
@@ -228,7 +239,9 @@ def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
 
 def _highlight(client: Client, options: argparse.Namespace) -> Iterator[str]:
     highlight = partial(client.highlight, dictionary=options.dictionary)
-    for text in options.text or read_requests(options.encoding, is_whole=True):
+    for text in options.text or read_requests(
+        options.encoding, is_whole=True, errors=options.errors
+    ):
         if shown := show(highlight, text, options):
             yield shown
 

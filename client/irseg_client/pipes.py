@@ -7,10 +7,12 @@ from codecs import getincrementaldecoder
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
 from irseg_protocol import MAX_REQUEST_BYTES, UNICODE_ERRORS
+from irseg_protocol.charsets import codec_at, is_undecided, python_codec
 
 BOM = "\ufeff"
 
@@ -20,16 +22,26 @@ PART_CHARACTERS = MAX_REQUEST_BYTES // 16
 # Lines travel in batches of what one read gives. Even blank ones then stay under MAX_BATCH_TEXTS.
 BLOCK_BYTES = 64 * 1024
 
+# The Chinese labels that browsers read otherwise than Python does. The thin client cannot have the
+# engine's library of labels, so a test holds these to it.
+_CHINESE_LABELS = {
+    **dict.fromkeys(["big5", "cn-big5", "csbig5", "x-x-big5"], "big5hkscs"),
+    **dict.fromkeys(["gbk", "x-gbk", "gb2312", "gb_2312", "gb_2312-80", "chinese"], "gb18030"),
+    **dict.fromkeys(["csgb2312", "csiso58gb231280", "iso-ir-58"], "gb18030"),
+}
+
 # The result of one request, or those of a stream.
 Results = dict[str, Any] | Iterator[dict[str, Any]]
 
 
-def read_texts(encoding: str, is_whole: bool) -> Iterator[list[str] | Iterator[str]]:
+def read_texts(
+    encoding: str, is_whole: bool, errors: str = "strict"
+) -> Iterator[list[str] | Iterator[str]]:
     """Yield the lines of standard input as they arrive, in lists, or all of it as one text.
 
     A long text comes as an iterator of its parts, which must be taken before the next text is.
     """
-    blocks = _blocks(encoding, is_whole)
+    blocks = _blocks(encoding, is_whole, errors)
     rest = ""
     for block in blocks:
         rest += block
@@ -46,9 +58,9 @@ def read_texts(encoding: str, is_whole: bool) -> Iterator[list[str] | Iterator[s
         yield [rest.removeprefix(BOM)]
 
 
-def read_requests(encoding: str, is_whole: bool) -> Iterator[str]:
+def read_requests(encoding: str, is_whole: bool, errors: str = "strict") -> Iterator[str]:
     """Yield the texts for a method that has no stream."""
-    for texts in read_texts(encoding, is_whole):
+    for texts in read_texts(encoding, is_whole, errors):
         if isinstance(texts, list):
             yield from texts
         else:
@@ -102,19 +114,18 @@ def json_columns(results: Results) -> Iterator[str]:
         yield "]}\n"
 
 
-def _blocks(encoding: str, is_whole: bool) -> Iterator[str]:
+def _blocks(encoding: str, is_whole: bool, errors: str) -> Iterator[str]:
     """Decode input without waiting for more. Of lines, each block's first is yielded by itself."""
-    try:
-        "".encode(encoding)  # Unlike a codec's lookup, this refuses those such as hex.
-    except LookupError:
-        raise ValueError(f"{encoding!r} is not a known text encoding") from None
-    decoder = io.IncrementalNewlineDecoder(getincrementaldecoder(encoding)(), not is_whole)
-    is_last = False
-    while not is_last:
-        data = cast(io.BufferedReader, sys.stdin.buffer).read1(BLOCK_BYTES)
-        is_last = not data
+    codec = python_codec(_CHINESE_LABELS.get(encoding.strip().lower(), encoding))
+    reads = iter(partial(cast(io.BufferedReader, sys.stdin.buffer).read1, BLOCK_BYTES), b"")
+    head = b""
+    while is_undecided(head, codec) and (data := next(reads, b"")):
+        head += data
+    characters = getincrementaldecoder(codec_at(head, codec))(errors)
+    decoder = io.IncrementalNewlineDecoder(characters, not is_whole)
+    for data in chain([head] if head else [], reads, [b""]):
         try:
-            block = decoder.decode(data, is_last)
+            block = decoder.decode(data, not data)
         except UnicodeError:
             raise ValueError(
                 f"the input is not {encoding}; name its encoding, such as gb18030, with --encoding"

@@ -17,6 +17,7 @@ from irseg_client.results import (
 )
 
 Text = str | bytes  # Bytes need an `encoding`.
+Errors = Literal["strict", "replace"]
 OffsetUnit = Literal["codepoint", "utf8", "utf16"]
 Granularity = Literal["full", "words"]
 
@@ -37,6 +38,7 @@ Later = Coroutine[Any, Any, One]
 class _Options(TypedDict, total=False):
     html: bool
     encoding: str | None
+    errors: Errors
     method: str
     dictionary: str | None
     offset_unit: OffsetUnit

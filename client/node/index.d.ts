@@ -32,6 +32,8 @@ export interface WordOptions extends CallOptions {
 export interface TextOptions extends WordOptions {
   html?: boolean;
   encoding?: string;
+  /** What becomes of bytes that do not decode. Default: "strict", an error. */
+  errors?: "strict" | "replace";
   /** Default: "utf16", by which JavaScript slices strings. */
   offset_unit?: "utf16" | "utf8" | "codepoint";
 }

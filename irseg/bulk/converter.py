@@ -1,5 +1,6 @@
 """What is to be made of each text, and making it for a block of them on any thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -47,20 +48,24 @@ class Task:
             return engine.analyze(text, **self._parameters())
         return engine.segment(text, **self._parameters())
 
-    def stream(self, engine: Engine, encoding: str | None = None) -> Stream:
+    def stream(self, engine: Engine) -> Stream:
         open_stream = engine.analyze_stream if self.granularity else engine.segment_stream
-        return open_stream(encoding=encoding, packed=True, **self._parameters())
+        return open_stream(packed=True, **self._parameters())
 
     def _parameters(self) -> dict[str, Any]:
         own = {"granularity": self.granularity} if self.granularity else {"offsets": self.offsets}
         return {"method": self.method, "offset_unit": self.offset_unit, "html": self.html, **own}
 
 
+class Fault(NamedTuple):
+    line: int  # in its block, from 0
+    cause: str | None = None  # None if the line is not UTF-8
+
+
 class Converted(NamedTuple):
     output: list[bytes | memoryview]
     lines: int  # of input that the output stands for
-    is_undecodable: bool = False  # Is the next line not UTF-8?
-    fault: str = ""  # What else is wrong with it?
+    faults: Sequence[Fault] = ()  # Unless bad lines are skipped, the output ends at the first.
 
 
 class Converter:
@@ -93,7 +98,7 @@ class Converter:
             elif status == TERMS_FULL:
                 bench = self._new_bench(2 * bench.document.capacity)
         self._idle.append(bench)
-        return Converted(parts, lines, status == NOT_UTF8)
+        return Converted(parts, lines, [Fault(lines)] if status == NOT_UTF8 else ())
 
     def _borrow(self, capacity: int) -> Bench:
         """Popping and appending are atomic, so threads need no lock."""

@@ -2,56 +2,82 @@
 
 import codecs
 import json
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import msgspec
 
-from irseg.bulk.converter import END_OF_TEXT, Converted, Converter, Task
+from irseg.bulk.converter import END_OF_TEXT, Converted, Converter, Fault, Task
 from irseg.engine import Engine
 from irseg.errors import InputError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class RecordConverter:
     """Adds the results for the text in `field` to each record, or under its new field `into`."""
 
-    def __init__(self, engine: Engine, task: Task, field: str, into: str | None) -> None:
+    def __init__(
+        self, engine: Engine, task: Task, field: str, into: str | None, skips_bad: bool
+    ) -> None:
         self._engine, self._task = engine, replace(task, as_json=True)
         self._converter = None if task.html else Converter(engine, self._task)
         self._field, self._added = field, task.fields if into is None else (into,)
+        self._skips_bad = skips_bad
         self._into = None if into is None else b", %b: " % _json(into)
         # Other values stay unparsed, so a number of any size or precision will do.
         self._decode_record = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
         self._decode_text = msgspec.json.Decoder(str).decode
+        self._decode_loosely = json.JSONDecoder(parse_int=float).decode
 
     def convert(self, block: bytes) -> Converted:
-        """Convert lines up to the first bad one. Blank lines hold no record, and are dropped."""
-        records, texts = [], []
-        lines, is_undecodable, fault = 0, False, ""
-        try:
-            for line in block.splitlines():
-                if record := line.removeprefix(codecs.BOM_UTF8).strip():
-                    texts.append(self._text_of(record))
+        """Blank lines hold no record, and are dropped."""
+        records, texts, faults = [], [], []
+        lines = block.splitlines()
+        for number, line in enumerate(lines):
+            if record := line.removeprefix(codecs.BOM_UTF8).strip():
+                try:
+                    texts.append(self._text_of(record.decode()))
                     records.append(record)
-                lines += 1
-        except UnicodeDecodeError:
-            is_undecodable = True
-        except InputError as error:
-            fault = str(error)
+                except (UnicodeDecodeError, InputError) as error:
+                    cause = str(error) if isinstance(error, InputError) else None
+                    faults.append(Fault(number, cause))
+                    if not self._skips_bad:
+                        break
         pairs = zip(records, self._results(texts), strict=True)
         if self._into is None:
             output = [b"%b, %b\n" % (record[:-1], result[1:]) for record, result in pairs]
         else:
             output = [b"%b%b%b}\n" % (record[:-1], self._into, result) for record, result in pairs]
-        return Converted([b"".join(output)], lines, is_undecodable, fault)
+        return Converted([b"".join(output)], len(lines), faults)
 
-    def _text_of(self, record: bytes) -> str:
+    def _text_of(self, record: str) -> str:
         try:
-            fields = self._decode_record(record.decode())
-        except msgspec.ValidationError:
-            raise InputError("the record is not a JSON object") from None
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"the line is not one JSON record: {error}") from None
+            fields = self._decode_record(record)
+            self._check_names(fields)
+            return self._decode_text(fields[self._field])
+        except (msgspec.DecodeError, RecursionError):
+            return self._loose_text_of(record)
+
+    def _loose_text_of(self, record: str) -> str:
+        """The slower parser has the last word. It reads NaN and half a surrogate pair."""
+        try:
+            fields = self._decode_loosely(record)
+        except json.JSONDecodeError as error:
+            cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            raise InputError(f"the line is not one JSON record: {cause}") from None
+        except RecursionError:
+            raise InputError("the record is nested too deeply") from None
+        if not isinstance(fields, dict):
+            raise InputError("the record is not a JSON object")
+        self._check_names(fields)
+        if not isinstance(text := fields[self._field], str):
+            raise InputError(f"the field {self._field!r} is not text")
+        return text
+
+    def _check_names(self, fields: Collection[str]) -> None:
         if self._field not in fields:
             raise InputError(f"the record has no field {self._field!r}. Name its text with --field")
         for name in self._added:
@@ -60,19 +86,27 @@ class RecordConverter:
                     f"the record already has a field {name!r}. "
                     "Name a new one for the results with --into"
                 )
-        try:
-            return self._decode_text(fields[self._field])
-        except msgspec.DecodeError as error:
-            raise InputError(f"the field {self._field!r} is not text: {error}") from None
 
     def _results(self, texts: list[str]) -> list[bytes]:
         """A JSON object for each text."""
         if self._converter is None:
-            results = (self._task.call(self._engine, page) for page in texts)
-            return [_json({name: each[name] for name in self._task.fields}) for each in results]
-        block = END_OF_TEXT.join([*map(str.encode, texts), b""])
+            return list(map(self._result, texts))
+        try:
+            block = END_OF_TEXT.join([*map(str.encode, texts), b""])
+        except UnicodeEncodeError:
+            # The kernel reads UTF-8, which has no place for half a surrogate pair.
+            apart = {at: text for at, text in enumerate(texts) if _SURROGATE.search(text)}
+            results = self._results(["" if at in apart else text for at, text in enumerate(texts)])
+            for at, text in apart.items():
+                results[at] = self._result(text)
+            return results
         return b"".join(self._converter.convert(block, END_OF_TEXT[0]).output).splitlines()
+
+    def _result(self, text: str) -> bytes:
+        result = self._task.call(self._engine, text)
+        return _json({name: result[name] for name in self._task.fields})
 
 
 def _json(value: Any) -> bytes:
-    return json.dumps(value, ensure_ascii=False).encode()
+    # Python's escape for a surrogate is also JSON's.
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")

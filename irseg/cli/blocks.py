@@ -2,19 +2,24 @@
 
 import codecs
 import io
+import os
 import select
+import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from itertools import chain
 
 from irseg.cli.inputs import PIECE_CHARACTERS, Source
 from irseg.errors import InputError
+from irseg.text.decoding import codec_name
+from irseg_protocol.charsets import codec_at, is_undecided
 
 # A few milliseconds of work: enough to hide the handing over between threads.
 BLOCK_BYTES = 1 << 19
 
-# Stands where another encoding failed, so that the fault is found in its turn, on its line.
-_NOT_UTF8 = b"\xff"
+# A lone surrogate stands where another encoding failed. It makes its line invalid as UTF-8, so the
+# fault is found in its turn, and the lines after it can still be read.
+_MARK_FAULT, _FAULT = "irseg-mark-fault", "\ud800"
 
 
 class BlockReader:
@@ -56,51 +61,53 @@ class BlockReader:
         source = self._source
         if source.is_text:
             return iter([source.argument.removesuffix("\n").encode() + b"\n"])
-        try:
-            "".encode(source.encoding)  # Unlike `lookup`, this refuses zlib, hex and the like.
-        except LookupError:
-            raise InputError(f"{source.encoding!r} is not a known text encoding") from None
-        codec = codecs.lookup(source.encoding)
-        if codec.name == "utf-8":
+        codec = codec_name(source.encoding, source.errors)
+        if codec == "utf-8" and source.errors == "strict":
             return self._chunks()
-        return _transcoded(self._chunks(), codec.incrementaldecoder())
+        return _transcoded(self._chunks(), codec, source.errors)
 
     def _chunks(self) -> Iterator[bytes]:
         source = self._source
-        target = sys.stdin.fileno() if source.is_standard_input else source.argument
         try:
-            file = io.FileIO(target, closefd=not source.is_standard_input)
+            file = io.FileIO(source.file, closefd=not source.is_standard_input)
         except OSError as error:
             raise InputError(f"cannot read {source.name}: {error.strerror}") from None
         with file:
-            poller = select.poll()
-            poller.register(file, select.POLLIN)
             while True:
-                if not poller.poll(0):
-                    self._wait(lambda: bool(poller.poll(0)))
-                    poller.poll()
+                if not _has_input(file):
+                    self._wait(lambda: _has_input(file))
+                    _has_input(file, timeout=None)  # The descriptor may be non-blocking.
                 if not (chunk := file.read(BLOCK_BYTES)):
                     return
-                self._is_slow = not poller.poll(0)
+                self._is_slow = not _has_input(file)
                 self._advance(len(chunk))
                 yield chunk
 
 
-def _transcoded(chunks: Iterator[bytes], decoder: codecs.IncrementalDecoder) -> Iterator[bytes]:
-    chunk, state = b"", decoder.getstate()
+def _has_input(file: io.FileIO, timeout: float | None = 0) -> bool:
+    if sys.platform == "win32":
+        # Only sockets can be asked there, so any read of a pipe or a console may block.
+        return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+    return bool(select.select([file], [], [], timeout)[0])  # On macOS, `poll` fails on terminals.
+
+
+def _transcoded(chunks: Iterator[bytes], codec: str, errors: str) -> Iterator[bytes]:
+    if errors == "strict":
+        errors = _MARK_FAULT
+        codecs.register_error(errors, _mark_fault)
+    head = b""
+    while is_undecided(head, codec) and (chunk := next(chunks, b"")):
+        head += chunk
     try:
-        for chunk in chunks:
-            state = decoder.getstate()
-            yield decoder.decode(chunk).encode()
-        chunk = b""
-        yield decoder.decode(b"", final=True).encode()
-    except UnicodeError:
-        decoder.setstate(state)
-        before = bytearray()
-        with suppress(UnicodeError):
-            for at in range(len(chunk)):
-                before += decoder.decode(chunk[at : at + 1]).encode()
-        yield bytes(before) + _NOT_UTF8 + b"\n"
+        for text in codecs.iterdecode(chain([head], chunks), codec_at(head, codec), errors):
+            yield text.encode(errors="surrogatepass")
+    except UnicodeError as error:  # One that no handler is asked about, such as a missing mark.
+        raise InputError(f"the text does not decode as {codec}: {error}") from None
+
+
+def _mark_fault(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return _FAULT, error.end
 
 
 def _with_lf(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -50,9 +50,7 @@ def run(options: argparse.Namespace) -> None:
         ]
     text = (piece + "\n" * ends for source in sources for piece, ends in source.pieces())
     # The output is opened first, so that a wrong path is refused before the long work.
-    with open_output(
-        options.output, [*options.inputs, *options.user_dict, options.model]
-    ) as output:
+    with open_output(options.output) as output:
         found = discover(
             Engine(options.model),
             text,

@@ -79,8 +79,9 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _retrieval(options: argparse.Namespace) -> Mapping[str, float | None]:
-    if options.vocabulary:
-        raise InputError(f"--vocabulary is for a segmented file, and {options.gold} is a folder")
+    if options.vocabulary or options.errors != "strict":
+        option = "--vocabulary" if options.vocabulary else "--errors"
+        raise InputError(f"{option} is for a segmented file, and {options.gold} is a folder")
     if options.max_queries is not None and options.max_queries < 1:
         raise InputError("--max-queries must be at least 1")
     collection = read_collection(options.gold, options.encoding, options.qrels, options.max_queries)
@@ -104,12 +105,13 @@ def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:
         raise InputError(f"scoring retrieval takes a BEIR folder, and {options.gold} is not one")
     vocabulary = None
     if options.vocabulary:
-        lines = read_corpus(options.vocabulary, options.encoding)
+        lines = read_corpus(options.vocabulary, options.encoding, errors=options.errors)
         vocabulary = {word for line in lines for word in line}
         if not vocabulary:
             raise InputError(f"{options.vocabulary} holds no words")
     cut = partial(load_engine(options).cut, method=options.method)
-    measures = segmentation.score(read_corpus(options.gold, options.encoding), cut, vocabulary)
+    gold = read_corpus(options.gold, options.encoding, errors=options.errors)
+    measures = segmentation.score(gold, cut, vocabulary)
     if not measures["gold_words"]:
         raise InputError(f"{options.gold} holds no words")
     return measures

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.queries in ([], [STANDARD_INPUT]):
         # A piece is far longer than a query may be, so part of a line is always refused.
-        lines = Source(STANDARD_INPUT, encoding=options.encoding).pieces()
+        lines = Source(STANDARD_INPUT, encoding=options.encoding, errors=options.errors).pieces()
         queries: Iterable[str] = (line for line, _ in lines)
     else:
         queries = [source.argument for source in text_sources(options.queries)]

@@ -7,12 +7,11 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TextIO
 
 from irseg.cli.options import add_encoding_option
 from irseg.errors import InputError
-from irseg.files import read_pieces
+from irseg.files import open_text, read_pieces
 
 # The most characters held at once: enough to hide the cost of a call, and still in the CPU's cache.
 PIECE_CHARACTERS = 1 << 16
@@ -38,6 +37,7 @@ class Source:
     argument: str
     is_text: bool = False
     encoding: str = "utf-8"
+    errors: str = "strict"
 
     @property
     def is_standard_input(self) -> bool:
@@ -46,6 +46,10 @@ class Source:
     @property
     def name(self) -> str:
         return "standard input" if self.is_standard_input else self.argument
+
+    @property
+    def file(self) -> str | int:
+        return sys.stdin.fileno() if self.is_standard_input else self.argument
 
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """Yield each line as one or more pieces, with whether the piece is its line's last."""
@@ -63,8 +67,6 @@ class Source:
                     yield piece
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror}") from None
-        except LookupError:
-            raise InputError(f"{self.encoding!r} is not a known text encoding") from None
         except UnicodeError:
             raise InputError(
                 f"{self.name} is not {self.encoding}. "
@@ -74,9 +76,7 @@ class Source:
     def _open(self, newline: str | None = None) -> TextIO:
         if self.is_text:
             return io.StringIO(self.argument.removesuffix("\n") + "\n", newline=None)
-        if self.is_standard_input:
-            return open(sys.stdin.fileno(), encoding=self.encoding, newline=newline, closefd=False)
-        return Path(self.argument).open(encoding=self.encoding, newline=newline)
+        return open_text(self.file, self.encoding, self.errors, newline)
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -99,14 +99,16 @@ def find_sources(options: argparse.Namespace) -> list[Source]:
     """Take the arguments as all files or all text, and refuse a missing file before any output."""
     arguments: list[str] | None = options.inputs
     if not arguments:
-        return [Source(STANDARD_INPUT, encoding=options.encoding)]
+        return [Source(STANDARD_INPUT, encoding=options.encoding, errors=options.errors)]
     if options.text or not (options.files or any(map(_means_a_file, arguments))):
         return text_sources(arguments)
     for argument in arguments:
         if not _exists(argument):
             hint = "" if options.files else ". If this is the text itself, add --text"
             raise InputError(f"cannot find the file {argument}{hint}")
-    return [Source(argument, encoding=options.encoding) for argument in arguments]
+    return [
+        Source(argument, encoding=options.encoding, errors=options.errors) for argument in arguments
+    ]
 
 
 def text_sources(arguments: list[str]) -> list[Source]:
@@ -116,7 +118,7 @@ def text_sources(arguments: list[str]) -> list[Source]:
 
 
 def _means_a_file(argument: str) -> bool:
-    folder = argument.rpartition("/")[0]
+    folder = argument.replace(os.sep, "/").rpartition("/")[0]
     return _exists(argument) or _exists(folder) or FILE_NAME.fullmatch(argument) is not None
 
 

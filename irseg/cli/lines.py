@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import logging
 import os
 import sys
 from collections import deque
@@ -13,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from irseg.bulk.converter import Converted, Converter, Task
+from irseg.bulk.converter import Converted, Converter, Fault, Task
 from irseg.cli.blocks import BlockReader
 from irseg.cli.inputs import PIECE_CHARACTERS, Source, find_sources
 from irseg.cli.options import load_engine, positive
@@ -22,6 +23,9 @@ from irseg.engine import Engine
 from irseg.errors import InputError
 from irseg.files import wrong_encoding
 from irseg.stream import Stream
+from irseg.text.decoding import codec_name
+
+log = logging.getLogger("irseg")
 
 # A record is held whole, with its results. A longer line is likelier a whole file of JSON.
 MAX_RECORD_BYTES = 64 << 20
@@ -40,18 +44,20 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--field", metavar="NAME", help="a record's text (default: text); implies --jsonl")
     add("--into", metavar="NAME", help="nest the results in this new field; implies --jsonl")
+    add("--skip-bad", action="store_true", help="name and leave out bad records; implies --jsonl")
     add("--quiet", action="store_true", help="show no progress")
 
 
 def convert_corpus(options: argparse.Namespace, task: Task) -> None:
     sources = find_sources(options)
-    files = [source.argument for source in sources if not source.is_text]
-    with open_output(options.output, [*files, *options.user_dict, options.model]) as output:
+    with open_output(options.output) as output:
         engine = load_engine(options)
         with _progress(options, sources) as advance:
             run = _Run(engine, task, options, output, advance)
             with marking_failure(output, lambda: run.has_written and not options.output):
                 run.convert(sources)
+    if run.skipped:
+        log.warning("bad records skipped: %d", run.skipped)
 
 
 class _Run:
@@ -72,6 +78,7 @@ class _Run:
         self._pending: deque[tuple[Source, Future[Converted] | None]] = deque()
         self._lines = 0  # written, of the source whose output is being written
         self.has_written = False
+        self.skipped = 0
 
     def convert(self, sources: Iterable[Source]) -> None:
         try:
@@ -92,7 +99,8 @@ class _Run:
         if options.jsonl is not None:
             return bool(options.jsonl)
         is_named = not source.is_text and source.argument.lower().endswith(".jsonl")
-        return is_named or options.field is not None or options.into is not None
+        is_implied = options.skip_bad or options.field is not None or options.into is not None
+        return is_named or is_implied
 
     @cached_property
     def _convert_lines(self) -> Callable[[bytes], Converted]:
@@ -102,8 +110,11 @@ class _Run:
     def _convert_records(self) -> Callable[[bytes], Converted]:
         from irseg.bulk.records import RecordConverter  # Plain text need not wait for msgspec.
 
-        field = "text" if self._options.field is None else self._options.field
-        return RecordConverter(self._engine, self._task, field, self._options.into).convert
+        options = self._options
+        field = "text" if options.field is None else options.field
+        return RecordConverter(
+            self._engine, self._task, field, options.into, options.skip_bad
+        ).convert
 
     def _convert_blocks(
         self,
@@ -132,7 +143,10 @@ class _Run:
             record += part
             if len(record) > MAX_RECORD_BYTES:
                 self._drain()
-                raise self._fault(source, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
+                fault = Fault(0, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
+                self._write(source, Converted([], 1, [fault]))
+                deque(parts, maxlen=0)  # Pass over the rest of it.
+                return
         self._submit(source, self._convert_records, bytes(record))
 
     def _write_long_line(self, source: Source, parts: Iterator[bytes]) -> None:
@@ -146,12 +160,13 @@ class _Run:
             text = codecs.iterdecode(pieces, "utf-8-sig")
             self._write_streamed(self._task.stream(self._engine), text)
         except UnicodeDecodeError:
-            raise self._fault(source, wrong_encoding(source.encoding)) from None
+            raise InputError(self._describe(source, Fault(0))) from None
         self._lines += 1
 
     def _page(self, source: Source) -> Iterator[str]:
+        codec = codec_name(source.encoding)
         for piece in source.document():
-            self._advance(len(piece.encode(source.encoding)))
+            self._advance(len(piece.encode(codec, "replace")))
             yield piece
 
     def _write_streamed(self, stream: Stream, pieces: Iterable[str]) -> None:
@@ -180,13 +195,17 @@ class _Run:
     def _write(self, source: Source, converted: Converted) -> None:
         self.has_written |= any(converted.output)
         self._output.writelines(converted.output)
+        for fault in converted.faults:
+            if not (self._options.skip_bad and self._holds_records(source)):
+                raise InputError(self._describe(source, fault))
+            log.warning("skipped %s", self._describe(source, fault))
+            self.skipped += 1
         self._lines += converted.lines
-        if converted.is_undecodable or converted.fault:
-            raise self._fault(source, converted.fault or wrong_encoding(source.encoding))
 
-    def _fault(self, source: Source, cause: str) -> InputError:
+    def _describe(self, source: Source, fault: Fault) -> str:
         name = "the argument" if source.is_text else source.name
-        return InputError(f"{name}, line {self._lines + 1}: {cause}")
+        cause = fault.cause or wrong_encoding(source.encoding)
+        return f"{name}, line {self._lines + fault.line + 1}: {cause}"
 
 
 def _to_line_end(parts: Iterator[bytes]) -> Iterator[bytes]:

@@ -6,11 +6,16 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from pathlib import Path
 
 from irseg import __version__
 from irseg.errors import IrsegError
+from irseg.files import check_outputs
+from irseg.model.tables import shipped_path
+from irseg_protocol.overwriting import STDERR, STDIN, STDOUT, File
 
 # Each module has a docstring for --help, `add_arguments(parser)` and `run(options)`.
 COMMANDS = {
@@ -25,6 +30,7 @@ COMMANDS = {
 }
 
 SIGNAL_STATUS_BASE = 128  # Shells report death by a signal as this plus its number.
+SIGPIPE = 13  # Windows has no such name.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,15 +41,46 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and arguments[0] in ("segment", "analyze"):
         _shorten_process()
     try:
-        options.run(options)
+        output = getattr(options, "output", None)
+        check_outputs([output or STDOUT, STDERR], _files_read(options))
+        with _unwinding_on(["SIGTERM", "SIGHUP"] if output else []):
+            options.run(options)
     except BrokenPipeError:
-        return SIGNAL_STATUS_BASE + signal.SIGPIPE
+        return SIGNAL_STATUS_BASE + SIGPIPE
     except KeyboardInterrupt:
         return SIGNAL_STATUS_BASE + signal.SIGINT
     except (IrsegError, OSError) as error:
         print(f"irseg: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _files_read(options: argparse.Namespace) -> Iterator[File]:
+    """Every path among the options but the output, so that a new option needs no thought."""
+    yield STDIN
+    yield getattr(options, "model", None) or shipped_path()
+    for name, value in vars(options).items():
+        if name == "inputs" and not options.text:
+            yield from value or ()
+        elif name != "output":
+            values = value if isinstance(value, list) else [value]
+            yield from (each for each in values if isinstance(each, Path))
+
+
+@contextmanager
+def _unwinding_on(names: list[str]) -> Iterator[None]:
+    """Have these signals unwind the stack, as Ctrl-C does, which removes a partial file."""
+
+    def unwind(number: int, _: object) -> None:
+        if not isinstance(sys.exception(), SystemExit):  # A second must not cut that short.
+            raise SystemExit(SIGNAL_STATUS_BASE + number)
+
+    with ExitStack() as restore:
+        for number in signal.Signals:
+            # Under nohup, SIGHUP stays ignored.
+            if number.name in names and signal.getsignal(number) == signal.SIG_DFL:
+                restore.callback(signal.signal, number, signal.signal(number, unwind))
+        yield
 
 
 def _shorten_process() -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from irseg import Engine, InputError
+from irseg_protocol.charsets import ERRORS
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
@@ -76,6 +77,12 @@ def add_encoding_option(parser: argparse.ArgumentParser) -> None:
         "--encoding",
         default="utf-8",
         help="of the input, such as gb18030, big5 or utf-16 (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--errors",
+        choices=ERRORS,
+        default="strict",
+        help="refuse input that does not decode, or read U+FFFD in its place (default: strict)",
     )
 
 

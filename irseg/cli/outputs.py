@@ -12,8 +12,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, BinaryIO
 
-from irseg.errors import InputError
-from irseg.files import StrPath, replacing
+from irseg.files import replacing
 
 Part = Mapping[str, Any]
 
@@ -29,16 +28,10 @@ def standard_output() -> BinaryIO:
     return open(sys.stdout.fileno(), "wb", closefd=False)
 
 
-def open_output(
-    path: Path | None, inputs: Iterable[StrPath | None]
-) -> AbstractContextManager[BinaryIO]:
+def open_output(path: Path | None) -> AbstractContextManager[BinaryIO]:
     """Standard output, or a file that takes the name `path` only once it is complete."""
     if path is None:
         return standard_output()
-    if path.exists() and not path.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    if any(Path(each).resolve() == path.resolve() for each in inputs if each):
-        raise InputError(f"{path} is also an input, and would be lost. Name another output")
     return replacing(path.resolve() if path.is_symlink() else path)
 
 

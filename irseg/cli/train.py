@@ -41,6 +41,7 @@ def run(options: argparse.Namespace) -> None:
         options.output,
         word_lists=options.word_list,
         encoding=options.encoding,
+        errors=options.errors,
         join_names=options.join_names,
         progress=not options.quiet,
     )

@@ -12,10 +12,10 @@ _TWO_CHARACTER_SURNAMES = "欧阳 司马 诸葛 上官 司徒 皇甫 令狐 夏�
 
 
 def read_corpus(
-    path: StrPath, encoding: str = "utf-8", join_names: bool = False
+    path: StrPath, encoding: str = "utf-8", join_names: bool = False, errors: str = "strict"
 ) -> Iterator[list[str]]:
     """Yield the words of each line. `join_names` turns 王/nr 小明/nr into one word."""
-    for _, line in read_lines(path, encoding):
+    for _, line in read_lines(path, encoding, errors):
         if words := parse_line(line, join_names):
             yield words
 

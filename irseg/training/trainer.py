@@ -6,7 +6,7 @@ from itertools import chain
 from tqdm import tqdm
 
 from irseg.errors import InputError
-from irseg.files import StrPath
+from irseg.files import StrPath, check_outputs
 from irseg.highlight.pinyin import Readings
 from irseg.model.tables import Model, load_model, save_model
 from irseg.search.covering import CoveringIndex
@@ -25,11 +25,13 @@ def train(
     *,
     word_lists: Sequence[StrPath] = (),
     encoding: str = "utf-8",
+    errors: str = "strict",
     join_names: bool = False,
     progress: bool = True,
 ) -> None:
     """Train a model and write it to `output`. It folds and reads text as the shipped model does."""
-    lines = chain.from_iterable(read_corpus(path, encoding, join_names) for path in corpora)
+    check_outputs([output], [*corpora, *word_lists])
+    lines = chain.from_iterable(read_corpus(path, encoding, join_names, errors) for path in corpora)
     sentences = list(tqdm(lines, "reading", unit=" lines", disable=not progress))
     if not any(len(words) > 1 for words in sentences):
         names = ", ".join(map(str, corpora))

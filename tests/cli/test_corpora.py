@@ -1,6 +1,8 @@
 import json
+import os
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -107,4 +109,56 @@ TAILS = st.lists(st.sampled_from(b"a\x80\x8f\x90\x9f\xa0\xbf\xc0"), max_size=3)
 def test_the_kernel_refuses_what_python_refuses(engine, lead, tail):
     line = bytes([lead, *tail, 10])
     converted = Converter(engine, Task("char", "codepoint", False, False, False)).convert(line)
-    assert converted.is_undecodable == (line.decode(errors="ignore").encode() != line)
+    assert bool(converted.faults) == (line.decode(errors="ignore").encode() != line)
+
+
+@pytest.mark.parametrize("html", [False, True])
+@pytest.mark.parametrize("command", ["segment", "analyze"])
+def test_whatever_json_dumps_writes_is_read(irseg, engine, command, html):
+    records = [
+        {"text": "今天\ud83d天气"},
+        {"text": "下雨", "score": float("nan"), "range": [float("inf"), float("-inf")]},
+        {"\udc00": "\ud83d", "text": "😀好"},
+        {"text": "北京"},
+    ]
+    Path("a.jsonl").write_text("".join(json.dumps(each) + "\n" for each in records))
+    out = irseg(command, "a.jsonl", *["--html"] * html).out
+    expected = [each | getattr(engine, command)(each["text"], html=html) for each in records]
+    assert [json.dumps(json.loads(line)) for line in out.splitlines()] == [
+        json.dumps(each) for each in expected
+    ]
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j3"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+def test_bad_records_are_skipped_named_and_counted(irseg, monkeypatch, caplog, encoding, jobs):
+    monkeypatch.setattr(lines, "MAX_RECORD_BYTES", 100_000)
+    good = '{"text": "茶"}\n'.encode(encoding) * 3000
+    bad = [b'{"text": ', b"[]", b'{"text": NaN}', b'{"text": "\xff"}', b"[" * 9000, b"a" * 300_000]
+    Path("a").write_bytes(b"".join(each + b"\n" + good for each in bad))
+    status, out, _ = irseg("segment", "a", "--skip-bad", "--encoding", encoding, jobs)
+    assert (status, out) == (0, '{"text": "茶", "words": ["茶"]}\n' * 3000 * len(bad))
+    *named, total = caplog.messages
+    assert [each.partition(":")[0] for each in named] == [
+        f"skipped a, line {3001 * index + 1}" for index in range(len(bad))
+    ]
+    assert total == f"bad records skipped: {len(bad)}"
+
+
+@pytest.mark.parametrize("command", [["segment"], ["segment", "--html"], ["highlight", "水"]])
+def test_a_bad_byte_can_be_replaced(irseg, command):
+    Path("a.txt").write_bytes(b"\xb2\xe8 \xff\n")
+    arguments = *command, "a.txt", "--encoding=x-gbk"
+    assert irseg(*arguments).status == 1
+    assert irseg(*arguments, "--errors=replace").out == "茶 \ufffd\n"
+
+
+def test_a_pipe_is_converted_where_it_cannot_be_polled(irseg, monkeypatch):
+    reader, writer = os.pipe()
+    os.write(writer, "今天的天气\n很好".encode())
+    os.close(writer)
+    with os.fdopen(reader) as stdin, monkeypatch.context() as patch:
+        patch.setattr(blocks, "sys", SimpleNamespace(platform="win32"))
+        patch.delattr(blocks, "select")
+        patch.setattr("sys.stdin", stdin)
+        assert irseg("segment", "-j2").out == "今天 的 天气\n很 好\n"

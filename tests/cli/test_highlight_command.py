@@ -72,7 +72,7 @@ def test_a_page_is_one_document_however_long(irseg, engine, saved_as, named):
     ("arguments", "cause"),
     [
         (["gbk.html"], "gbk.html is not utf-8"),
-        (["gbk.html", "--encoding=klingon"], "not a known text encoding"),
+        (["gbk.html", "--encoding=klingon"], "unknown encoding"),
         (["首页 副本.html"], "cannot find the file"),
         (["--snippets=101"], "100"),
     ],

@@ -145,7 +145,7 @@ def test_memory_does_not_grow_with_a_line(tmp_path, monkeypatch, engine, flags):
     ("arguments", "message"),
     [
         (["gbk.txt"], "gbk.txt, line 3: the text is not utf-8"),
-        (["--encoding", "klingon", "gbk.txt"], "'klingon' is not a known text encoding"),
+        (["--encoding", "klingon", "gbk.txt"], "unknown encoding 'klingon'"),
         (["."], "cannot read .: Is a directory"),
         (["--method", "guess", "天气"], "method must be one of learned"),
         (["--model", "absent.model", "天气"], "absent.model"),

@@ -60,7 +60,7 @@ def test_a_raw_page_is_one_document(daemon, client, engine, method):
 def test_irsegctl_colours_and_names_a_wrong_encoding(daemon):
     shown = irsegctl(daemon, "highlight", "茶", "--color=always", "茶\a", stdin=b"")
     assert shown == "\x1b[1;31m茶\x1b[0m\\u0007\n"
-    assert "not a known" in irsegctl(daemon, "expand", "--encoding=klingon", stdin=b"")
+    assert "unknown encoding" in irsegctl(daemon, "expand", "--encoding=klingon", stdin=b"")
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ BAD_REQUESTS = {
     "boolean id": ({"id": True, "method": "ping"}, None, -32600, "boolean"),
     "no method": ({"id": 1}, 1, -32600, "'method'"),
     "unknown method": ({"id": 1, "method": "x" * 9999}, 1, -32601, "segment"),
-    "params": ({"id": 1, "method": "segment", "params": []}, 1, -32602, "'params'"),
+    "params": ({"id": 1, "method": "segment", "params": [1]}, 1, -32602, "'params'"),
     "no text": (segment(), 1, -32602, "'text'"),
     "both": (segment(text="", texts=[]), 1, -32602, "not both"),
     "binary text": (segment(text=b"x"), 1, -32602, "encoding"),
