@@ -52,15 +52,15 @@ class Engine:
     ) -> None:
         self.model, self.fingerprint = load_model(model)
         self.methods = tuple(METHODS)
-        common = read_requests(self.model, as_paths(user_dicts), encoding)
+        common = read_requests(self.model, as_paths(user_dicts), encoding, errors)
         unnamed = build_dictionary(self.model, common)
         named = {
             name: build_dictionary(
-                self.model, common | read_requests(self.model, as_paths(paths), encoding)
+                self.model, common | read_requests(self.model, as_paths(paths), encoding, errors)
             )
             for name, paths in (named_dicts or {}).items()
         }
-        self._synonyms = Synonyms(self.model.alphabet, as_paths(synonyms), encoding)
+        self._synonyms = Synonyms(self.model.alphabet, as_paths(synonyms), encoding, errors)
         self.fingerprints: dict[str, Any] = {
             "model": self.fingerprint,
             "user_dicts": unnamed.fingerprint,

@@ -36,7 +36,7 @@ def train(
     if not any(len(words) > 1 for words in sentences):
         names = ", ".join(map(str, corpora))
         raise InputError(f"no segmented text in {names}: a corpus needs spaces between its words")
-    lists = [list(read_word_list(path, encoding)) for path in word_lists]
+    lists = [list(read_word_list(path, encoding, errors)) for path in word_lists]
     shipped, _ = load_model()
     save_model(
         build_model(sentences, lists, Folding.of(shipped.alphabet), shipped.readings, progress),

@@ -8,7 +8,7 @@ import webencodings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irseg import InputError
+from irseg import Engine, InputError
 from irseg.cli import blocks
 from irseg.cli.inputs import Source
 from irseg.files import read_lines
@@ -98,6 +98,19 @@ def test_every_call_takes_errors(engine):
     assert stream.write(data)["words"] + stream.close()["words"] == engine.cut(text)
     with pytest.raises(InputError, match="errors must be one of strict, replace"):
         engine.cut(data, encoding="gbk", errors="ignore")
+
+
+def test_the_constructor_takes_errors(tmp_path):
+    words, synonyms = tmp_path / "words.txt", tmp_path / "synonyms.txt"
+    words.write_bytes(b"# \xff\n" + "的天\n".encode())
+    synonyms.write_bytes(b"# \xff\n" + "土豆, 洋芋\n".encode())
+    files = {"user_dicts": words, "named_dicts": {"shop": words}, "synonyms": synonyms}
+    for name, value in files.items():
+        with pytest.raises(InputError, match="line 1: the text is not utf-8"):
+            Engine(**{name: value})
+    engine = Engine(**files, errors="replace")
+    assert "的天" in engine.cut("蓝的天", dictionary="shop")
+    assert "芋" in str(engine.expand("土豆"))
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
