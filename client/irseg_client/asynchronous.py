@@ -8,10 +8,9 @@ from typing import Any, Concatenate, ParamSpec, Self, cast
 from irseg_client import calls
 from irseg_client.broadcast import by_endpoint, submit_to_all
 from irseg_client.calls import Call, Result
-from irseg_client.dispatcher import CHECK_SECONDS, Dispatcher
 from irseg_client.errors import ClientClosedError
 from irseg_client.keys import KeyFile
-from irseg_client.request import Request
+from irseg_client.pipeline import Pipeline
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
 from irseg_client.signatures import (
     AsyncAnalyze,
@@ -23,7 +22,7 @@ from irseg_client.signatures import (
     BlockingParts,
     Text,
 )
-from irseg_client.streams import Stream, each_part
+from irseg_client.streams import RemoteStream, each_part
 from irseg_protocol import Params
 
 Arguments = ParamSpec("Arguments")
@@ -37,9 +36,9 @@ def _method(
     ) -> Result:
         method, params, finish = build(*args, **kwargs)
         pipeline = self._current_pipeline()
-        request = pipeline.dispatcher.submit(method, params)
-        await pipeline.wait(request)
-        return finish(request.result())
+        exchange = pipeline.dispatcher.submit(method, params)
+        await pipeline.wait(exchange)
+        return finish(exchange.result())
 
     return calls.described_as(build, run)
 
@@ -80,7 +79,7 @@ class AsyncClient:
         server_key: KeyFile | None = None,
     ) -> None:
         self._settings = Settings(endpoint, timeout, connect_timeout, key, server_key)
-        self._pipeline: _Pipeline | None = None
+        self._pipeline: Pipeline | None = None
         self._is_closed = False
 
     async def __aenter__(self) -> Self:
@@ -104,30 +103,30 @@ class AsyncClient:
 
     async def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         pipeline = self._current_pipeline()
-        requests = submit_to_all(pipeline.dispatcher, method)
-        await asyncio.gather(*map(pipeline.wait, requests.values()))
-        return by_endpoint(requests, return_exceptions)
+        exchanges = submit_to_all(pipeline.dispatcher, method)
+        await asyncio.gather(*map(pipeline.wait, exchanges.values()))
+        return by_endpoint(exchanges, return_exceptions)
 
     async def _stream(
         self, method: str, parts: AsyncParts, options: Params
     ) -> AsyncGenerator[Any, None]:
         pipeline = self._current_pipeline()
-        stream = Stream(pipeline.dispatcher, method, options)
+        stream = RemoteStream(pipeline.dispatcher, method, options)
         try:
             await pipeline.wait(stream.opening)
             stream.begin()
             async for part in parts if isinstance(parts, AsyncIterable) else _each_part(parts):
-                for request in stream.writes(part):
-                    await pipeline.wait(request)
-                    yield stream.result(request)
-            request = stream.close()
-            await pipeline.wait(request)
-            yield stream.result(request)
+                for exchange in stream.writes(part):
+                    await pipeline.wait(exchange)
+                    yield stream.result(exchange)
+            exchange = stream.close()
+            await pipeline.wait(exchange)
+            yield stream.result(exchange)
         finally:
             stream.abandon()
             pipeline.receive_soon()
 
-    def _current_pipeline(self) -> "_Pipeline":
+    def _current_pipeline(self) -> Pipeline:
         if self._is_closed:
             raise ClientClosedError("the client is closed")
         if self._pipeline is not None:
@@ -137,7 +136,7 @@ class AsyncClient:
                 if self._pipeline.loop.is_running():
                     raise RuntimeError("an AsyncClient serves one event loop at a time")
             self._drop_pipeline()
-        self._pipeline = _Pipeline(self._settings)
+        self._pipeline = Pipeline(self._settings)
         return self._pipeline
 
     def _drop_pipeline(self) -> None:
@@ -149,61 +148,3 @@ class AsyncClient:
 async def _each_part(parts: BlockingParts) -> AsyncIterator[Text]:
     for part in each_part(parts):
         yield part
-
-
-class _Pipeline:
-    """Drives a dispatcher from an event loop, with one timer however many requests wait."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.loop = asyncio.get_running_loop()
-        self._will_receive = False
-        self._next_check: asyncio.TimerHandle | None = None
-        self.dispatcher = Dispatcher(settings, self)
-
-    def watch(self, descriptor: int) -> None:
-        self.loop.add_reader(descriptor, self._receive)
-
-    def unwatch(self, descriptor: int) -> None:
-        if not self.loop.is_closed():
-            self.loop.remove_reader(descriptor)
-
-    async def wait(self, request: Request) -> None:
-        if request.is_done:
-            return
-        request.future = future = self.loop.create_future()
-        if not self._will_receive:
-            self.receive_soon()
-        try:
-            await future
-        except asyncio.CancelledError:
-            self.dispatcher.cancel(request)
-            self.receive_soon()
-            raise
-
-    def receive_soon(self) -> None:
-        """Look at the sockets once, after all that this turn of the loop sends."""
-        if not self._will_receive and not self.dispatcher.is_closed and not self.loop.is_closed():
-            self._will_receive = True
-            self.loop.call_soon(self._receive)
-
-    def close(self) -> None:
-        if self.loop.is_closed():
-            self.dispatcher.pending.clear()  # Their callers can no longer be woken.
-        if self._next_check is not None:
-            self._next_check.cancel()
-        self.dispatcher.close()
-
-    def _receive(self) -> None:
-        self._will_receive = False
-        if self.dispatcher.is_closed:
-            return
-        self.dispatcher.receive()
-        if self._next_check is None and self.dispatcher.pending:
-            self._next_check = self.loop.call_later(CHECK_SECONDS, self._check)
-
-    def _check(self) -> None:
-        self._next_check = None
-        try:
-            self.dispatcher.check()
-        finally:
-            self._receive()

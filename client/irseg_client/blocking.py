@@ -20,7 +20,7 @@ from irseg_client.signatures import (
     BlockingSegment,
     BlockingSegmentStream,
 )
-from irseg_client.streams import Stream, each_part
+from irseg_client.streams import RemoteStream, each_part
 from irseg_protocol import Params
 
 Arguments = ParamSpec("Arguments")
@@ -105,21 +105,21 @@ class Client:
     def _request(self, method: str, params: Params) -> Any:
         dispatcher = self._take()
         try:
-            request = dispatcher.submit(method, params)
-            dispatcher.wait(request)
+            exchange = dispatcher.submit(method, params)
+            dispatcher.wait(exchange)
         finally:
             self._give_back(dispatcher)
-        return request.result()
+        return exchange.result()
 
     def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         dispatcher = self._take()
         try:
-            requests = submit_to_all(dispatcher, method)
-            for request in requests.values():
-                dispatcher.wait(request)
+            exchanges = submit_to_all(dispatcher, method)
+            for exchange in exchanges.values():
+                dispatcher.wait(exchange)
         finally:
             self._give_back(dispatcher)
-        return by_endpoint(requests, return_exceptions)
+        return by_endpoint(exchanges, return_exceptions)
 
     def _stream(
         self, method: str, parts: BlockingParts, options: Params
@@ -127,17 +127,17 @@ class Client:
         with ExitStack() as cleanup:
             dispatcher = self._take()
             cleanup.callback(self._give_back, dispatcher)
-            stream = Stream(dispatcher, method, options)
+            stream = RemoteStream(dispatcher, method, options)
             cleanup.callback(stream.abandon)
             dispatcher.wait(stream.opening)
             stream.begin()
             for part in each_part(parts):
-                for request in stream.writes(part):
-                    dispatcher.wait(request)
-                    yield stream.result(request)
-            request = stream.close()
-            dispatcher.wait(request)
-        yield stream.result(request)
+                for exchange in stream.writes(part):
+                    dispatcher.wait(exchange)
+                    yield stream.result(exchange)
+            exchange = stream.close()
+            dispatcher.wait(exchange)
+        yield stream.result(exchange)
 
     def _take(self) -> Dispatcher:
         while not self._is_closed:
@@ -152,7 +152,7 @@ class Client:
 
     def _give_back(self, dispatcher: Dispatcher) -> None:
         """Keep it, unless it was interrupted, or found no daemon and should look afresh."""
-        if dispatcher.pending or not dispatcher.usable:
+        if dispatcher.policy.pending or not dispatcher.policy.usable:
             dispatcher.close()
         else:
             self._idle.append(dispatcher)

@@ -2,18 +2,22 @@
 
 from typing import Any
 
+from irseg_client.dealer import Dealer
 from irseg_client.dispatcher import Dispatcher
-from irseg_client.request import Request
+from irseg_client.exchange import Exchange
 from irseg_protocol import ServiceError
 
 
-def submit_to_all(dispatcher: Dispatcher, method: str) -> dict[str, Request]:
-    return {endpoint: dispatcher.submit(method, {}, endpoint) for endpoint in dispatcher.endpoints}
+def submit_to_all(dispatcher: Dispatcher, method: str) -> dict[str, Exchange[Dealer]]:
+    return {
+        endpoint: dispatcher.submit(method, {}, endpoint)
+        for endpoint in dispatcher.policy.endpoints
+    }
 
 
-def by_endpoint(requests: dict[str, Request], return_exceptions: bool) -> dict[str, Any]:
+def by_endpoint(exchanges: dict[str, Exchange[Dealer]], return_exceptions: bool) -> dict[str, Any]:
     """Return the outcomes, or raise an error of the first failure's kind that names them all."""
-    outcomes = {endpoint: request.outcome for endpoint, request in requests.items()}
+    outcomes = {endpoint: exchange.outcome for endpoint, exchange in exchanges.items()}
     errors = [outcome for outcome in outcomes.values() if isinstance(outcome, ServiceError)]
     if return_exceptions or not errors:
         return outcomes

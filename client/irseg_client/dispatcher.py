@@ -1,328 +1,143 @@
-"""Spreading requests over daemons, and seeing each to its outcome. Both clients drive this."""
+"""The sockets and the clock around the failover policy. Both clients drive this."""
 
 import os
+from functools import partial
 from random import SystemRandom
 from time import monotonic, sleep
-from typing import Any
 
 import zmq
 
-from irseg_client.connection import (
-    CHECK_MS,
-    NO_WAIT,
-    RECONNECT_SECONDS,
-    Connection,
-    Watcher,
-    find_endpoint,
-)
-from irseg_client.errors import ClientClosedError, DaemonUnavailableError, RequestTimeoutError
-from irseg_client.request import Request, Target
+from irseg_client.dealer import NO_WAIT, PING_ID, TICK_MS, Dealer, Watcher
+from irseg_client.endpoints import find_endpoint
+from irseg_client.errors import ClientClosedError
+from irseg_client.exchange import Exchange
+from irseg_client.policy import TICK_SECONDS, Policy
 from irseg_client.settings import Settings, list_endpoints
-from irseg_protocol import (
-    BusyError,
-    Encoder,
-    Params,
-    RequestCancelledError,
-    RequestId,
-    ServiceError,
-    decode_reply,
-)
-from irseg_protocol.endpoints import ENDPOINT_VARIABLE
-
-CHECK_SECONDS = CHECK_MS / 1000
-
-# A request that a daemon died on is sent again, but not for ever: it may have been the cause.
-MAX_LOSSES = 3
-
-# A daemon answers a ping at once, whatever else it is doing. One that has sent nothing for this
-# long after a ping, or for a quarter of the timeout if that is less, is passed over.
-SILENCE_SECONDS = 1.0
-
-# The pause doubles each time that all daemons are busy, so that retries do not add to the load.
-FIRST_PAUSE_SECONDS = 0.02
-MAX_DOUBLINGS = 5
-
-# No request has this id, so the replies to health checks are dropped.
-_PING_ID = 0
+from irseg_protocol import Encoder, Params, RequestCancelledError, decode_reply
 
 
 class Dispatcher:
-    """A connection to each endpoint, for one thread at a time in the process that made it.
+    """Connections to the endpoints, for one thread at a time in the process that made it.
 
     Only `wait` blocks. An event loop calls `receive` instead, when a watched descriptor is readable
-    and after any other method, and `check` every `CHECK_SECONDS` while requests are `pending`.
+    and after any other method, and `tick` every `TICK_SECONDS` while requests are pending.
     """
 
     def __init__(self, settings: Settings, watcher: Watcher | None = None) -> None:
         self.pid = os.getpid()
-        self.endpoints = settings.endpoints or list_endpoints(find_endpoint())
         self.is_closed = False
-        self.pending: dict[RequestId | None, Request] = {}
-        self.usable: list[Connection] = []
-        self._settings = settings
-        self._watcher = watcher
-        self._silence = min(SILENCE_SECONDS, settings.timeout / 4)
+        endpoints = settings.endpoints or list_endpoints(find_endpoint())
+        self.policy: Policy[Dealer] = Policy(
+            endpoints,
+            partial(Dealer, credentials=settings.credentials, watcher=watcher),
+            settings.connect_timeout,
+            # Short-lived clients must not all begin with the first daemon.
+            SystemRandom().randrange(len(endpoints)),
+        )
+        self._timeout = settings.timeout
         self._encoder = Encoder()
-        self._last_id = _PING_ID
-        # Short-lived clients must not all begin with the first daemon.
-        self._turn = SystemRandom().randrange(len(self.endpoints))
-        self._next_check = monotonic() + CHECK_SECONDS
-        self._must_look_again = False
-        self._has_given_up = False
-        self._failed: dict[str, Connection] = {}  # The last attempt, until one succeeds.
-        self._connections: dict[str, Connection] = {}
-        try:
-            for endpoint in self.endpoints:
-                self._connections[endpoint] = Connection(endpoint, settings.keys, watcher)
-        except BaseException:
-            self.close()
-            raise
+        self._last_id = PING_ID
+        self._next_tick = 0.0
 
     def close(self) -> None:
         self.is_closed = True
-        if self.pid == os.getpid():
-            for request in list(self.pending.values()):
-                self._give_up(request, ClientClosedError("the client was closed during the call"))
-        for connection in self._connections.values():
-            connection.close()
+        if self.pid != os.getpid():
+            self.policy.pending.clear()  # Their callers are in the parent.
+        self.policy.close(ClientClosedError("the client was closed during the call"))
 
-    def submit(self, method: str, params: Params, target: Target = None) -> Request:
+    def submit(
+        self,
+        method: str,
+        params: Params,
+        endpoint: str | None = None,
+        pin: Dealer | None = None,
+        opens_stream: bool = False,
+    ) -> Exchange[Dealer]:
         if self.is_closed:
             raise ClientClosedError("the client is closed")
         self._last_id = request_id = self._last_id + 1
-        request = Request(request_id, self._encoder.request(request_id, method, params), target)
-        if request.started >= self._next_check:
-            self.check()
-        self.pending[request_id] = request
-        self._send(request)
-        return request
+        frame = self._encoder.request(request_id, method, params)
+        now = monotonic()
+        exchange: Exchange[Dealer] = Exchange(request_id, frame, now, self._timeout)
+        if endpoint or pin or opens_stream:
+            exchange.endpoint, exchange.pin, exchange.opens_stream = endpoint, pin, opens_stream
+        if now >= self._next_tick:
+            self.tick()
+        self.policy.submit(exchange)
+        return exchange
 
-    def cancel(self, request: Request) -> None:
+    def cancel(self, exchange: Exchange[Dealer]) -> None:
         """Forget a request that its caller no longer waits for, and tell its daemon."""
-        if self.pid != os.getpid():
-            return
-        if not request.is_done:
-            self._give_up(request, RequestCancelledError("the call was cancelled"))
-        elif request.connection is not None:
-            self._discard(request.connection, request.outcome)
+        if self.pid == os.getpid() and not exchange.is_done:
+            error = RequestCancelledError("the call was cancelled")
+            self.policy.give_up(exchange, error, monotonic())
 
-    def notify(self, connection: Connection, method: str, params: Params) -> None:
-        if self.pid == os.getpid():
-            self._must_look_again = True
-            connection.send(self._encoder.value({"method": method, "params": params}))
-
-    def wait(self, request: Request) -> None:
+    def wait(self, exchange: Exchange[Dealer]) -> None:
         """Block until a request is done."""
-        while not request.is_done:
-            connection = request.connection
-            if connection is not None and connection.is_up:
+        while not exchange.is_done:
+            dealer = exchange.connection
+            if dealer is not None and dealer.state == "up":
                 try:
-                    frame = connection.socket.recv()
+                    request_id, outcome = decode_reply(dealer.socket.recv())
                 except zmq.Again:
                     pass
                 else:
-                    self._deliver(connection, frame)
-                    if request.is_done:
+                    self.policy.replied(dealer, request_id, outcome, monotonic())
+                    if exchange.is_done:
                         return
             else:
                 self._wait_for_any()
-            if monotonic() >= self._next_check:
-                self.check()
+            if monotonic() >= self._next_tick:
+                self.tick()
 
     def receive(self) -> None:
-        """Deliver the replies that have come.
+        """Report the handshakes and replies that have come.
 
         A descriptor is edge-triggered, and any use of its socket can swallow the edge. So this ends
         only when the last thing done with each socket was a look that found nothing.
         """
-        self._must_look_again = True
-        while self._must_look_again:
-            self._must_look_again = False
-            for connection in self._connections.values():
-                if connection.is_opening:
-                    connection.refresh()
-                    # Otherwise the first to connect would get all that waits. `check` is the limit.
-                    if not any(each.is_opening for each in self._connections.values()):
-                        self._review()
-                try:
-                    while connection.is_up:
-                        self._deliver(connection, connection.socket.recv(NO_WAIT))
-                except zmq.Again:
-                    pass
+        dealers = list(self.policy.connections)
+        while dealers:
+            for dealer in dealers:
+                if dealer.state == "opening":
+                    self._follow_handshake(dealer)
+                if dealer.state != "opening":
+                    self._drain(dealer)
+                dealer.is_touched = False
+            dealers = [each for each in self.policy.connections if each.is_touched]
 
-    def check(self) -> None:
-        """Renew lost connections, and resend or fail the requests that need it."""
+    def tick(self) -> None:
         self.receive()  # A reply that came while the caller was busy is not late.
-        now = monotonic()
-        for endpoint, connection in self._connections.items():
-            connection.refresh()
-            if connection.is_up:
-                self._failed.pop(endpoint, None)
-            elif not connection.is_opening:
-                self._failed[endpoint] = connection
-                if now - connection.opened >= RECONNECT_SECONDS:
-                    renewed = Connection(endpoint, self._settings.keys, self._watcher)
-                    self._connections[endpoint] = renewed
-        self._review()
-        self._next_check = monotonic() + CHECK_SECONDS
+        for dealer in self.policy.connections:
+            if dealer.state != "opening" and not dealer.is_connected():
+                self.policy.disconnected(dealer)
+        self.policy.tick(monotonic())
+        self._next_tick = monotonic() + TICK_SECONDS
+
+    def _follow_handshake(self, dealer: Dealer) -> None:
+        if dealer.is_connected():
+            dealer.stop_monitor()
+            self.policy.connected(dealer, monotonic())
+        elif dealer.has_failed():
+            self.policy.disconnected(dealer, dealer.fault, dealer.is_refused)
+
+    def _drain(self, dealer: Dealer) -> None:
+        replied, now = self.policy.replied, monotonic()
+        try:
+            while dealer.is_open:
+                request_id, outcome = decode_reply(dealer.socket.recv(NO_WAIT))
+                replied(dealer, request_id, outcome, now)
+        except zmq.Again:
+            pass
 
     def _wait_for_any(self) -> None:
         poller = zmq.Poller()
-        for connection in self._connections.values():
-            if connection.is_opening or connection.is_up:
-                poller.register(connection.socket, zmq.POLLIN if connection.is_up else zmq.POLLOUT)
+        for each in self.policy.connections:
+            if each.is_open:
+                poller.register(each.socket, zmq.POLLOUT if each.state == "opening" else zmq.POLLIN)
         # With no sockets, pyzmq's poll would return at once.
         if poller.sockets:
-            poller.poll(CHECK_MS)
+            poller.poll(TICK_MS)
         else:
-            sleep(CHECK_SECONDS)
+            sleep(TICK_SECONDS)
         self.receive()
-
-    def _send(self, request: Request) -> None:
-        """Send a request if there is a daemon for it. If not, `_review` tries again."""
-        if (target := request.target) is None:
-            for _ in self.usable:
-                self._turn += 1
-                connection = self.usable[self._turn % len(self.usable)]
-                if connection.send(request.frame):
-                    request.connection = connection
-                    return
-        else:
-            connection = self._connections[target] if isinstance(target, str) else target
-            if connection.send(request.frame):
-                request.connection = connection
-
-    def _deliver(self, connection: Connection, frame: bytes) -> None:
-        connection.is_silent = False
-        request_id, outcome = decode_reply(frame)
-        if request_id is None and len(self.pending) == 1 and not self._has_given_up:
-            (request_id,) = self.pending  # An error with no id can be about no other.
-        request = self.pending.get(request_id)
-        if request is None:
-            self._discard(connection, outcome)
-        elif not isinstance(outcome, ServiceError):
-            request.connection = connection  # A daemon that was passed over may yet be first.
-            self._settle(request, outcome)
-        elif connection is request.connection:
-            if isinstance(outcome, BusyError) and not isinstance(request.target, Connection):
-                self._retry(request, connection, outcome)
-            else:
-                self._settle(request, outcome)
-
-    def _discard(self, connection: Connection, outcome: Any) -> None:
-        """Drop an outcome that nobody waits for. If it opened a stream, abandon that."""
-        if isinstance(outcome, dict) and "stream" in outcome:
-            self.notify(connection, "stream/close", {"stream": outcome["stream"]})
-
-    def _retry(self, request: Request, refuser: Connection, busy: BusyError) -> None:
-        """Go on to the next daemon at once, but pause when each has had its turn."""
-        request.connection, request.stranded, request.busy = None, None, busy
-        request.refusals += 1
-        choices = self.usable if request.target is None and refuser in self.usable else [refuser]
-        rounds, is_mid_round = divmod(request.refusals, len(choices))
-        if is_mid_round:
-            self._must_look_again = True
-            following = choices[choices.index(refuser) - 1]
-            if following.send(request.frame):
-                request.connection = following
-        else:
-            pause = FIRST_PAUSE_SECONDS * 2 ** min(rounds - 1, MAX_DOUBLINGS)
-            request.not_before = monotonic() + pause
-
-    def _settle(self, request: Request, outcome: Any) -> None:
-        del self.pending[request.id]
-        request.outcome = outcome
-        request.is_done = True
-        if (future := request.future) is not None and not future.done():
-            future.set_result(None)
-
-    def _give_up(self, request: Request, error: ServiceError) -> None:
-        self._settle(request, error)
-        if request.connection is not None:
-            self._has_given_up = True
-            self.notify(request.connection, "$/cancelRequest", {"id": request.id})
-            self._ping(request.connection, monotonic())
-
-    def _ping(self, connection: Connection, now: float) -> None:
-        """Tell a slow request from a hung daemon, if there is another daemon to turn to."""
-        is_due = not connection.is_silent and now - connection.pinged >= self._silence / 4
-        if is_due and len(self.endpoints) > 1:
-            connection.pinged, connection.is_silent = now, True
-            connection.send(self._encoder.request(_PING_ID, "ping", {}))
-
-    def _review(self) -> None:
-        self._must_look_again = True
-        now = monotonic()
-        up = [each for each in self._connections.values() if each.is_up]
-        hung = [each for each in up if each.is_silent and now - each.pinged >= self._silence]
-        self.usable = [each for each in up if each not in hung] or up
-        for request in list(self.pending.values()):
-            if error := self._advance(request, now):
-                self._give_up(request, error)
-
-    def _advance(self, request: Request, now: float) -> ServiceError | None:
-        """Move an unanswered request on if it is stuck, or return the error that ends it."""
-        connection, target = request.connection, request.target
-        if isinstance(target, Connection) and not target.is_up:
-            return DaemonUnavailableError(
-                f"the stream is lost, since irsegd at {target.endpoint} went away; "
-                "send it again from its start"
-            )
-        if now - request.started >= self._settings.timeout:
-            return self._late(request, now)
-        if connection is not None:
-            can_move = target is None and request.losses < MAX_LOSSES - 1
-            if connection.is_up and (connection in self.usable or not can_move):
-                if now - request.started >= self._silence / 4:
-                    self._ping(connection, now)
-                return None
-            request.connection = request.stranded = request.busy = None
-            request.losses += 1
-            if request.losses >= MAX_LOSSES:
-                return DaemonUnavailableError(
-                    f"irsegd went away {MAX_LOSSES} times during this request, "
-                    f"last at {connection.endpoint}"
-                )
-        if now >= request.not_before:
-            self._send(request)
-            if request.connection is None:
-                return self._strand(request, now)
-        return None
-
-    def _strand(self, request: Request, now: float) -> ServiceError | None:
-        """Let a request wait for a daemon, unless all have refused this client since it began."""
-        request.busy = None
-        if request.stranded is None:
-            request.stranded = now
-        is_refused = all(
-            attempt is not None and attempt.is_refused and attempt.opened >= request.started
-            for attempt in map(self._failed.get, self._endpoints_for(request))
-        )
-        if is_refused or now - request.stranded >= self._settings.connect_timeout:
-            return self._unavailable(request, now)
-        return None
-
-    def _late(self, request: Request, now: float) -> ServiceError:
-        limit = f"{self._settings.timeout:g} s"
-        connection = request.connection
-        # A retry that has only just gone out has not had the time to be refused again.
-        if request.busy is not None and now - request.not_before < 2 * CHECK_SECONDS:
-            return BusyError(f"{request.busy} (tried for {limit})")
-        if connection is not None:
-            return RequestTimeoutError(
-                f"irsegd at {connection.endpoint} did not answer within {limit}"
-            )
-        return self._unavailable(request, now)
-
-    def _unavailable(self, request: Request, now: float) -> DaemonUnavailableError:
-        endpoints = self._endpoints_for(request)
-        attempts = filter(None, map(self._failed.get, endpoints))
-        if faults := [f"irsegd at {each.endpoint} {each.fault}" for each in attempts if each.fault]:
-            return DaemonUnavailableError("; ".join(faults))
-        return DaemonUnavailableError(
-            f"no daemon answers at {', '.join(endpoints)} after {now - request.started:.1f} s; "
-            f"start one with `irsegd`, or set {ENDPOINT_VARIABLE} to where it listens"
-        )
-
-    def _endpoints_for(self, request: Request) -> list[str]:
-        return [request.target] if isinstance(request.target, str) else self.endpoints

@@ -6,20 +6,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from zmq.auth.certs import create_certificates, load_certificate
+from zmq.utils.z85 import Z85CHARS
 
-from irseg_protocol.keys import KEY_CHARACTERS, are_keys
+KEY_CHARACTERS = 40  # 32 bytes in Z85
 
 KeyFile = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Keys:
+class Credentials:
     public: bytes
     secret: bytes = field(repr=False)
     server: bytes
 
 
-def load_keys(key: KeyFile | None, server_key: KeyFile | None) -> Keys | None:
+def are_keys(public: bytes, secret: bytes | None) -> bool:
+    """Whether a certificate's public key, and its secret key if it has one, are well formed."""
+    keys = [public] if secret is None else [public, secret]
+    return all(len(key) == KEY_CHARACTERS and set(key) <= set(Z85CHARS) for key in keys)
+
+
+def load_credentials(key: KeyFile | None, server_key: KeyFile | None) -> Credentials | None:
     """Read the client's secret certificate and the daemon's public one."""
     if key is None and server_key is None:
         return None
@@ -28,7 +35,7 @@ def load_keys(key: KeyFile | None, server_key: KeyFile | None) -> Keys | None:
     public, secret = _load(key)
     if secret is None:
         raise ValueError(f"{key} holds no secret key; give the client's .key_secret file")
-    return Keys(public, secret, _load(server_key)[0])
+    return Credentials(public, secret, _load(server_key)[0])
 
 
 def create_keys(name: str) -> tuple[Path, Path]:

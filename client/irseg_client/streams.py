@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from irseg_client.calls import columns
-from irseg_client.connection import Connection
+from irseg_client.dealer import Dealer
 from irseg_client.dispatcher import Dispatcher
 from irseg_client.errors import DaemonUnavailableError
-from irseg_client.request import Request
+from irseg_client.exchange import Exchange
 from irseg_client.signatures import Text
 from irseg_protocol import InvalidParamsError, Params
 
@@ -17,7 +17,7 @@ from irseg_protocol import InvalidParamsError, Params
 MAX_WRITE_CHARACTERS = 64_000
 
 
-class Stream:
+class RemoteStream:
     """Its owner waits for each request before it takes the next, and ends with `abandon`."""
 
     def __init__(self, dispatcher: Dispatcher, method: str, options: Params) -> None:
@@ -25,39 +25,37 @@ class Stream:
         self._is_packed = bool(options.get("packed"))
         self._is_finished = False
         params = {"method": method, "params": {**options, "packed": True}}
-        self.opening = dispatcher.submit("stream/open", params)
-        self._address: tuple[Connection, int] | None = None
+        self.opening = dispatcher.submit("stream/open", params, opens_stream=True)
 
     def begin(self) -> None:
-        """Take the outcome of `opening`. The stream is tied to the connection that answered."""
-        stream_id = self.opening.result()["stream"]
-        assert self.opening.connection is not None
-        self._address = self.opening.connection, stream_id
+        """Raise the error of `opening`, if it has one."""
+        self.opening.result()
 
-    def writes(self, part: Text) -> Iterator[Request]:
+    def writes(self, part: Text) -> Iterator[Exchange[Dealer]]:
         if not isinstance(part, str | bytes):
             raise InvalidParamsError(f"a part must be str or bytes, not {type(part).__name__}")
         for start in range(0, len(part), MAX_WRITE_CHARACTERS):
             yield self._submit("stream/write", text=part[start : start + MAX_WRITE_CHARACTERS])
 
-    def close(self) -> Request:
+    def close(self) -> Exchange[Dealer]:
         self._is_finished = True
         return self._submit("stream/close")
 
-    def result(self, request: Request) -> Any:
-        return columns(self._is_packed, "q", request.result())
+    def result(self, exchange: Exchange[Dealer]) -> Any:
+        return columns(self._is_packed, "q", exchange.result())
 
     def abandon(self) -> None:
-        if self._address is not None and not self._is_finished:
-            connection, stream_id = self._address
-            self._dispatcher.notify(connection, "stream/close", {"stream": stream_id})
+        dealer, opened = self.opening.connection, self.opening.outcome
+        if dealer is not None and isinstance(opened, dict):
+            self._dispatcher.policy.end_stream(dealer)
+            if not self._is_finished:
+                dealer.notify("stream/close", {"stream": opened["stream"]})
 
-    def _submit(self, method: str, **params: Text) -> Request:
-        assert self._address is not None
+    def _submit(self, method: str, **text: Text) -> Exchange[Dealer]:
         if self._dispatcher.pid != os.getpid():
             raise DaemonUnavailableError("a stream cannot be continued in a forked process")
-        connection, stream_id = self._address
-        return self._dispatcher.submit(method, {"stream": stream_id, **params}, connection)
+        params = {"stream": self.opening.outcome["stream"], **text}
+        return self._dispatcher.submit(method, params, pin=self.opening.connection)
 
 
 def each_part(parts: Text | Iterable[Text]) -> Iterable[Text]:

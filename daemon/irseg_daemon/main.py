@@ -16,13 +16,13 @@ from pathlib import Path
 
 import uvloop
 
+from irseg_client.endpoints import user_socket
 from irseg_daemon import binding
 from irseg_daemon.config import Config, read_config
 from irseg_daemon.errors import SetupError
 from irseg_daemon.limits import Limits
 from irseg_daemon.logs import configure_logging
 from irseg_daemon.systemd import passed_descriptors
-from irseg_protocol.endpoints import user_socket
 
 log = logging.getLogger(__name__)
 

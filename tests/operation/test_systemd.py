@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 from irseg_client import Client
+from irseg_client.endpoints import SYSTEM_SOCKET
 from irseg_daemon.binding import adopt
 from irseg_daemon.errors import BindError
 from irseg_daemon.limits import Limits
-from irseg_protocol.endpoints import SYSTEM_SOCKET
 
 UNITS = Path(__file__).parents[2] / "systemd"
 

@@ -59,5 +59,5 @@ def user_env(socket_dir, monkeypatch):
     """Keep the default socket inside the test's directory, in this process and its children."""
     monkeypatch.delenv("IRSEG_ENDPOINT", raising=False)
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(socket_dir))
-    monkeypatch.setattr("irseg_client.connection.SYSTEM_SOCKET", socket_dir / "system.sock")
+    monkeypatch.setattr("irseg_client.endpoints.SYSTEM_SOCKET", socket_dir / "system.sock")
     return os.environ

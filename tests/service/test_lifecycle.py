@@ -9,10 +9,9 @@ import sys
 import pytest
 
 from irseg_client import Client, DaemonUnavailableError
-from irseg_client.connection import find_endpoint
+from irseg_client.endpoints import find_endpoint, secure_directory
 from irseg_daemon.binding import claim
 from irseg_daemon.errors import BindError
-from irseg_protocol.endpoints import secure_directory
 
 
 def refusal(*arguments):

@@ -1,67 +1,48 @@
-// The table of requests in flight: which daemon gets each, and when it is sent again or given up.
+// The sockets, the clock and the promises around the failover policy.
+
+import { randomInt } from "node:crypto";
 
 import { encode } from "@msgpack/msgpack";
 
+import { Dealer, PING_ID } from "./dealer.js";
 import { ErrorCode, IrsegError } from "./errors.js";
-import { Link } from "./link.js";
+import { Exchange, Policy, TICK_MS } from "./policy.js";
 
 // The protocol's limit. Far past it, ZeroMQ drops the connection without a word.
 const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 
-// A request that a daemon died on is sent again, but not for ever: it may have been the cause.
-const MAX_LOSSES = 3;
-
-// The pause after `busy` doubles from the first to the last, so that retries add little load.
-const FIRST_PAUSE_MS = 5;
-const LAST_PAUSE_MS = 500;
-
 export class Dispatcher {
-  #links = [];
-  #requests = new Map();
-  #unsent = new Set();
-  #lastId = 0;
-  #turn = 0;
-  #connectTimeout;
+  #policy;
+  #lastId = PING_ID;
+  #timer = null;
   #closure = null;
 
-  constructor(connectTimeout) {
-    this.#connectTimeout = connectTimeout;
+  constructor(endpoints, curve, connectTimeout) {
+    const dial = (endpoint) => new Dealer(endpoint, curve, this.#policy);
+    // Short-lived clients must not all begin with the first daemon.
+    this.#policy = new Policy(endpoints, dial, connectTimeout, randomInt(endpoints.length));
+    this.#tick();
+    if (this.#closure) throw this.#closure;
   }
 
   get endpoints() {
     if (this.#closure) throw this.#closure;
-    return this.#links.map((link) => link.endpoint);
-  }
-
-  connect(endpoints, curve) {
-    if (this.#closure) return;
-    const listener = {
-      connected: () => this.#connected(),
-      replied: (reply) => this.#replied(reply),
-      lost: (link, ids) => this.#lost(link, ids),
-    };
-    try {
-      for (const endpoint of endpoints) this.#links.push(new Link(endpoint, curve, listener));
-    } catch (error) {
-      this.close(error);
-      throw error;
-    }
+    return this.#policy.endpoints;
   }
 
   /** Fail the calls under way, and all later ones, with `error`. */
   close(error) {
     this.#closure ??= error;
-    for (const request of this.#requests.values()) this.#fail(request, error);
-    for (const link of this.#links.splice(0)) link.close();
+    clearTimeout(this.#timer);
+    this.#policy.close(error);
   }
 
   /**
-   * Resolve to the result and its `route`. Given a `route`, use that connection or fail. Given an
-   * `endpoint`, use no other.
+   * Resolve to the result and the `connection` that gave it. Given a connection as `pin`, use that
+   * or fail. Given an `endpoint`, use no other. With `opensStream`, call `endStream` afterwards.
    */
-  request(method, params, { timeout, signal, route, endpoint }) {
+  request(method, params, { timeout, signal, endpoint, pin, opensStream }) {
     return new Promise((resolve, reject) => {
-      if (this.#closure) throw this.#closure;
       signal?.throwIfAborted();
       const id = ++this.#lastId;
       const frame = encode({ id, method, params });
@@ -72,121 +53,39 @@ export class Dispatcher {
             "stream the text, or send a smaller batch",
         );
       }
-      const request = { id, frame, resolve, reject, signal, pin: route, losses: 0, refusals: 0 };
-      request.endpoint = endpoint;
-      request.deadline = setTimeout(() => this.#expire(request, timeout), timeout);
-      request.abort = () => this.#cancel(request, signal.reason);
-      signal?.addEventListener("abort", request.abort);
-      this.#requests.set(id, request);
-      this.#dispatch(request);
+      const started = performance.now();
+      if (!this.#timer) this.#tick();
+      if (this.#closure) throw this.#closure;
+      const abort = () => this.#policy.giveUp(exchange, signal.reason, performance.now());
+      const settle = (error, result) => {
+        signal?.removeEventListener("abort", abort);
+        if (result === undefined) reject(error);
+        else resolve({ result, connection: exchange.connection });
+      };
+      const fields = { id, frame, started, timeout, settle, endpoint, pin, opensStream };
+      const exchange = new Exchange(fields);
+      signal?.addEventListener("abort", abort);
+      this.#policy.submit(exchange);
     });
   }
 
-  notify({ link, session }, method, params) {
-    if (link.session === session) link.send(encode({ method, params }));
+  endStream(connection) {
+    this.#policy.endStream(connection);
   }
 
-  #connected() {
-    for (const request of [...this.#unsent]) {
-      if (this.#linksFor(request).some((link) => link.session)) this.#dispatch(request);
+  #tick() {
+    if (this.#closure) return;
+    try {
+      this.#policy.tick(performance.now());
+    } catch (error) {
+      return this.close(error);
     }
+    // Sockets are read between the two, so a reply that came while the loop was busy is not late.
+    this.#timer = setTimeout(() => setImmediate(() => this.#tickIfNeeded()), TICK_MS);
   }
 
-  #linksFor({ endpoint }) {
-    return endpoint ? this.#links.filter((link) => link.endpoint === endpoint) : this.#links;
+  #tickIfNeeded() {
+    this.#timer = null;
+    if (this.#policy.pending.size) this.#tick();
   }
-
-  #dispatch(request) {
-    clearTimeout(request.wait);
-    const { pin } = request;
-    if (pin && pin.link.session !== pin.session) return this.#fail(request, streamLost(pin.link));
-    const link = pin?.link ?? this.#leastLoaded(request);
-    if (!link) {
-      this.#unsent.add(request);
-      const giveUp = () => this.#fail(request, this.#absent(request));
-      request.wait = setTimeout(giveUp, this.#connectTimeout);
-      return;
-    }
-    this.#unsent.delete(request);
-    request.route = { link, session: link.session };
-    link.unanswered.add(request.id);
-    link.send(request.frame);
-  }
-
-  /** Equals take turns, and the one that has just said `busy` comes last. */
-  #leastLoaded(request) {
-    const live = this.#linksFor(request).filter((link) => link.session);
-    const load = (link) => (link === request.refusal?.link ? Infinity : link.unanswered.size);
-    const next = live[this.#turn++ % live.length];
-    return live.reduce((best, link) => (load(link) < load(best) ? link : best), next);
-  }
-
-  #replied({ id, result, error }) {
-    const request = this.#requests.get(id);
-    if (!request) return; // It was given up. Ids are never used twice.
-    if (!error) {
-      this.#forget(request);
-      return request.resolve({ result, route: request.route });
-    }
-    const failure = new IrsegError(error.code, error.message);
-    if (error.code !== ErrorCode.Busy || request.pin) return this.#fail(request, failure);
-    request.refusal = { link: request.route.link, failure };
-    request.route = null;
-    const pause = Math.min(FIRST_PAUSE_MS * 2 ** request.refusals++, LAST_PAUSE_MS);
-    request.wait = setTimeout(() => this.#dispatch(request), pause);
-  }
-
-  #lost(link, ids) {
-    for (const id of ids) {
-      const request = this.#requests.get(id);
-      if (!request) continue;
-      request.route = null;
-      if (++request.losses < MAX_LOSSES) {
-        this.#dispatch(request);
-      } else {
-        const message = `irsegd went away ${MAX_LOSSES} times during this request`;
-        this.#fail(request, new IrsegError(ErrorCode.Unavailable, `${message}: ${link.endpoint}`));
-      }
-    }
-  }
-
-  #expire(request, timeout) {
-    if (!request.route) {
-      return this.#fail(request, request.refusal?.failure ?? this.#absent(request));
-    }
-    const message = `irsegd at ${request.route.link.endpoint} did not answer within ${timeout} ms`;
-    this.#cancel(request, new IrsegError(ErrorCode.Timeout, message));
-  }
-
-  #cancel(request, error) {
-    if (request.route) this.notify(request.route, "$/cancelRequest", { id: request.id });
-    this.#fail(request, error);
-  }
-
-  #fail(request, error) {
-    this.#forget(request);
-    request.reject(error);
-  }
-
-  #forget(request) {
-    clearTimeout(request.deadline);
-    clearTimeout(request.wait);
-    request.signal?.removeEventListener("abort", request.abort);
-    this.#requests.delete(request.id);
-    this.#unsent.delete(request);
-  }
-
-  #absent(request) {
-    const links = this.#linksFor(request);
-    const endpoints = links.map((link) => link.endpoint).join(", ") || "its default socket";
-    const advice = links.some((link) => link.wasRefused)
-      ? "the handshake failed, so check the CURVE keys on both sides"
-      : "start one with `irsegd`, or set IRSEG_ENDPOINT to where it listens";
-    return new IrsegError(ErrorCode.Unavailable, `no daemon answers at ${endpoints}; ${advice}`);
-  }
-}
-
-function streamLost({ endpoint }) {
-  const message = `irsegd at ${endpoint} went away, and the stream with it; send it again`;
-  return new IrsegError(ErrorCode.Unavailable, message);
 }

@@ -1,4 +1,4 @@
-// Where the daemon is when no endpoint is given. The rules are those of irseg_protocol.endpoints.
+// Where the daemon is when no endpoint is given. The rules are those of irseg_client.endpoints.
 
 import { once } from "node:events";
 import { lstat, mkdir } from "node:fs/promises";
@@ -22,6 +22,11 @@ export function listEndpoints(given) {
 export async function findEndpoints() {
   const named = process.env.IRSEG_ENDPOINT;
   if (named) return listEndpoints(named);
+  if (!process.geteuid) {
+    const advice = "give an endpoint such as tcp://HOST:PORT, or set IRSEG_ENDPOINT";
+    const message = `this system has no default socket for irsegd; ${advice}`;
+    throw new IrsegError(ErrorCode.Unavailable, message);
+  }
   const path = userSocket();
   if (!(await isListening(path)) && (await isListening(SYSTEM_SOCKET))) {
     return [`ipc://${SYSTEM_SOCKET}`];

@@ -14,30 +14,32 @@ const TIMEOUT_MS = 30_000;
 // Long enough to ride out a restart, short enough to report a missing daemon promptly.
 const CONNECT_TIMEOUT_MS = 5_000;
 
-// Node fires a longer timer at once.
+// The longest that Node's own timers take.
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export class Client {
   #dispatcher;
   #discovery;
   #timeout;
+  #closure;
 
   constructor(endpoints, options = {}) {
     const { timeout = TIMEOUT_MS, connectTimeout = CONNECT_TIMEOUT_MS } = options;
     const curve = curveOptions(options.key, options.serverKey);
     this.#timeout = milliseconds("timeout", timeout);
-    this.#dispatcher = new Dispatcher(milliseconds("connectTimeout", connectTimeout));
+    milliseconds("connectTimeout", connectTimeout);
+    const connect = (found) => (this.#dispatcher = new Dispatcher(found, curve, connectTimeout));
     if (endpoints) {
-      this.#dispatcher.connect(listEndpoints(endpoints), curve);
+      connect(listEndpoints(endpoints));
     } else {
-      this.#discovery = findEndpoints()
-        .then((found) => this.#dispatcher.connect(found, curve))
-        .catch((error) => this.#dispatcher.close(error));
+      this.#discovery = findEndpoints().then((found) => this.#closure || connect(found));
+      this.#discovery.catch(() => {}); // Each call reports it.
     }
   }
 
   close() {
-    this.#dispatcher.close(new IrsegError(ErrorCode.Closed, "the client is closed"));
+    this.#closure = new IrsegError(ErrorCode.Closed, "the client is closed");
+    this.#dispatcher?.close(this.#closure);
   }
 
   async call(method, params = {}, options = {}) {
@@ -91,8 +93,7 @@ export class Client {
 
   /** Every daemon is given its chance before a failure is reported. */
   async #callAll(method, options = {}) {
-    await this.#discovery;
-    const { endpoints } = this.#dispatcher;
+    const { endpoints } = await this.#discovered();
     const outcomes = await Promise.allSettled(
       endpoints.map((endpoint) => this.#request(method, {}, options, { endpoint })),
     );
@@ -113,10 +114,12 @@ export class Client {
 
   async *#stream(method, parts, { timeout, signal, ...params } = {}) {
     const opening = { method, params: inUtf16(params) };
-    const { result, route } = await this.#request("stream/open", opening, { timeout, signal });
-    const { stream } = result;
+    const limits = { timeout, signal };
+    const opened = await this.#request("stream/open", opening, limits, { opensStream: true });
+    const pin = opened.connection;
+    const { stream } = opened.result;
     const step = async (name, fields) =>
-      (await this.#request(name, { stream, ...fields }, { timeout, signal }, { route })).result;
+      (await this.#request(name, { stream, ...fields }, limits, { pin })).result;
     const hasTokens = (part) => (part.words ?? part.starts).length > 0;
     let rest;
     try {
@@ -126,14 +129,22 @@ export class Client {
       }
       rest = await step("stream/close");
     } finally {
-      if (!rest) this.#dispatcher.notify(route, "stream/close", { stream });
+      this.#dispatcher.endStream(pin);
+      if (!rest) pin.notify("stream/close", { stream });
     }
     if (hasTokens(rest)) yield rest;
   }
 
   #request(method, params, { timeout = this.#timeout, signal }, target) {
     milliseconds("timeout", timeout);
-    return this.#dispatcher.request(method, params, { timeout, signal, ...target });
+    const send = (dispatcher) => dispatcher.request(method, params, { timeout, signal, ...target });
+    return this.#dispatcher ? send(this.#dispatcher) : this.#discovered().then(send);
+  }
+
+  async #discovered() {
+    await this.#discovery;
+    if (this.#closure) throw this.#closure;
+    return this.#dispatcher;
   }
 }
 

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { connect as connectTcp, createServer } from "node:net";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -51,6 +53,22 @@ async function standIn(t, answer) {
     }
   })();
   return router.lastEndpoint;
+}
+
+/** A TCP relay whose `drop` makes its present connections go silent, as a NAT does. */
+async function relay(t, endpoint) {
+  const sockets = [];
+  const server = createServer((near) => {
+    const far = connectTcp(new URL(endpoint).port, "127.0.0.1");
+    near.pipe(far).pipe(near);
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => (server.close(), sockets.forEach((socket) => socket.destroy())));
+  return {
+    endpoint: `tcp://127.0.0.1:${server.address().port}`,
+    drop: () => sockets.forEach((socket) => socket.unpipe()),
+  };
 }
 
 function setEnvironment(t, values) {
@@ -248,4 +266,58 @@ test("offsets come without words, from a call and from a stream", async () => {
   const streamed = [];
   for await (const part of client.segmentStream(LONG, { words: false })) streamed.push(part.ends);
   assert.deepEqual(streamed.flat(), ends);
+});
+
+test("the next call succeeds after connections are silently dropped", async (t) => {
+  const { endpoint } = await ownDaemon(t, ["--bind", "tcp://127.0.0.1:*"]);
+  for (const length of [1, 4]) {
+    const relays = await Promise.all(Array.from({ length }, () => relay(t, endpoint)));
+    const own = connect(t, relays.map((each) => each.endpoint));
+    for (let round = 0; round < 2; round++) {
+      await own.stats();
+      for (const each of relays) each.drop();
+      assert.deepEqual(await own.cut("茶", { timeout: 3000 }), ["茶"]);
+    }
+  }
+});
+
+test("a daemon that stalls gets no request twice, and keeps its stream", async (t) => {
+  const stalled = await ownDaemon(t);
+  const own = connect(t, stalled.endpoint);
+  const stream = own.segmentStream([LONG, LONG]);
+  const first = (await stream.next()).value;
+  stalled.pause();
+  const [analysis, rest] = [own.analyze("茶"), gather(stream)];
+  await sleep(2000);
+  stalled.resume();
+  await analysis;
+  assert.deepEqual(joined([first, await rest]), await client.segment(LONG + LONG));
+  assert.equal((await own.call("stats")).methods.analyze.count, 1);
+});
+
+test("too many clients get a clear error", async (t) => {
+  const clients = Array.from({ length: 600 }, () => connect(t, daemon.endpoint, { timeout: 1000 }));
+  await assert.rejects(clients.at(-1).ping(), {
+    code: ErrorCode.Unavailable,
+    message: /too many sockets/,
+  });
+  for (const each of clients.slice(0, -1)) each.close();
+  assert.deepEqual(await clients.at(-1).ping({ timeout: 20_000 }), {});
+});
+
+test("a leading byte order mark is kept, in short and long strings", async (t) => {
+  const texts = ["\ufeff茶", `\ufeff${LONG}`, `\ufeff\ufeff${LONG}`, `${LONG}\ufeff`];
+  const results = await client.highlight(texts, "咖啡", { fuzzy: false });
+  assert.ok(results.every(({ marked }, at) => marked === texts[at]));
+  const result = { nested: [{ texts }], bytes: Buffer.from("\ufeff"), none: null };
+  assert.deepEqual(await connect(t, await standIn(t, () => ({ result }))).ping(), result);
+});
+
+test("without user ids, as on Windows, an endpoint must be given", async (t) => {
+  const { geteuid } = process;
+  t.after(() => (process.geteuid = geteuid));
+  process.geteuid = undefined;
+  setEnvironment(t, {});
+  await assert.rejects(connect(t).ping(), { code: ErrorCode.Unavailable, message: /tcp:/ });
+  assert.deepEqual(await connect(t, daemon.endpoint).ping(), {});
 });

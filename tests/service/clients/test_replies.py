@@ -9,6 +9,7 @@ import zmq
 import zmq.asyncio
 
 from irseg_client import AsyncClient, BusyError, RequestTimeoutError
+from irseg_client.dealer import PING_ID
 
 BUSY = {"error": {"code": -32000, "message": "busy: full"}}
 
@@ -21,8 +22,13 @@ class Scripted:
         self.answered = 0
 
     async def receive(self):
-        peer, frame = await self.socket.recv_multipart()
-        return {"peer": peer, **msgpack.unpackb(frame)}
+        """Return the next message, having answered any of the client's own pings."""
+        while True:
+            peer, frame = await self.socket.recv_multipart()
+            message = {"peer": peer, **msgpack.unpackb(frame)}
+            if message.get("id") != PING_ID:
+                return message
+            await self.reply(message, {"result": {}})
 
     async def reply(self, request, outcome):
         frame = msgpack.packb({"id": request["id"], **outcome})
