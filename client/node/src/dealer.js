@@ -1,7 +1,10 @@
 // A connection as a ZeroMQ socket, which connects once and reports its events to the policy.
 
+import { closeSync, openSync } from "node:fs";
+import { devNull } from "node:os";
+
 import { encode } from "@msgpack/msgpack";
-import { capability, Dealer as Socket } from "zeromq";
+import { capability, Context, Dealer as Socket } from "zeromq";
 
 import { ErrorCode, IrsegError } from "./errors.js";
 import { Connection } from "./policy.js";
@@ -12,6 +15,9 @@ export const PING_ID = 0;
 
 // A daemon that stops sends its last replies and hangs up, and the news can overtake them.
 const LAST_REPLIES_MS = 50;
+
+// ZeroMQ must not run out halfway: a socket left with events and no reader blocks all the others.
+const SPARE_DESCRIPTORS = 16;
 
 const SOCKET_OPTIONS = {
   linger: 0,
@@ -37,15 +43,17 @@ export class Dealer extends Connection {
     super(endpoint);
     this.#policy = policy;
     try {
+      checkDescriptors();
       const ipv6 = endpoint.startsWith("tcp://[");
-      this.#socket = new Socket({ ...SOCKET_OPTIONS, ipv6, ...curve });
+      this.#socket = new Socket({ ...SOCKET_OPTIONS, context: ownContext(), ipv6, ...curve });
       this.#listen();
       this.#socket.connect(endpoint);
     } catch (error) {
       this.close();
-      if (error.code !== "EMFILE") throw unusable(endpoint, error);
+      if (!["EMFILE", "ENFILE"].includes(error.code)) throw unusable(endpoint, error);
       const advice = "close the clients that are not in use, or raise its limit (ulimit -n)";
-      this.#end(0, `cannot connect to ${endpoint}: this process has too many sockets; ${advice}`);
+      const cause = "this process has too many open files";
+      this.#end(0, `cannot connect to ${endpoint}: ${cause}; ${advice}`);
       return;
     }
     this.#read();
@@ -95,6 +103,26 @@ export class Dealer extends Connection {
     for await (const [frame] of this.#socket) {
       if (!this.#socket.closed) this.#policy.replied(this, readReply(frame), performance.now());
     }
+  }
+}
+
+let context;
+
+/** The program may fill the usual context, which holds 1,023 sockets. */
+function ownContext() {
+  if (!context) {
+    context = new Context({ blocky: false });
+    context.maxSockets = context.maxSocketsLimit;
+  }
+  return context;
+}
+
+function checkDescriptors() {
+  const spares = [];
+  try {
+    while (spares.length < SPARE_DESCRIPTORS) spares.push(openSync(devNull));
+  } finally {
+    for (const spare of spares) closeSync(spare);
   }
 }
 

@@ -295,14 +295,26 @@ test("a daemon that stalls gets no request twice, and keeps its stream", async (
   assert.equal((await own.call("stats")).methods.analyze.count, 1);
 });
 
-test("too many clients get a clear error", async (t) => {
-  const clients = Array.from({ length: 600 }, () => connect(t, daemon.endpoint, { timeout: 1000 }));
-  await assert.rejects(clients.at(-1).ping(), {
-    code: ErrorCode.Unavailable,
-    message: /too many sockets/,
-  });
-  for (const each of clients.slice(0, -1)) each.close();
-  assert.deepEqual(await clients.at(-1).ping({ timeout: 20_000 }), {});
+test("hundreds of clients work", async (t) => {
+  const clients = Array.from({ length: 400 }, () => connect(t, daemon.endpoint));
+  for (const reply of await Promise.all(clients.map((each) => each.ping()))) {
+    assert.deepEqual(reply, {});
+  }
+});
+
+test("running out of descriptors is explained, and passes", () => {
+  const code = `
+    import { Client } from "irseg-client";
+    const clients = Array.from({ length: 100 }, () => new Client("${daemon.endpoint}"));
+    const last = clients.pop();
+    await last.ping({ timeout: 300 }).catch((error) => console.log(error.message));
+    for (const each of clients) each.close();
+    console.log(await last.ping());
+    last.close();`;
+  const command = 'ulimit -n 128 && exec "$0" --input-type=module -e "$1"';
+  const options = { cwd: new URL("..", import.meta.url), encoding: "utf8", timeout: 30_000 };
+  const output = execFileSync("sh", ["-c", command, process.execPath, code], options);
+  assert.match(output, /too many open files.*\n\{\}\n$/);
 });
 
 test("a leading byte order mark is kept, in short and long strings", async (t) => {
