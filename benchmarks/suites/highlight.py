@@ -128,6 +128,8 @@ def _peak_bytes(call: Callable[[str], object], query: str) -> int:
 def _worst_requests() -> Iterator[tuple[str, dict[str, Any]]]:
     long_query = "".join(chr(0x5200 + step) for step in range(500)) + "哈" * 500
     yield "long query", {"text": "哈" * 5_500_000, "query": "哈" * 999 + "嘿"}
+    parts = " ".join(f"哈哈哈哈{chr(0x5200 + step)}" for step in range(160))
+    yield "many parts", {"text": "哈" * 5_500_000, "query": parts, "phonetic": True}
     yield "typed pinyin", {"text": "啊" * 5_500_000, "query": "a" * 99 + "b", "phonetic": True}
     for html in False, True:
         options = {"query": "yinyue smyth", "phonetic": True, "snippets": 100, "html": html}

@@ -3,9 +3,7 @@
 import struct
 
 import irseg
-from irseg.jit import entry
 from irseg.text.decoding import Decoder, as_text
-from irseg.text.objects import make_pairs
 from irseg_daemon.payload import PIECE_BYTES, Text, pieces_of, size_of, whole
 from irseg_daemon.workers import Pieces
 from irseg_protocol import UNICODE_ERRORS, Encoder, Params
@@ -37,7 +35,8 @@ class Marker:
                 yield
             marked.append(stretch.encode("utf-8", UNICODE_ERRORS))
             bounds[:0] = unpaired
-            pairs = entry(make_pairs)(bounds, len(bounds))
+            # Unlike lists, tuples of numbers do not bring on a full garbage collection.
+            pairs = list(zip(bounds[::2], bounds[1::2], strict=False))
             unpaired = bounds[2 * len(pairs) :]
             spans.append(encoder.value(pairs)[len(encoder.array_header(len(pairs))) :])
             size, count = size + len(marked[-1]), count + len(pairs)

@@ -131,13 +131,10 @@ class Highlighter:
             if not (yield from self._read(desk, parts, found, marks, passages, options.fuzzy)):
                 yield from self._read(desk, parts, found, marks, passages, False)
             self._desks.idle.append(desk)
-        snippets = []
+        snippets: list[str] = []
         if passages:
-            for snippet in passages.best(
-                options.snippets, self._analyzer, options.pre, options.post
-            ):
-                snippets.append(snippet)
-                yield None
+            tags = options.pre, options.post
+            snippets = yield from passages.best(options.snippets, self._analyzer, *tags)
         escaped = options.escape and not options.html
         yield Highlighted(marks.written(parts, escaped, options.unit), snippets)
 

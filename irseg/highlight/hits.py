@@ -131,7 +131,7 @@ def choose_hits(hits: Collector, contest: int, frontier: int, share: int) -> Non
             kept += 1
     ranks = hits.ranks[: progress.proposed]
     if len(ranks) > 1:
-        ranks.sort()
+        _sort(ranks)
     claimed_from, claimed_to = progress.owned_to, 0
     for rank in ranks:
         start, end = as_int(hits.starts[rank & _SLOT]), rank & _END
@@ -152,6 +152,16 @@ def choose_hits(hits: Collector, contest: int, frontier: int, share: int) -> Non
     for at in range(claimed_from, claimed_to):
         hits.claims[at & _SLOT] = _FREE
     progress.proposed, progress.waiting = 0, kept
+
+
+@kernel
+def _sort(ranks: I64) -> None:
+    """Ranks come nearly in order, which can make Numba's quicksort quadratic."""
+    unsorted = np.empty(len(ranks), np.int64)
+    for place in range(len(ranks)):
+        unsorted[place] = ranks[place]
+    for place, index in enumerate(np.argsort(unsorted, kind="mergesort")):
+        ranks[place] = unsorted[index]
 
 
 @inline

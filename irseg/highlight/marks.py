@@ -4,7 +4,6 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import pairwise
 
 import numpy as np
 
@@ -146,7 +145,11 @@ def source_bounds(
 
 def insert_marks(text: str, bounds: Sequence[int], pre: str, post: str, escaped: bool) -> str:
     """Put `pre` and `post` at the bounds in turn."""
-    pieces = [text[start:end] for start, end in pairwise([0, *bounds, len(text)])]
+    pieces, start = [], 0
+    for end in bounds:
+        pieces.append(text[start:end])
+        start = end
+    pieces.append(text[start:])
     if escaped and ("&" in text or "<" in text or ">" in text or '"' in text or "'" in text):
         pieces = list(map(escape, pieces))
     joined = ["", pre, "", post] * (len(bounds) // 2 + 1)

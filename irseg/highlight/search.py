@@ -27,7 +27,7 @@ SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
 
 _SENTENCE_JUMP = 1 << 20  # more than any pattern's errors
 # In cells of the edit-distance table, or blocks of them: a few milliseconds.
-_STEP_WORK = 1 << 20
+_STEP_WORK = 1 << 19
 _ERROR_COST = 0x10000  # more than any hit's length
 
 

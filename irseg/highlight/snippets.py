@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from irseg.text.offsets import CODE_POINT
 
 # In characters: about two lines of a results page. Hits take up to the smaller share of that.
 PASSAGE, HIT_RANGE = 100, 80
+_SCORED_AT_A_TIME = 1 << 16
 
 _SENTENCE_ENDS = re.compile(r"[。！？!?]+[”’」』）]*|\.(?=\s)|\n").finditer
 
@@ -54,15 +55,22 @@ class Passages:
                 hits, self._is_last_kept = hits[is_kept], is_kept[-1]
             self._hits += hits.tobytes()
 
-    def best(self, count: int, analyzer: Analyzer, pre: str, post: str) -> Iterator[str]:
-        """Up to `count` marked passages that do not overlap, the best first."""
+    def best(
+        self, count: int, analyzer: Analyzer, pre: str, post: str
+    ) -> Generator[None, None, list[str]]:
+        """Up to `count` marked passages that do not overlap, the best first, in bounded steps."""
+        snippets: list[str] = []
         if not self._hits:
-            return
+            return snippets
         hits, length = np.frombuffer(self._hits, HIT), self._offsets[-1]
-        scores, starts, ends = entry(score_passages)(hits), hits["start"], hits["end"]
+        scores, starts, ends = np.empty(len(hits), np.int32), hits["start"], hits["end"]
+        for at in range(0, len(hits), _SCORED_AT_A_TIME):
+            if at:
+                yield
+            entry(score_passages)(hits[at:], scores[at : at + _SCORED_AT_A_TIME])
         # The passages so far, between two empty ones at the text's ends.
         taken = [(0, 0), (length, length)]
-        while len(taken) - 2 < count and scores[first := int(scores.argmax())] > 0:
+        while len(snippets) < count and scores[first := int(scores.argmax())] > 0:
             start = int(starts[first])
             after = bisect_left(taken, (start, length + 1))
             low, high = taken[after - 1][1], taken[after][0]
@@ -73,7 +81,9 @@ class Passages:
             scores[bisect_left(starts, opening) : max(first + 1, stop)] = 0
             inside = entry(plain_bounds)(hits[bisect_right(ends, opening) : stop], -1)[1:].tolist()
             bounds = [min(max(bound, opening), closing) - opening for bound in inside]
-            yield insert_marks(self._excerpt(opening, closing), bounds, pre, post, True)
+            snippets.append(insert_marks(self._excerpt(opening, closing), bounds, pre, post, True))
+            yield
+        return snippets
 
     def _excerpt(self, start: int, stop: int) -> str:
         offsets, text = self._offsets, ""
@@ -85,10 +95,9 @@ class Passages:
 
 
 @kernel
-def score_passages(hits: Hits) -> I32:
+def score_passages(hits: Hits, scores: I32) -> None:
     """Score the passage that starts at each hit: by its share of the query, then by its hits."""
-    scores = np.empty(len(hits), np.int32)
-    for first in range(len(hits)):
+    for first in range(len(scores)):
         shares = longest = marked = 0
         for index in range(first, len(hits)):
             hit = hits[index]
@@ -98,7 +107,6 @@ def score_passages(hits: Hits) -> I32:
             longest = max(longest, count_bits(hit.share))
             marked += hit.end - hit.start
         scores[first] = (count_bits(shares) * 256 + longest) * 256 + min(marked, HIT_RANGE)
-    return scores
 
 
 def _widen(
