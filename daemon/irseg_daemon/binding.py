@@ -1,5 +1,6 @@
 """Which endpoints the daemon may listen on, and taking one without harming its owner."""
 
+import errno
 import fcntl
 import ipaddress
 import os
@@ -19,6 +20,7 @@ from irseg_daemon.errors import BindError
 MAX_PORT = 65_535
 
 _NO_DESCRIPTOR = -1  # ZeroMQ's word for "make the socket yourself"
+_NO_SUCH_ADDRESS = errno.ENODEV, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT
 
 
 class Listener(NamedTuple):
@@ -75,25 +77,59 @@ def adopt(descriptor: int, has_curve: bool) -> Listener:
         raise BindError(f"the socket passed as descriptor {descriptor}", error) from None
 
 
-def bind(socket: zmq.Socket[bytes], listener: Listener, secret_key: bytes | None = None) -> str:
-    """Listen, with CURVE if this is TCP and there is a key. Return the address with its port.
+def bind(
+    socket: zmq.Socket[bytes], listener: Listener, secret_key: bytes | None = None
+) -> list[str]:
+    """Listen, with CURVE if this is TCP and there is a key. Return the addresses with their ports.
 
     Each listener keeps the options that the socket had when it was bound, so one socket serves
     ipc without keys beside TCP with them.
     """
-    address = listener.address
-    socket.ipv6 = address.startswith("tcp://[")
     socket.use_fd = listener.descriptor
-    if secret_key and address.startswith("tcp://"):
+    is_tcp = listener.address.startswith("tcp://")
+    if secret_key and is_tcp:
         socket.curve_secretkey = secret_key
         socket.curve_server = True
     else:
         socket.curve_server = False
     try:
-        socket.bind(address)
+        if is_tcp:
+            return _bind_tcp(socket, listener.address)
+        return [_bind(socket, listener.address, ipv6=False)]
     except zmq.ZMQError as error:
-        raise BindError(address, zmq.strerror(error.errno or 0)) from None
+        raise BindError(listener.address, zmq.strerror(error.errno or 0)) from None
+
+
+def _bind_tcp(socket: zmq.Socket[bytes], address: str) -> list[str]:
+    host, _, port = address.removeprefix("tcp://").rpartition(":")
+    if host == "*" or _ip_address(host):
+        # One IPv6 listener on * takes IPv4 too, and ZeroMQ falls back if the host has no IPv6.
+        return [_bind(socket, address, ipv6=host == "*" or ":" in host)]
+    # ZeroMQ resolves no names when it binds, and takes one address of an interface.
+    hosts = ("127.0.0.1", "[::1]") if host == "localhost" else (host, host)
+    bound: list[str] = []
+    for each, ipv6 in zip(hosts, (False, True), strict=True):
+        try:
+            bound.append(_bind(socket, f"tcp://{each}:{port}", ipv6))
+        except zmq.ZMQError as error:
+            if error.errno not in _NO_SUCH_ADDRESS or (ipv6 and not bound):
+                raise
+        else:
+            port = bound[-1].rpartition(":")[2]
+    return bound
+
+
+def _bind(socket: zmq.Socket[bytes], address: str, ipv6: bool) -> str:
+    socket.ipv6 = ipv6
+    socket.bind(address)
     return os.fsdecode(socket.last_endpoint)  # type: ignore[arg-type]
+
+
+def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return None
 
 
 def _address_of(inherited: SystemSocket, has_curve: bool) -> str:
@@ -112,12 +148,7 @@ def _checked_tcp(address: str, has_curve: bool) -> str:
     host, _, port = address.rpartition(":")
     if port != "*" and not (port.isascii() and port.isdecimal() and int(port) <= MAX_PORT):
         raise ValueError(f"it must end in a port up to {MAX_PORT}, or * for a free one")
-    if host == "localhost":  # ZeroMQ resolves no names when it binds.
-        host = "127.0.0.1"
-    try:
-        ip = ipaddress.ip_address(host.strip("[]"))
-    except ValueError:
-        ip = None
+    ip = _ip_address("127.0.0.1" if host == "localhost" else host)
     if not has_curve and not (ip and ip.is_loopback):
         raise ValueError(
             "TCP beyond loopback (127.0.0.1) needs a [curve] table in the configuration, "
@@ -135,6 +166,8 @@ def _check_socket_path(path: Path) -> None:
         raise ValueError(f"the path is too long; the limit is {zmq.IPC_PATH_MAX_LEN} bytes")
     if path != user_socket() and not path.parent.is_dir():
         raise ValueError(f"the directory {path.parent} does not exist")
+    if path != user_socket() and not os.access(path.parent, os.W_OK):
+        raise ValueError(f"this user cannot write to the directory {path.parent}")
     if os.path.lexists(path) and not stat.S_ISSOCK(path.lstat().st_mode):
         raise ValueError("the path exists and is not a socket")
 

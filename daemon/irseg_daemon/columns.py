@@ -7,7 +7,8 @@ import numpy as np
 
 from irseg.jit import I64, U8, entry, kernel
 from irseg.jit.bits import BLOCK, copy_block
-from irseg_protocol import WORD_SEPARATOR, Encoder
+from irseg_protocol import WORD_SEPARATOR, Encoder, InvalidParamsError
+from irseg_protocol.limits import MAX_REPLY_BYTES
 
 # A result of the engine: each column is joined UTF-8 words or an array of integers.
 Columns = dict[str, Any]
@@ -93,6 +94,14 @@ def encode_columns(encoder: Encoder, columns: Columns, packed: bool) -> bytes:
     return encoder.value(columns)
 
 
+def check_reply_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise InvalidParamsError(
+            f"the reply would be over the limit of {MAX_REPLY_BYTES >> 20} MiB; "
+            "send less text at a time, or send it as a stream"
+        )
+
+
 class ColumnJoiner:
     """Encodes the results of a text's pieces as one, leaving the joining to the caller."""
 
@@ -100,6 +109,7 @@ class ColumnJoiner:
         self._packed, self._numbers = packed, numbers
         self._parts: dict[str, list[bytes]] = {}
         self._sizes: dict[str, int] = {}  # in bytes if packed, and otherwise in items
+        self._bytes = 0
 
     def add(self, columns: Columns) -> None:
         for name, column in columns.items():
@@ -115,6 +125,8 @@ class ColumnJoiner:
                 added = len(part)
             parts.append(part)
             self._sizes[name] = size + added
+            self._bytes += len(part)
+        check_reply_size(self._bytes)
 
     def encoded(self, encoder: Encoder) -> list[bytes]:
         """The pieces of one msgpack map."""

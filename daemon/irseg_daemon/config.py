@@ -5,7 +5,7 @@ import dataclasses
 import tomllib
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -57,6 +57,7 @@ class Config(Struct, forbid_unknown_fields=True):
     dictionaries: dict[Annotated[str, Meta(min_length=1)], list[Path]] = field(default_factory=dict)
     synonyms: list[Path] = field(default_factory=list)
     encoding: str = "utf-8"
+    errors: Literal["strict", "replace"] = "strict"
     limits_table: LimitsTable = field(default_factory=LimitsTable, name="limits")
     curve: Curve | None = None
     metrics: Metrics | None = None
@@ -92,6 +93,7 @@ def read_config(flags: argparse.Namespace) -> Config:
         dictionaries=config.dictionaries | {name: each for name, each in lists.items() if name},
         synonyms=flags.synonyms or config.synonyms,
         encoding=flags.encoding or config.encoding,
+        errors=flags.errors or config.errors,
     )
 
 

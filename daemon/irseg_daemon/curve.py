@@ -50,11 +50,22 @@ def _read_certificate(path: Path) -> tuple[bytes, bytes | None]:
 
 
 class Gate:
-    """Admits the clients whose public keys are in `allowed`, which a reload replaces."""
+    """Admits the clients whose public keys are allowed, for as long as they are."""
 
     def __init__(self, allowed: frozenset[bytes]) -> None:
-        self.allowed = allowed
+        self._allowed = allowed
+        self.revoked: frozenset[bytes] = frozenset()  # Their connections may still be open.
         self._quiet_until = 0.0
+
+    def allow(self, keys: frozenset[bytes]) -> None:
+        self._allowed, self.revoked = keys, (self.revoked | self._allowed) - keys
+
+    def is_revoked(self, frame: zmq.Frame) -> bool:
+        try:
+            # The handshake's answer gave the key as the User-Id, which a client cannot override.
+            return str(frame.get("User-Id")).encode() in self.revoked
+        except zmq.ZMQError:  # It came over ipc.
+            return False
 
     @contextmanager
     def guarding(self, context: zmq.Context[zmq.Socket[bytes]]) -> Iterator[None]:
@@ -69,7 +80,7 @@ class Gate:
 
     def callback(self, _domain: str, key: bytes) -> bool:
         """pyzmq calls this for each CURVE handshake, with the client's key in Z85."""
-        if key in self.allowed:
+        if key in self._allowed:
             return True
         if monotonic() >= self._quiet_until:
             self._quiet_until = monotonic() + REFUSAL_LOG_SECONDS

@@ -6,10 +6,16 @@ from dataclasses import dataclass, field
 MIB = 1 << 20
 
 
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # macOS has none.
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 @dataclass(frozen=True)
 class Limits:
     # For large requests and batches. Small ones run on the event loop.
-    threads: int = field(default_factory=lambda: len(os.sched_getaffinity(0)))
+    threads: int = field(default_factory=_usable_cores)
     # After a reply the next request is usually near, and waking a core costs more than a short
     # request does. So the socket is polled for this long first. Zero turns that off.
     busy_poll_microseconds: int = 400

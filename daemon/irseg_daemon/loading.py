@@ -33,6 +33,7 @@ def load(config: Config) -> Loaded:
             named_dicts=config.dictionaries,
             synonyms=config.synonyms,
             encoding=config.encoding,
+            errors=config.errors,
         )
         return Loaded(Service(engine), keys)
     except irseg.IrsegError as error:

@@ -1,28 +1,17 @@
-"""The `irsegd` command: read the settings, then check them or claim the endpoints and serve."""
+"""The `irsegd` command and its flags."""
 
 import argparse
-import json
 import logging
 import os
 import re
-import resource
-import signal
+import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import partial
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
-import uvloop
-
-from irseg_client.endpoints import user_socket
-from irseg_daemon import binding
-from irseg_daemon.config import Config, read_config
 from irseg_daemon.errors import SetupError
 from irseg_daemon.limits import Limits
 from irseg_daemon.logs import configure_logging
-from irseg_daemon.systemd import passed_descriptors
 
 log = logging.getLogger(__name__)
 
@@ -33,48 +22,20 @@ NAMED_FILE = re.compile(r"([^=/]*)=(.*)", re.DOTALL)
 def main(argv: Sequence[str] | None = None) -> int:
     flags = _parser().parse_args(argv)
     configure_logging()
+    if sys.platform == "win32":
+        log.error(
+            "the daemon does not run on Windows. Run it under WSL or on another host and connect "
+            "over TCP, or use irseg.Engine in your own process"
+        )
+        return 1
+    from irseg_daemon.starting import start  # It imports modules that Windows lacks.
+
     try:
-        config = read_config(flags)
-        if config.metrics and not find_spec("prometheus_client"):
-            raise SetupError("[metrics] needs prometheus-client. Install the extra irseg[metrics]")
-        if flags.check:
-            _check(config)
-        else:
-            _serve(config, flags)
+        start(flags)
     except SetupError as error:
         log.error("%s", error)
         return 1
     return 0
-
-
-def _check(config: Config) -> None:
-    for endpoint in config.bind:
-        binding.check(endpoint, config.curve is not None)
-    from irseg_daemon.loading import load
-
-    fingerprints = load(config).service.engine.fingerprints
-    print(json.dumps({"fingerprints": fingerprints}, ensure_ascii=False))
-
-
-def _serve(config: Config, flags: argparse.Namespace) -> None:
-    for number in signal.SIGTERM, signal.SIGINT:
-        # Nothing needs tidying until we listen, and the compiler can swallow an exception.
-        signal.signal(number, lambda *_: os._exit(0))
-    # A reload asked for during the start waits for its handler.
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
-    # Each peer takes a descriptor, and ZeroMQ aborts the process when they run out.
-    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
-    has_curve = config.curve is not None
-    listeners = [binding.adopt(descriptor, has_curve) for descriptor in passed_descriptors()]
-    endpoints = config.bind if config.bind or listeners else [f"ipc://{user_socket()}"]
-    with ExitStack() as claims:
-        listeners += [claims.enter_context(binding.claim(each, has_curve)) for each in endpoints]
-        # Importing Numba is most of the start-up, which a refused setting should not pay.
-        from irseg_daemon.running import run
-
-        uvloop.run(run(listeners, config, partial(read_config, flags)))
-    log.info("stopped")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -119,6 +80,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--encoding",
         help="of word lists and synonyms, such as gb18030 or big5 (default: utf-8)",
+    )
+    parser.add_argument(
+        "--errors",
+        choices=["strict", "replace"],
+        help="refuse a word list with bytes that do not decode, or read them as U+FFFD "
+        "(default: strict)",
     )
     parser.add_argument(
         "--busy-poll",

@@ -7,7 +7,7 @@ checked as any request is, and workers decode the text a piece at a time.
 import codecs
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from msgpack import Unpacker, UnpackException
@@ -17,17 +17,20 @@ from irseg_protocol import (
     MAX_BATCH_TEXTS,
     MAX_REQUEST_BYTES,
     UNICODE_ERRORS,
+    InvalidParamsError,
+    InvalidRequestError,
     ParseError,
     RequestId,
     decode_request,
+    salvage_id,
 )
+from irseg_protocol.limits import MAX_FIELD_BYTES
 
 # About a quarter of a millisecond of work, and small enough for the engine to reuse its memory.
 PIECE_BYTES = 56 * 1024
 
-# The fields before the text must fit in this, or the frame is decoded whole.
-_HEAD_BYTES = 8192
 _EMPTY_STRING, _EMPTY_ARRAY = b"\xa0", b"\x90"
+_CONTAINERS = frozenset([*range(0x80, 0xA0), *range(0xDC, 0xE0)])
 _NIL, _FIXSTR, _STR8, _BIN8 = 0xC0, 0xA0, 0xD9, 0xC4
 
 
@@ -87,30 +90,61 @@ def _decoded(data: memoryview) -> Iterator[str]:
 
 def decode_large(frame: memoryview) -> tuple[RequestId | None, str, Any, dict[str, Any]]:
     """As `decode_request`, and the `text` or `texts` to put back after checking the rest."""
+    if len(frame) > MAX_REQUEST_BYTES:
+        return *decode_request(_as_bytes(frame)), {}  # It raises, having read only the size.
     found = None
-    if len(frame) <= MAX_REQUEST_BYTES:
-        with suppress(ValueError, IndexError, UnpackException):
-            found = _find_text(frame)
-    if found is not None:
-        name, start, first, count = found
-        rows = np.empty(3 * count, np.int64)
-        if (end := entry(locate_strings)(np.frombuffer(frame, np.uint8), first, rows)) >= 0:
-            texts = RawTexts(frame, rows)
-            empty = _EMPTY_ARRAY if name == "texts" else _EMPTY_STRING
-            request_id, method, params = decode_request(
-                b"".join([frame[:start], empty, frame[end:]])
-            )
-            # A key that comes twice has its later value.
-            is_kept = isinstance(params, dict) and params.get(name) in ("", [])
-            raw = {name: texts if name == "texts" else texts[0]} if is_kept else {}
-            return request_id, method, params, raw
-    return *decode_request(bytes(frame)), {}
+    with suppress(ValueError, IndexError, UnpackException):
+        found = _find_text(frame)
+    if found is None:
+        return *_decode_fields(frame), {}
+    name, start, first, count = found
+    if count > MAX_BATCH_TEXTS:
+        raise InvalidParamsError(
+            f"a batch of {count:,} texts is over the limit of {MAX_BATCH_TEXTS:,}"
+        )
+    rows = np.empty(3 * count, np.int64)
+    located, end = entry(locate_strings)(np.frombuffer(frame, np.uint8), first, rows)
+    if located < count or end > len(frame):
+        if len(frame) > MAX_FIELD_BYTES:
+            if end >= len(frame):
+                raise ParseError("the frame ends in the middle of a msgpack value")
+            if name == "texts" and frame[end] not in _CONTAINERS:
+                raise InvalidParamsError(f"'texts[{located}]' must be a string")
+        return *_decode_fields(frame), {}
+    texts, empty = RawTexts(frame, rows), _EMPTY_ARRAY if name == "texts" else _EMPTY_STRING
+    request_id, method, params = _decode_fields(frame[:start], empty, frame[end:])
+    # A key that comes twice has its later value.
+    is_kept = isinstance(params, dict) and params.get(name) in ("", [])
+    raw = {name: texts if name == "texts" else texts[0]} if is_kept else {}
+    return request_id, method, params, raw
+
+
+def find_id(frame: bytes | memoryview) -> RequestId | None:
+    """The id of a refused request. It nearly always comes first, and then the rest is not read."""
+    request_id = salvage_id(bytes(frame[:MAX_FIELD_BYTES]))
+    if request_id is None and len(frame) > MAX_FIELD_BYTES:
+        return salvage_id(_as_bytes(frame))
+    return request_id
+
+
+def _as_bytes(frame: bytes | memoryview) -> bytes:
+    """msgpack reads any buffer, so this spares a copy."""
+    return cast(bytes, frame)
+
+
+def _decode_fields(*parts: bytes | memoryview) -> tuple[RequestId | None, str, Any]:
+    if sum(map(len, parts)) > MAX_FIELD_BYTES:
+        raise InvalidRequestError(
+            f"the request's values other than its text are over the limit of "
+            f"{MAX_FIELD_BYTES >> 10} KiB"
+        )
+    return decode_request(b"".join(parts))
 
 
 def _find_text(frame: memoryview) -> tuple[str, int, int, int] | None:
     """The parameter's name, where its value and its first string start, and how many there are."""
     reader = Unpacker(max_array_len=0, max_map_len=0, max_ext_len=0)
-    reader.feed(frame[:_HEAD_BYTES])
+    reader.feed(frame[:MAX_FIELD_BYTES])
     for _ in range(reader.read_map_header()):
         if reader.unpack() != "params":
             reader.skip()
@@ -123,19 +157,19 @@ def _find_text(frame: memoryview) -> tuple[str, int, int, int] | None:
                 return name, start, start, 1
             else:
                 count = reader.read_array_header()
-                return (name, start, reader.tell(), count) if count <= MAX_BATCH_TEXTS else None
+                return name, start, reader.tell(), count
     return None
 
 
 @kernel
-def locate_strings(frame: U8, at: int, rows: I64) -> int:
-    """Fill in the start, end and type of each string or binary value, and return the last's end.
+def locate_strings(frame: U8, at: int, rows: I64) -> tuple[int, int]:
+    """Fill in the start, end and type of each string or binary value.
 
-    Return -1 if some value is of another type or is cut short.
+    Stop at a value of another type, or past the frame. Return how many were found, and their end.
     """
     for row in range(0, len(rows), 3):
         if at >= len(frame):
-            return -1
+            return row // 3, at
         tag, width, size = frame[at], 0, 0
         is_binary = _BIN8 <= tag < _BIN8 + 3
         if is_binary or _STR8 <= tag < _STR8 + 3:
@@ -143,9 +177,9 @@ def locate_strings(frame: U8, at: int, rows: I64) -> int:
         elif tag & 0xE0 == _FIXSTR:
             size = tag - _FIXSTR
         else:
-            return -1
+            return row // 3, at
         for byte in frame[at + 1 : at + 1 + width]:
             size = size << 8 | byte
         rows[row], rows[row + 2] = at + 1 + width, is_binary
         rows[row + 1] = at = at + 1 + width + size
-    return at if at <= len(frame) else -1
+    return len(rows) // 3, at

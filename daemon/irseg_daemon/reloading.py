@@ -1,7 +1,6 @@
 """Replacing the model, the word lists and the allowed keys while requests are served."""
 
 import asyncio
-import ctypes
 import gc
 import json
 import logging
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from irseg_daemon.config import Config
 from irseg_daemon.errors import SetupError
 from irseg_daemon.loading import Loaded, load
+from irseg_daemon.memory import release_memory
 from irseg_daemon.service import Service
 from irseg_daemon.stats import Stats
 from irseg_daemon.systemd import Notifier
@@ -85,9 +85,7 @@ class Reloader:
     def _succeed(self, config: Config, loaded: Loaded) -> None:
         self._retired.add(self._install(loaded.service))
         if self._gate and loaded.keys:
-            if self._gate.allowed - loaded.keys.clients:
-                log.warning("a removed client key keeps its open connections until a restart")
-            self._gate.allowed = loaded.keys.clients
+            self._gate.allow(loaded.keys.clients)
         self._stats.events["reloads"] += 1
         status = "Serving"
         if changed := ", ".join(self._needing_restart(config, loaded.keys)):
@@ -122,10 +120,7 @@ class Reloader:
     async def _free_memory(self) -> None:
         """An engine holds reference cycles, and a quiet process may never collect them."""
         while True:
-            gc.collect()
-            # glibc keeps freed pages unless asked. Other C libraries have no such call.
-            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-                trim(0)
+            await release_memory()
             if not self._retired:
                 return
             await asyncio.sleep(RELEASE_SECONDS)

@@ -1,15 +1,26 @@
 """The ROUTER socket on the event loop: taking requests off it, with no wake-up lost."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import sched_yield
 from time import monotonic
+from typing import TYPE_CHECKING
 
 import zmq
 from zmq.backend import Socket
 
-from irseg_daemon.outbox import Envelope, Outbox
-from irseg_protocol import MAX_FRAME_BYTES
+from irseg_daemon.limits import Limits
+from irseg_daemon.outbox import SMALL_REPLY_BYTES, Envelope, Outbox
+from irseg_daemon.stats import Stats
+from irseg_protocol import MAX_FRAME_BYTES, InvalidRequestError, RequestFailedError, ServiceError
+from irseg_protocol.limits import MAX_ROUTING_BYTES, MAX_ROUTING_FRAMES
+
+if TYPE_CHECKING:
+    from irseg_daemon.curve import Gate
+
+# A request up to this size is copied, which costs less than a view of it.
+COPIED_BYTES = 16 * 1024
 
 # However busy the socket is, no new request is begun after this, so other work gets a turn.
 TURN_SECONDS = 0.002
@@ -30,8 +41,17 @@ LINGER_MS = 1_000
 _EVENTS, _READABLE, _NO_WAIT = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.DONTWAIT)
 _get = Socket.get
 
+_TOO_MUCH_ROUTING = (
+    f"a request is one frame, after at most {MAX_ROUTING_FRAMES} routing frames "
+    f"of {MAX_ROUTING_BYTES:,} bytes in all"
+)
+_REVOKED = "this connection's key is no longer among the daemon's client_keys"
+
+Body = bytes | memoryview
 # Takes a request, and returns its reply if that is ready at once.
-Handler = Callable[[Envelope, zmq.Frame], bytes | None]
+Handler = Callable[[Envelope, Body], bytes | None]
+# Returns the reply to a request that must not be served.
+Refuser = Callable[[Body, ServiceError], bytes]
 
 
 def router_socket(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
@@ -45,26 +65,36 @@ def router_socket(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
 
 
 class Router:
-    """Passes each request to `handle`, from entering the `with` block until leaving it."""
+    _handle: Handler
+    _refuse: Refuser
 
-    def __init__(self, socket: zmq.Socket[bytes], outbox: Outbox, handle: Handler) -> None:
+    def __init__(
+        self, socket: zmq.Socket[bytes], limits: Limits, stats: Stats, gate: "Gate | None" = None
+    ) -> None:
+        self.outbox = Outbox(socket, limits, stats)
         self.poll_seconds = 0.0  # how long to look for the next request before sleeping
         self.is_quiet = False
-        self._socket, self._outbox, self._handle = socket, outbox, handle
+        self._socket, self._gate = socket, gate
         self._loop = asyncio.get_running_loop()
         self._next_turn: asyncio.Handle | None = None
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def serving(
+        self, handle: Handler, refuse: Refuser, forget: Callable[[bytes], None]
+    ) -> Iterator[None]:
+        """Pass each request to `handle`, and each peer that is given up to `forget`."""
+        self._handle, self._refuse, self.outbox.forget = handle, refuse, forget
         self._loop.add_reader(self._socket.fileno(), self.take_turn)
-        self.take_turn()
-
-    def __exit__(self, *_: object) -> None:
-        self._loop.remove_reader(self._socket.fileno())
-        self._schedule(None)
+        try:
+            self.take_turn()
+            yield
+        finally:
+            self._loop.remove_reader(self._socket.fileno())
+            self._schedule(None)
 
     def reply(self, envelope: Envelope, reply: bytes) -> None:
         """Send a reply that was not ready at once."""
-        self._outbox.send(envelope, reply)
+        self.outbox.send(envelope, reply)
         self._schedule(self._loop.call_soon(self.take_turn))
 
     def take_turn(self) -> None:
@@ -73,7 +103,7 @@ class Router:
         The descriptor is edge-triggered and a send can swallow its edge. So a turn either ends on
         a look that found nothing, or schedules the next one.
         """
-        self._outbox.flush()
+        self.outbox.flush()
         turn_end = monotonic() + TURN_SECONDS
         while (now := monotonic()) < turn_end:
             if _get(self._socket, _EVENTS) & _READABLE:  # type: ignore[operator]
@@ -84,7 +114,7 @@ class Router:
             else:
                 self.is_quiet = True
                 # ZeroMQ cannot say when one peer has room again, so a later turn tries.
-                is_waiting = self._outbox.is_waiting()
+                is_waiting = self.outbox.is_waiting()
                 self._schedule(
                     self._loop.call_later(TURN_SECONDS, self.take_turn) if is_waiting else None
                 )
@@ -95,6 +125,7 @@ class Router:
         """Serve one request, and more until `burst_end`. Replies sent together share a wake-up."""
         self.is_quiet = False
         recv, handle, replies = self._socket.recv, self._handle, []
+        gate = self._gate if self._gate and self._gate.revoked else None
         while True:
             try:
                 envelope = [recv(_NO_WAIT)]
@@ -102,15 +133,30 @@ class Router:
                 break
             # A Frame (copy=False) knows whether more follow, which is dear to ask of the socket.
             frame = recv(_NO_WAIT, False)
+            room = MAX_ROUTING_BYTES
             while frame.more:
-                envelope.append(frame.bytes)
+                room -= len(frame)
+                if room < 0 or len(envelope) > MAX_ROUTING_FRAMES:
+                    room = -1
+                else:
+                    envelope.append(frame.bytes)
                 frame = recv(_NO_WAIT, False)
-            if (reply := handle(envelope, frame)) is not None:
+            body = frame.bytes if len(frame) <= COPIED_BYTES else frame.buffer
+            reply: bytes | None
+            if room < 0:
+                reply = self._refuse(body, InvalidRequestError(_TOO_MUCH_ROUTING))
+            elif gate and gate.is_revoked(frame):
+                reply = self._refuse(body, RequestFailedError(_REVOKED))
+            else:
+                reply = handle(envelope, body)
+            if reply is None or len(reply) > SMALL_REPLY_BYTES:
+                self.outbox.expect(envelope[0], frame)
+            if reply is not None:
                 replies.append((envelope, reply))
             if monotonic() >= burst_end:
                 break
         for envelope, reply in replies:
-            self._outbox.send(envelope, reply)
+            self.outbox.send(envelope, reply)
 
     def _await_request(self) -> bool:
         if self.is_quiet:

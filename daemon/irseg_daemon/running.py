@@ -11,10 +11,12 @@ import zmq
 
 from irseg_daemon.binding import Listener, bind
 from irseg_daemon.config import Config
+from irseg_daemon.descriptors import reserving_descriptors
 from irseg_daemon.loading import load
 from irseg_daemon.logs import log_loop_error
+from irseg_daemon.memory import bound_allocator, release_when_idle
 from irseg_daemon.reloading import Reloader
-from irseg_daemon.router import IO_THREADS, router_socket
+from irseg_daemon.router import IO_THREADS, Router, router_socket
 from irseg_daemon.server import Server
 from irseg_daemon.service import Service
 from irseg_daemon.stats import Stats
@@ -29,6 +31,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
     # Or each full collection would walk Numba's objects while a peer waits. This comes before the
     # engine, which a reload could not free if it were frozen too.
     gc.freeze()
+    bound_allocator()
     service, keys = load(config)
     stats, notifier, stop = Stats(), Notifier(), asyncio.Event()
     gate = None
@@ -54,9 +57,12 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         zmq.Context(IO_THREADS) as context,
         gate.guarding(context) if gate else nullcontext(),
         router_socket(context) as socket,
+        reserving_descriptors(socket),
     ):
-        bound = [bind(socket, each, keys.server_secret if keys else None) for each in listeners]
-        server = Server(socket, service, config.limits, stats, reloader.reload)
+        secret = keys.server_secret if keys else None
+        bound = [address for each in listeners for address in bind(socket, each, secret)]
+        router = Router(socket, config.limits, stats, gate)
+        server = Server(router, service, config.limits, stats, reloader.reload)
         del service  # This frame would keep it alive after a reload.
         loop.add_signal_handler(signal.SIGTERM, begin_to_stop)
         loop.add_signal_handler(signal.SIGINT, begin_to_stop)
@@ -64,8 +70,9 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
         log.info("listening on %s", " ".join(bound))
         notifier.ready("Serving")
-        watchdog = asyncio.create_task(notifier.feed_watchdog())
+        chores = [*map(asyncio.create_task, (notifier.feed_watchdog(), release_when_idle(stats)))]
         try:
             await server.serve_until(stop)
         finally:
-            watchdog.cancel()
+            for chore in chores:
+                chore.cancel()

@@ -1,22 +1,19 @@
 """Deciding where each request runs, and seeing that it gets exactly one reply."""
 
 import asyncio
-import logging
 import sys
-import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 from time import monotonic
 
-import zmq
-
-import irseg
+from irseg_daemon.columns import check_reply_size
+from irseg_daemon.failures import for_peer
 from irseg_daemon.limits import Limits
-from irseg_daemon.outbox import Envelope, Outbox
-from irseg_daemon.payload import decode_large
+from irseg_daemon.outbox import Envelope
+from irseg_daemon.payload import decode_large, find_id
 from irseg_daemon.pending import Pending, Request
-from irseg_daemon.router import Router
+from irseg_daemon.router import Body, Router
 from irseg_daemon.service import Batch, Service
 from irseg_daemon.stats import INVALID, Stats
 from irseg_daemon.streams import OpenStream, Streams
@@ -24,8 +21,6 @@ from irseg_daemon.workers import Pieces, Workers
 from irseg_protocol import (
     BusyError,
     Encoder,
-    InternalError,
-    InvalidParamsError,
     Params,
     RequestCancelledError,
     RequestFailedError,
@@ -33,10 +28,7 @@ from irseg_protocol import (
     ServiceError,
     check_params,
     decode_request,
-    salvage_id,
 )
-
-log = logging.getLogger(__name__)
 
 # A request within all of these takes less time than a trip to a thread and back is worth.
 INLINE_BYTES, INLINE_TEXTS, INLINE_QUERY = 16 * 1024, 32, 64
@@ -58,11 +50,11 @@ Work = Callable[[], Awaitable[list[bytes]]]
 
 
 class Server:
-    """Serves `service` on a socket. Assigning another one swaps it for the requests that follow."""
+    """Serves `service` to a router. Assigning another one swaps it for the requests that follow."""
 
     def __init__(
         self,
-        socket: zmq.Socket[bytes],
+        router: Router,
         service: Service,
         limits: Limits,
         stats: Stats,
@@ -71,8 +63,7 @@ class Server:
         self.service = service
         self._limits, self._stats, self._reload = limits, stats, reload
         self._encoder = Encoder()
-        self._outbox = Outbox(socket, limits, stats, self._forget)
-        self._router = Router(socket, self._outbox, self._handle)
+        self._router, self._outbox = router, router.outbox
         self._pending, self._streams = Pending(limits, stats), Streams(limits, stats)
         self._workers = Workers(limits.threads)
         self._huge = asyncio.Semaphore(limits.threads)
@@ -83,7 +74,7 @@ class Server:
         """Serve, and once `stop` is set, finish what was accepted."""
         sys.setswitchinterval(SWITCH_SECONDS)
         self._set_polling()
-        with self._router:
+        with self._router.serving(self._handle, self._refuse, self._forget):
             while not stop.is_set():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(stop.wait(), self._limits.stream_idle_seconds / 4)
@@ -106,16 +97,16 @@ class Server:
             self._conclude(request, RequestFailedError("the daemon stopped before it had finished"))
         self._router.take_turn()
 
-    def _handle(self, envelope: Envelope, frame: zmq.Frame) -> bytes | None:
+    def _handle(self, envelope: Envelope, frame: Body) -> bytes | None:
         """Return the reply, unless there is none or it comes later. Never raises."""
         started, size, raw = monotonic(), len(frame), None
         try:
             if size <= INLINE_BYTES:
-                request_id, method, params = decode_request(frame.bytes)
+                request_id, method, params = decode_request(bytes(frame))
             else:
-                request_id, method, params, raw = decode_large(frame.buffer)
+                request_id, method, params, raw = decode_large(memoryview(frame))
         except ServiceError as error:
-            return self._refusal(salvage_id(frame.bytes), INVALID, started, error)
+            return self._refuse(frame, error)
         try:
             params = check_params(method, params)
             # Nearly every request takes this path, so it makes no object that it can do without.
@@ -135,6 +126,10 @@ class Server:
             return None if request_id is None else reply
         self._stats.methods[method].add(monotonic() - started)
         return None if request_id is None else self._encoder.result(request_id, result)
+
+    def _refuse(self, frame: Body, error: ServiceError) -> bytes:
+        started = monotonic()
+        return self._refusal(find_id(frame), INVALID, started, error)
 
     def _dispatch(self, request: Request, params: Params) -> bytes | None:
         """Return the result, or None if the request has been deferred."""
@@ -157,7 +152,7 @@ class Server:
             options = params.get("params", {})
             stream = self.service.open_stream(params["method"], options)
             return encode({"stream": self._streams.add(peer, stream, options.get("packed", False))})
-        self._pending.check_room(request)
+        self._check_room(request)
         if method == "reload":
             self._defer(request, self._reloaded)
         else:
@@ -170,7 +165,7 @@ class Server:
         elif self._outbox.is_full(stream.peer):
             raise BusyError("busy: too many replies are unread, so the stream has ended")
         elif stream.in_flight or request.size > RESERVED_WRITE_BYTES:
-            self._pending.check_room(request)
+            self._check_room(request)
         if not stream.in_flight and request.size <= INLINE_BYTES:
             return b"".join(_run_through(stream.advance(self._encoder, params.get("text"))))
 
@@ -241,7 +236,7 @@ class Server:
     def _refusal(
         self, request_id: RequestId | None, method: str, started: float, error: Exception
     ) -> bytes:
-        failure, methods = _for_peer(error), self._stats.methods
+        failure, methods = for_peer(error), self._stats.methods
         methods.get(method, methods[INVALID]).add(monotonic() - started)
         self._stats.errors[failure.code or 0] += 1
         return self._encoder.error(request_id, failure)
@@ -251,6 +246,11 @@ class Server:
             raise BusyError("busy: the daemon is stopping")
         if self._outbox.is_full(peer):
             raise BusyError("busy: too many replies to this connection are unread")
+
+    def _check_room(self, request: Request) -> None:
+        self._pending.check_room(request)
+        if request.size > INLINE_BYTES and self._outbox.is_crowded():
+            raise BusyError("busy: too many replies are unread; try again later")
 
     def _fail_stream(self, peer: bytes, params: object) -> None:
         if isinstance(params, dict) and type(params.get("stream")) is int:
@@ -288,16 +288,5 @@ def _run_through(pieces: Pieces[list[bytes]]) -> list[bytes]:
 def _framed(request_id: RequestId | None, parts: list[bytes]) -> Pieces[bytes]:
     """One piece of work: joining a large reply takes milliseconds, and does so without the GIL."""
     yield from ()
+    check_reply_size(sum(map(len, parts)))
     return b"" if request_id is None else Encoder().result(request_id, *parts)
-
-
-def _for_peer(error: Exception) -> ServiceError:
-    """Decide whose fault an error was. Peers never see a traceback."""
-    if isinstance(error, ServiceError):
-        return error
-    if isinstance(error, irseg.InputError):
-        return InvalidParamsError(str(error))
-    # An exception's message may quote the user's text, so only its type and place are logged.
-    place = "".join(traceback.format_tb(error.__traceback__))
-    log.error("a request failed with %s\n%s", type(error).__name__, place)
-    return InternalError("the daemon failed on this request; its log has the details")

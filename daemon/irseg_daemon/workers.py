@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
+from irseg_daemon.failures import for_peer
 from irseg_protocol import RequestCancelledError
 
 Result = TypeVar("Result")
@@ -25,7 +26,10 @@ class Workers:
         outcome: Future[Result] = Future()
         outcome.set_running_or_notify_cancel()
         self._executor.submit(self._step, pieces, is_wanted, outcome)
-        return await asyncio.wrap_future(outcome)
+        try:
+            return await asyncio.wrap_future(outcome)
+        finally:
+            del outcome  # Or it, its error and this frame would be a cycle that holds the request.
 
     def _step(
         self, pieces: Pieces[Result], is_wanted: Callable[[], bool], outcome: Future[Result]
@@ -39,7 +43,7 @@ class Workers:
             outcome.set_result(end.value)
         except Exception as error:
             pieces.close()
-            outcome.set_exception(error)
+            outcome.set_exception(for_peer(error))
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
@@ -47,6 +51,8 @@ class Workers:
 
 def _give_way() -> None:
     """Let the event loop, the socket's thread and clients take a core from this thread at once."""
+    if not hasattr(os, "sched_setscheduler"):  # On macOS, `nice` would slow the whole process.
+        return
     with suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         os.nice(10)

@@ -9,6 +9,15 @@ MAX_REQUEST_BYTES = 16 * 1024 * 1024
 # modest excess be answered with an error.
 MAX_FRAME_BYTES = 2 * MAX_REQUEST_BYTES
 
+# What a request holds besides its text is decoded on the event loop, so it must be little.
+MAX_FIELD_BYTES = 64 * 1024
+
+# Routing frames come back with the reply. A REQ socket adds one or two, and each proxy one more.
+MAX_ROUTING_FRAMES, MAX_ROUTING_BYTES = 16, 1024
+
+# A reply is held twice while its pieces are joined.
+MAX_REPLY_BYTES = 200 * 1024 * 1024
+
 # Each text of a batch costs a few Python objects, however short it is.
 MAX_BATCH_TEXTS = 100_000
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import re
 from pathlib import Path
 
@@ -33,6 +34,7 @@ def settings(*arguments):
         ("[limits]\nstop_seconds = nan", "limits.stop_seconds"),
         ("user_dicts = 'words.txt'", "user_dicts"),
         ("synonyms = [3]", "synonyms[0]"),
+        ("errors = 'ignore'", "errors"),
         ("model = ''", "model"),
         ("[curve]\nserver_key = 'k'", "client_keys"),
         ("[curve]\nserver_key = 'k'\nclient_keys = []", "curve.client_keys"),
@@ -95,3 +97,27 @@ def test_check_loads_everything_and_leaves_no_trace(
 def test_a_setting_holds_when_its_flag_is_absent(configure):
     flag = configure("[limits]\nbusy_poll_microseconds = 0")
     assert settings(flag).limits.busy_poll_microseconds == 0
+
+
+def test_errors_applies_to_word_lists(check, configure, socket_dir):
+    (socket_dir / "words.txt").write_bytes("松风阁\n听".encode() + b"\xff\n")
+    assert check(configure("user_dicts = ['words.txt']")).returncode == 1
+    flag = configure("user_dicts = ['words.txt']\nerrors = 'replace'")
+    assert check(flag).returncode == 0
+    assert settings(flag, "--errors=strict").errors == "strict"
+
+
+def test_the_documented_settings_write_nothing_that_the_unit_forbids(write):
+    """The unit's file system is read-only, so its ipc socket must come from the socket unit."""
+    page = (SAMPLE.parents[1] / "docs/daemon.md").read_text("utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    assert examples
+    for example in examples:
+        config = settings(f"--config={write('example.toml', example)}")
+        assert not [each for each in config.bind if each.startswith("ipc://")]
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
+def test_check_refuses_a_socket_that_could_not_be_made(check, configure, socket_dir):
+    (socket_dir / "etc").mkdir(0o555)
+    assert "cannot write" in check(configure("", ["ipc://etc/s"])).stderr

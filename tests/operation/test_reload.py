@@ -76,11 +76,12 @@ def test_each_reply_comes_from_one_engine_while_reloads_overlap(served, write, s
 def test_a_replaced_engine_is_freed_once_its_stream_ends(
     start_daemon, configure, socket_dir, eventually
 ):
-    model = shutil.copy(Path(irseg.__file__).parent / "model/default.irseg", socket_dir / "m.irseg")
+    shutil.copy(Path(irseg.__file__).parent / "model/default.irseg", socket_dir / "m.irseg")
     daemon = start_daemon(configure("model = 'm.irseg'"))
 
     def mappings():
-        return Path(f"/proc/{daemon.process.pid}/maps").read_text().count(str(model))
+        """Linux names an engine's copy of its model, which is of no file, /dev/zero."""
+        return Path(f"/proc/{daemon.process.pid}/maps").read_text().count("/dev/zero")
 
     with Client(daemon.endpoint) as client:
         client.cut(TEXT * 20_000)

@@ -111,8 +111,8 @@ def test_an_unsafe_or_malformed_endpoint_cannot_be_claimed(endpoint, hint):
 
 def test_loopback_tcp_beside_ipc(start_daemon, socket_dir):
     daemon = start_daemon("--bind", "tcp://localhost:*", "--bind", f"ipc://{socket_dir}/s")
-    assert len(daemon.endpoints) == 2
-    for endpoint in daemon.endpoints:
+    assert daemon.endpoint.startswith("tcp://127.0.0.1:")
+    for endpoint in daemon.endpoint, daemon.endpoints[-1]:
         with Client(endpoint) as client:
             assert client.ping() == {}
 

@@ -1,9 +1,11 @@
 """Large requests, streams, overload and slow readers, against a server with small limits."""
 
 import asyncio
+import gc
 import logging
 import threading
 import time
+import tracemalloc
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -12,7 +14,8 @@ import pytest
 import zmq
 
 from irseg_daemon.limits import Limits
-from irseg_daemon.router import router_socket
+from irseg_daemon.pending import Request
+from irseg_daemon.router import Router, router_socket
 from irseg_daemon.server import Server
 from irseg_daemon.service import Service
 from irseg_daemon.stats import Stats
@@ -53,7 +56,8 @@ def serve(engine, socket_dir, new_socket):
             with zmq.Context() as context, router_socket(context) as socket:
                 socket.bind(endpoint)
                 bounds = Limits(**{"stop_seconds": 5, **limits})
-                server = Server(socket, Service(engine), bounds, running.stats, None)
+                router = Router(socket, bounds, running.stats)
+                server = Server(router, Service(engine), bounds, running.stats, None)
                 ready.set()
                 await server.serve_until(stop)
 
@@ -254,3 +258,55 @@ def test_a_failure_is_reported_without_the_users_text(serve, engine, caplog, mon
         assert error["code"] == -32603
         assert "机密" not in caplog.text + error["message"]
     assert "RuntimeError" in caplog.text
+
+
+def test_a_failed_request_is_freed_without_a_collection(serve):
+    running, text = serve(), PROSE.encode("gb18030") * 20_000 + b"\xd6"
+    caller = running.connect()
+    assert caller.ask("analyze", {"text": text, "encoding": "gb18030"}) == -32602
+    gc.collect()
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for params in {"text": text}, {"texts": [text] * 3}:
+            assert caller.ask("analyze", params | {"encoding": "gb18030"}) == -32602
+        until(lambda: not running.stats.gauges["pending_requests"])
+        until(lambda: tracemalloc.get_traced_memory()[0] < len(text))
+        assert not [each for each in gc.get_objects() if type(each) is Request]
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+
+
+def test_replies_inside_zeromq_count_and_are_freed_with_their_peer(serve):
+    running = serve(backlog_bytes=500_000, backlog_seconds=0.2)
+    crowd = [running.connect(rcvhwm=1) for _ in range(4)]
+    hang_ups = [deaf.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) for deaf in crowd]
+    for number in range(250):  # fewer than ZeroMQ queues
+        for deaf in crowd:
+            deaf.send(number, "analyze", {"text": PROSE * 50})
+    for deaf, hang_up in zip(crowd, hang_ups, strict=True):
+        until(lambda: running.stats.events["peers_given_up"] >= len(crowd))
+        while not hang_up.poll(0):  # A full socket notices nothing.
+            if deaf.socket.poll(10):
+                deaf.receive()
+        deaf.socket.disable_monitor()
+    assert running.stats.errors[-32000] > 0
+    assert running.connect().ask("stats")["backlog_bytes"] == 0
+
+
+def test_unread_large_replies_of_many_peers_are_bounded_together(serve):
+    running = serve(backlog_bytes=1_000_000, backlog_seconds=0.2)
+    for deaf in [running.connect(rcvhwm=1) for _ in range(4)]:
+        for number in range(3):  # The peer's own socket takes two.
+            deaf.send(number, "analyze", {"text": LARGE})
+    until(lambda: running.stats.events["peers_given_up"])
+    until(lambda: running.stats.gauges["backlog_bytes"] <= 4_000_000)
+
+
+@pytest.mark.parametrize("params", [{"text": LARGE}, {"texts": [PROSE * 100] * 80}], ids=list)
+def test_a_reply_past_its_limit_is_refused(serve, monkeypatch, params):
+    monkeypatch.setattr("irseg_daemon.columns.MAX_REPLY_BYTES", 1 << 20)
+    caller = serve().connect()
+    caller.send(1, "analyze", params)
+    assert "limit of 1 MiB" in caller.receive()["error"]["message"]

@@ -72,6 +72,10 @@ BAD_REQUESTS = {
     "unit": (segment(text="", offset_unit="bytes"), 1, -32602, "utf16"),
     "batch": (segment(texts=[""] * (MAX_BATCH_TEXTS + 1)), 1, -32602, "limit"),
     "inflating": (segment(texts=[[{}] * 1000] * 1000), 1, -32600, "values"),
+    "large item": (segment(texts=[TEXT * 2000, 3]), 1, -32602, "texts[1]"),
+    "large, cut short": (msgpack.packb(segment(text=TEXT * 9999))[:-5], 1, -32700, "msgpack"),
+    "large option": (segment(text="", method=TEXT * 9999), 1, -32600, "64 KiB"),
+    "late id": ({"params": {"x": TEXT * 9999}, "id": 1}, 1, -32600, "64 KiB"),
     "oversized": (segment(text="x" * MAX_REQUEST_BYTES), 1, -32600, "16 MiB"),
 }
 
@@ -115,3 +119,20 @@ def test_a_vanished_peer_harms_no_one(new_peer):
         leaver.send(segment(request_id, text=TEXT * 100))
     leaver.socket.close()
     assert new_peer().ask(PING) == PONG
+
+
+@pytest.mark.parametrize("routing", [[bytes(1 << 20)] * 16, [b""] * 100], ids=len)
+def test_too_many_or_large_routing_frames_are_refused_and_not_echoed(peer, routing):
+    peer.socket.send_multipart([*routing, msgpack.packb(PING)])
+    *echoed, body = peer.socket.recv_multipart()
+    assert len(echoed) <= 16
+    assert not any(echoed)
+    reply = msgpack.unpackb(body)
+    assert (reply["id"], reply["error"]["code"]) == ("alive", -32600)
+    assert peer.ask(PING) == PONG
+
+
+def test_the_routing_frames_of_proxies_come_back(peer):
+    routing = [bytes([number]) * 64 for number in range(16)]
+    peer.socket.send_multipart([*routing, msgpack.packb(PING)])
+    assert peer.socket.recv_multipart() == [*routing, msgpack.packb(PONG)]
