@@ -70,12 +70,14 @@ def running(kind: str, *arguments: str, **environment: str) -> Iterator[Server]:
 
 
 @contextmanager
-def dealer(endpoint: str) -> Iterator[zmq.Socket[bytes]]:
+def dealer(endpoint: str, **options: Any) -> Iterator[zmq.Socket[bytes]]:
     """A bare socket whose `recv` raises `zmq.Again` if a reply is lost."""
     socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
     with socket:
         socket.linger = 0
         socket.rcvtimeo = REPLY_TIMEOUT_MS
+        for name, value in options.items():
+            setattr(socket, name, value)
         socket.connect(endpoint)
         yield socket
 

@@ -1,6 +1,7 @@
 """The soak's clients: what each sends, and what the engine in this process says it must get."""
 
 import random
+import shutil
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,7 @@ import msgpack
 from benchmarks.servers import request
 from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
 from irseg import Engine
+from irseg.model.tables import shipped_path
 from irseg_protocol import InvalidParamsError, MethodNotFoundError, ParseError, RequestFailedError
 
 LONG = 40_000  # Characters: too many to be answered inline.
@@ -47,8 +49,10 @@ class Known:
 
 
 class Workload:
-    def __init__(self, texts: Texts, dictionary: Path) -> None:
-        self._dictionary = dictionary
+    def __init__(self, texts: Texts, dictionary: Path, model: Path) -> None:
+        """The daemon is to serve `dictionary` and `model`, which are written here."""
+        self._dictionary, self._model = dictionary, model
+        shutil.copyfile(shipped_path(), model)
         self._ids = count(1)
         self._engine = Engine()
         self._probes: list[Any] = []
@@ -78,20 +82,26 @@ class Workload:
             yield turn
 
     def operator(self, turns_between: int) -> Script:
-        """A client that now and then spoils the dictionary, and then changes it."""
+        """A client that now and then spoils the served files in place, and then mends them."""
         ordinary = self.client(seed=-1)
         replies = yield next(ordinary)
         for number in count():
             for _ in range(turns_between):
                 replies = yield ordinary.send(replies)
             now, then = number % 2, (number + 1) % 2
-            self._dictionary.write_bytes(BROKEN)
+            (self._model if now else self._dictionary).write_bytes(BROKEN)
             yield [self._refused("reload", {}, RequestFailedError.code)]
             yield [self._exchange(Known("segment", PROBE, (self._probes[now],)))]
+            shutil.copyfile(shipped_path(), self._model)  # as `cp` does
             self._dictionary.write_text(VERSIONS[then], encoding="utf-8")
             yield [self._answered("reload", {})]
             yield [self._exchange(Known("segment", PROBE, (self._probes[then],)))]
             self.reloads += 1
+
+    def mend(self) -> None:
+        """The operator may have been stopped with a file spoilt."""
+        shutil.copyfile(shipped_path(), self._model)
+        self._dictionary.write_text(VERSIONS[0], encoding="utf-8")
 
     def _mix(self, texts: Texts) -> Iterator[tuple[float, list[Known]]]:
         """Each kind of request, and its percentage."""

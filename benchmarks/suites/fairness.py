@@ -1,4 +1,4 @@
-"""The p99 of short requests, idle and while another process sends 10 MB documents."""
+"""The p99 of short requests, idle and while 10 MB documents are sent; the worst requests."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,19 +6,24 @@ from itertools import chain, cycle
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter, sleep
+from typing import Any
 
 import zmq
 
+from benchmarks.memory import sampled_megabytes
 from benchmarks.report import Finding
 from benchmarks.servers import ask, dealer, request, running, sending
-from benchmarks.texts import QUERY, Texts
+from benchmarks.texts import PAGE, QUERY, Texts
 from irseg import IrsegError
+from irseg_protocol import MAX_BATCH_TEXTS, MAX_REQUEST_BYTES
 
 DOCUMENT_BYTES = 10_000_000
 ROUNDS = 5
 SECONDS = 2.0  # for each pace, idle and loaded, in each round
 PACES = {"closed loop": 0.0, "1,000 a second": 0.001}
 SHORTEST_RESULT = 10_000  # A document's reply that is shorter than this is an error.
+RELEASE_SECONDS = 2.5  # for the daemon to give back the last request's memory
+_REPLACING = {"encoding": "gb18030", "errors": "replace"}
 
 
 def run(data: Path, rounds: int = ROUNDS) -> Iterator[Finding]:
@@ -56,6 +61,48 @@ def run(data: Path, rounds: int = ROUNDS) -> Iterator[Finding]:
             f"loaded {_summary(loaded[pace])}; {len(loaded[pace]):,} requests",
         )
     yield Finding("Documents answered in each round", documents / rounds)
+    yield from worst_requests(texts)
+
+
+def worst_requests(texts: Texts) -> Iterator[Finding]:
+    """Send each of the dearest requests that the limits allow, alone, and ping meanwhile."""
+    megabytes: dict[str, float] = {}
+    delays: dict[str, float] = {}
+    with running("irseg") as server, dealer(server.endpoint) as socket:
+        for name, method, params in _dearest(texts):
+            with dealer(server.endpoint) as sender, sampled_megabytes(server.pid, 0.005) as sizes:
+                sender.send(request(1, method, params), copy=False)
+                delays[name] = 0.0
+                while not sender.poll(1):
+                    start = perf_counter()
+                    ask(socket, "ping", {})
+                    delays[name] = max(delays[name], 1000 * (perf_counter() - start))
+            megabytes[name] = max(sizes) - sizes[0]
+            sleep(RELEASE_SECONDS)
+    for title, figures, unit, target in [
+        ("Most memory of one request", megabytes, " MB", 500),
+        ("Longest ping beside one request", delays, " ms", 50),
+    ]:
+        detail = ", ".join(f"{name} {figure:.0f}" for name, figure in figures.items())
+        yield Finding(title, max(figures.values()), unit, at_most=target, detail=detail)
+
+
+def _dearest(texts: Texts) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    def filled(unit: str, parts: int = 1) -> str:
+        return unit * ((MAX_REQUEST_BYTES - 4096 - 5 * parts) // len(unit.encode()) // parts)
+
+    page = texts.batches(PAGE, 1)[0][0]
+    yield "prose", "analyze", {"text": filled(page)}
+    yield "mixed tokens", "analyze", {"text": filled("a1")}
+    yield "packed", "analyze", {"text": filled("a1 "), "packed": True}
+    yield "symbols", "segment", {"text": filled("!?"), "offsets": True}
+    yield "one tag", "analyze", {"text": f"<a {filled('x')}>", "html": True}
+    yield "two texts", "analyze", {"texts": [filled("a1 ", 2)] * 2}
+    yield "batch", "analyze", {"texts": [filled("a1 ", MAX_BATCH_TEXTS)] * MAX_BATCH_TEXTS}
+    yield "bad bytes", "analyze", {"text": b"\xff" * (16 * 10**6), **_REPLACING}
+    yield "query", "expand", {"query": page[:1000], "granularity": "words"}
+    yield "marks", "highlight", {"text": filled("a    "), "query": "a", "snippets": 100}
+    yield "sounds", "highlight", {"text": filled("啊"), "query": "a" * 99 + "b", "phonetic": True}
 
 
 def _latencies(socket: zmq.Socket[bytes], frames: Iterator[bytes], interval: float) -> list[float]:

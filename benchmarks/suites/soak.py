@@ -1,23 +1,25 @@
-"""Mixed requests from 32 clients, with reloads, killed clients and malformed frames."""
+"""Mixed requests from 32 clients, beside faulty clients, spoilt files and reloads."""
 
+import argparse
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Event
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import msgpack
+import psutil
 import zmq
 
+from benchmarks.faults import DESCRIPTORS, Faults, tear_kernels
 from benchmarks.memory import sampled_megabytes
-from benchmarks.report import Finding
-from benchmarks.servers import REPLY_TIMEOUT_MS, ask, dealer, request, running, sending
-from benchmarks.texts import Texts
+from benchmarks.report import Finding, render
+from benchmarks.servers import REPLY_TIMEOUT_MS, Server, ask, dealer, request, running, sending
+from benchmarks.texts import PAGE, Texts
 from benchmarks.workload import DICTIONARY, Exchange, Script, Workload
 
 REQUESTS = 1_000_000
@@ -28,6 +30,7 @@ SECONDS_BETWEEN_KILLS = 1.0
 VICTIM_BYTES = 300_000  # Enough that its requests are on threads when it is killed.
 STRAY_MS = 200  # How long to wait at the end for a reply that nothing asked for.
 SAMPLE_SECONDS = 0.1
+IDLE_SECONDS = 6.0
 
 
 class Peer:
@@ -60,53 +63,70 @@ class Peer:
             self._faults[reply["error"]["message"] if "error" in reply else "a wrong result"] += 1
 
 
-def run(data: Path, requests: int = REQUESTS) -> Iterator[Finding]:
+def run(data: Path, share: float = 1.0) -> Iterator[Finding]:
+    """`share` scales the requests and the faults down, for a quick run."""
     texts = Texts(data)
-    faults: Counter[str] = Counter()
+    wrong: Counter[str] = Counter()
     with ExitStack() as stack:
-        dictionary = Path(stack.enter_context(TemporaryDirectory()), "words.txt")
-        workload = Workload(texts, dictionary)
-        server = stack.enter_context(running("irseg", f"--user-dict={DICTIONARY}={dictionary}"))
-        scripts = [workload.operator(TURNS_BETWEEN_RELOADS)]
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        dictionary, model, cache = folder / "words.txt", folder / "model.irseg", folder / "cache"
+        workload = Workload(texts, dictionary, model)
+        faults = Faults(folder, texts.batches(PAGE, 1)[0][0], share)
+        flags = [f"--user-dict={DICTIONARY}={dictionary}", f"--model={model}"]
+        flags += [f"--config={faults.config}", f"--bind={faults.tcp}"]
+        with running("irseg", *flags, NUMBA_CACHE_DIR=str(cache)):
+            torn = tear_kernels(cache, share)
+        server = stack.enter_context(running("irseg", *flags, NUMBA_CACHE_DIR=str(cache)))
+        psutil.Process(server.pid).rlimit(psutil.RLIMIT_NOFILE, (DESCRIPTORS, DESCRIPTORS))
+        scripts = [workload.operator(max(1, round(TURNS_BETWEEN_RELOADS * share)))]
         scripts += [workload.client(seed) for seed in range(2, CLIENTS + 1)]
-        peers = [Peer(stack.enter_context(dealer(server.endpoint)), it, faults) for it in scripts]
-        done = Event()
-        killer = stack.enter_context(ThreadPoolExecutor(1))
-        stack.callback(done.set)
-        kills = killer.submit(_kill_clients, server.endpoint, texts.document(VICTIM_BYTES), done)
-        start = monotonic()
-        with sampled_megabytes(server.pid, SAMPLE_SECONDS) as megabytes:
-            sent = _play(peers, requests)
+        peers = [Peer(stack.enter_context(dealer(server.endpoint)), it, wrong) for it in scripts]
+        document = texts.document(VICTIM_BYTES)
+        start, tried, done = monotonic(), Event(), Event()
+        with (
+            sampled_megabytes(server.pid, SAMPLE_SECONDS) as megabytes,
+            ThreadPoolExecutor(1) as troublemaker,
+        ):
+            trouble = troublemaker.submit(_make_trouble, server, faults, document, tried, done)
+            try:
+                sent = _play(peers, round(REQUESTS * share), lambda: not tried.is_set())
+            finally:
+                done.set()
         seconds = monotonic() - start
-        done.set()
-        killed = kills.result()
+        killed, troubles = trouble.result()
+        workload.mend()
+        wrong.update([*troubles, *faults.removed_key(server)])
+        sleep(IDLE_SECONDS)
+        idle = psutil.Process(server.pid).memory_info().rss / 1e6
         stats = ask(stack.enter_context(dealer(server.endpoint)), "stats", {})
     yield Finding(
         "Requests",
         sent / 1e6,
         " million",
-        at_least=REQUESTS / 1e6,
+        at_least=REQUESTS * share / 1e6,
         detail=f"{seconds:.0f} s; {workload.streams:,} streams, {workload.malformed:,} malformed, "
-        f"{workload.reloads} reloads and as many refused, {killed} clients killed",
+        f"{workload.reloads} reloads and as many refused, {killed} clients killed, "
+        f"{torn} kernel files torn",
     )
     yield Finding("Replies lost", sum(len(peer.waiting) for peer in peers), at_most=0)
-    faults["a stream that differs from one request"] += workload.wrong_streams
-    commonest = "; ".join(f"{count} of {fault}" for fault, count in (+faults).most_common(3))
-    yield Finding("Replies wrong", faults.total(), at_most=0, detail=commonest)
-    size = len(megabytes)
-    fifths = [median(megabytes[at * size // 5 : (at + 1) * size // 5]) for at in range(5)]
+    wrong["a stream that differs from one request"] += workload.wrong_streams
+    commonest = "; ".join(f"{count} of {fault}" for fault, count in (+wrong).most_common(3))
+    yield Finding("Replies wrong", wrong.total(), at_most=0, detail=commonest)
     yield Finding(
-        "Resident memory, last fifth over second",
-        fifths[-1] / fifths[1],
-        "x",
-        at_most=1.05,
-        detail=f"MB by fifth: {', '.join(f'{each:.0f}' for each in fifths)}; "
-        f"peak {max(megabytes):.0f}; {stats['streams']} streams left open",
+        "Resident memory when idle, over the start",
+        idle - megabytes[0],
+        " MB",
+        at_most=50,
+        detail=f"MB: {megabytes[0]:.0f} at the start, {max(megabytes):.0f} at the peak and "
+        f"{idle:.0f} when idle; {stats['streams']} streams left open",
     )
 
 
-def _play(peers: list[Peer], requests: int) -> int:
-    """Return how many requests were sent. Those never answered stay in their peer's `waiting`."""
+def _play(peers: list[Peer], requests: int, is_due: Callable[[], bool]) -> int:
+    """Return how many requests were sent. Those never answered stay in their peer's `waiting`.
+
+    Play goes on past `requests` while a fault is still due.
+    """
     poller = zmq.Poller()
     owners = {peer.socket: peer for peer in peers}
     for socket in owners:
@@ -117,18 +137,31 @@ def _play(peers: list[Peer], requests: int) -> int:
         for socket, _ in ready:
             peer = owners[socket]
             peer.receive()
-            if not peer.waiting and sent < requests and monotonic() < deadline:
+            if not peer.waiting and (sent < requests or is_due()) and monotonic() < deadline:
                 sent += peer.send_turn()
     return sent
 
 
-def _kill_clients(endpoint: str, text: str, done: Event) -> int:
-    """Kill one process after another, each with a stream open and requests in flight."""
+def _make_trouble(
+    server: Server, faults: Faults, text: str, tried: Event, done: Event
+) -> tuple[int, list[str]]:
+    """Try each fault, and then kill clients, each with a stream open and requests in flight."""
+    try:
+        troubles = [trouble for fault in faults.all() for trouble in fault(server)]
+    finally:
+        tried.set()
     opening = request(0, "stream/open", {"method": "segment"})
     frames = [request(at, "segment", {"text": text if at % 2 else text[:12]}) for at in range(1, 9)]
     killed = 0
-    while not done.wait(SECONDS_BETWEEN_KILLS):
-        with sending(endpoint, opening, frames) as replies:
+    while not killed or not done.wait(SECONDS_BETWEEN_KILLS):
+        with sending(server.endpoint, opening, frames) as replies:
             replies.readline()
         killed += 1
-    return killed
+    return killed, troubles
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA_DIR")
+    parser.add_argument("share", type=float, help="of the full run, from 0.05 to 1")
+    print(*render(list(run(**vars(parser.parse_args())))).values(), sep="\n\n")
