@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> None:
         known = [
             entry.word
             for path in options.user_dict
-            for entry in read_word_list(path, options.dict_encoding)
+            for entry in read_word_list(path, options.dict_encoding, options.errors)
         ]
     text = (piece + "\n" * ends for source in sources for piece, ends in source.pieces())
     # The output is opened first, so that a wrong path is refused before the long work.

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from irseg import InputError
 from irseg.segment.limits import MAX_USER_WORD
-from irseg.userdata.rows import MAX_WARNINGS
-from irseg.userdata.wordlist import TITLE_LINES, Effect, Entry, parse_word_list, read_word_list
+from irseg.userdata.rows import MAX_WARNINGS, TITLE_LINES
+from irseg.userdata.wordlist import Effect, Entry, parse_word_list, read_word_list
 
 seeded = settings(
     derandomize=True,
@@ -104,7 +104,7 @@ def test_a_clear_line_gives_no_warning(read, blank_lines, line, expected):
         ("红米 note5", "红米 note5", None),
         ("奥迪 A3 A4", "奥迪 A3 A4", None),
         ("华为 Mate", "华为 Mate", None),
-        ("AI 芯片 3 n,,", "AI 芯片", 3),
+        ("AI 芯片 3 n,,", "AI 芯片 3 n", None),
         ("a 股", "a 股", None),
         ("小米 14 3 nz", "小米 14", 3),
         ("松风阁 书房", "松风阁 书房", None),
@@ -113,15 +113,15 @@ def test_a_clear_line_gives_no_warning(read, blank_lines, line, expected):
         ("松风阁/n/null", "松风阁/n/null", None),
         ("松风阁|12", "松风阁|12", None),
         ("松风阁 12 brand", "松风阁", 12),
-        ("松风阁 1,000", "松风阁", 1000),
+        ("松风阁 1,000", "松风阁 1,000", None),
         ("松风阁 0.5", "松风阁 0.5", None),
         ("松风阁 \t 125s", "松风阁", None),
-        ("松风阁 12 # 书房", "松风阁", 12),
+        ("松风阁 12 # 书房", "松风阁 12 # 书房", None),
         ("松风阁 @forse", "松风阁 @forse", None),
         ("苹果,香蕉", "苹果,香蕉", None),
         ("1,2-二氯乙烷", "1,2-二氯乙烷", None),
         ("#周末去哪#", "#周末去哪#", None),
-        ("“iPhone 15”", "iPhone 15", None),
+        ("“iPhone 15”", "“iPhone 15”", None),
     ],
 )
 def test_a_doubtful_line_is_reported_with_its_reading(read, line, word, frequency):

@@ -28,7 +28,7 @@ def read(tmp_path_factory):
     "text",
     [
         "土豆, 马铃薯, Irish potato\n番茄, 蕃茄 => 西红柿",
-        "\ufeff# 蔬菜, 水果\r\n\r\n土豆,马铃薯,Irish   potato # 块茎\r\n番茄,蕃茄=>西红柿\r\n",
+        "\ufeff# 蔬菜, 水果\r\n\r\n土豆,马铃薯,Irish   potato\r\n番茄,蕃茄=>西红柿\r\n",
         "土豆，马铃薯、Irish\u3000potato\n番茄；蕃茄＝＞西红柿\u200b\n",
         "土豆\t马铃薯\tIrish potato\t\n\t\t\t\n番茄\t蕃茄\t=>\t西红柿\n",
         'sep=;\n"土豆";"马铃薯";"Irish potato";""\n"番茄";"蕃茄 => 西红柿";;\n',
@@ -114,7 +114,7 @@ def test_any_text_gives_tidy_rules_or_names_a_line(read, text):
         ("反斜杠, \\", ["反斜杠", "\\"], None),
         ("火警, 消防, 119", ["火警", "消防", "119"], None),
         ("北京, beijing", ["北京", "beijing"], None),
-        ('"番茄" => “西红柿”', ["番茄"], ["西红柿"]),
+        ('"番茄" => “西红柿”', ["番茄"], ["“西红柿”"]),
     ],
 )
 def test_a_line_of_solrs_is_read_quietly(read, caplog, line, left, right):
@@ -129,8 +129,10 @@ def test_only_solrs_own_marks_are_special(read, entries):
     assert read(", ".join(entries)) == [(entries, entries)]
 
 
-@pytest.mark.parametrize("line", ["甲, 乙 -> 丙", "甲 <=> 丙", "甲 → 丙", "TL;DR, 摘要"])
-def test_a_false_arrow_or_a_second_separator_is_reported(read, caplog, line):
+@pytest.mark.parametrize(
+    "line", ["甲, 乙 -> 丙", "甲 <=> 丙", "甲 → 丙", "TL;DR, 摘要", "甲, 乙 # 注"]
+)
+def test_a_false_mark_or_a_second_separator_is_reported(read, caplog, line):
     read(line)
     assert "line 1" in caplog.text
 
@@ -142,14 +144,23 @@ def test_a_false_arrow_or_a_second_separator_is_reported(read, caplog, line):
         "土豆,马铃薯,Irish potato,120\n番茄,蕃茄 => 西红柿,0\n",
         "1,土豆,马铃薯,Irish potato,n,5.0E-01\n2,番茄,蕃茄 => 西红柿,,nz,0.25\n",
         "土豆,tu dou,马铃薯,Irish potato\n番茄,fanqie,蕃茄 => 西红柿\n",
-        "词,同义词,备注\n土豆,马铃薯、Irish potato,块茎、主食\n番茄,蕃茄 => 西红柿,\n",
     ],
-    ids=["counts", "numbered", "pinyin", "titled"],
+    ids=["counts", "numbered", "pinyin"],
 )
-def test_other_columns_are_left_out_aloud(read, caplog, text, delimiter):
+def test_a_column_of_values_is_reported_and_left_out_between_tabs(read, caplog, text, delimiter):
+    assert (read(text.replace(",", delimiter)) == RULES) == (delimiter == "\t")
+    first, second = caplog.messages
+    assert re.search("line 1: .*a number, tag or pinyin", first)
+    assert re.search("line 2: .*a number, tag or pinyin", second)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_title_says_which_columns_hold_words(read, caplog, delimiter):
+    text = "词,同义词,备注\n土豆,马铃薯、Irish potato,块茎、主食\n番茄,蕃茄 => 西红柿,\n"
     assert read(text.replace(",", delimiter)) == RULES
-    (warning,) = caplog.messages
-    assert "line 1" in warning
+    title, notes = caplog.messages
+    assert re.search("line 1: .*skipped as a title", title)
+    assert notes.endswith("without the columns 备注")
 
 
 @pytest.mark.parametrize(
@@ -157,8 +168,9 @@ def test_other_columns_are_left_out_aloud(read, caplog, text, delimiter):
     [
         ("火警,消防,119\n土豆,洋芋\n番茄,西红柿", 0),
         ("火警\t消防\t\\119\n急救\t救护车\t\\120", 0),
-        ("火警, 消防, 119\n急救, 救护车, 120", 1),
-        ("一一九,119\n一二零,120", 1),
+        ("火警, 消防, 119\n急救, 救护车, 120", 2),
+        ("一一九,119\n一二零,120", 2),
+        ("火警\t消防\t119\n土豆\t洋芋", 1),
     ],
 )
 def test_numbers_can_be_synonyms(read, caplog, text, warnings):
