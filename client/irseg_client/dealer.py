@@ -74,7 +74,7 @@ class Dealer(Connection):
     socket: zmq.Socket[bytes]
     fault: str | None = None  # Why the attempt failed.
     is_refused = False
-    is_open = False
+    _is_made = False
     is_touched = True  # It has been used since a look at it last found nothing.
 
     def __init__(
@@ -94,11 +94,16 @@ class Dealer(Connection):
                 "raise its limit (ulimit -n), or run fewer threads and streams at once"
             )
 
+    @property
+    def is_open(self) -> bool:
+        """The garbage collector can close the socket of a stream that was left in a cycle."""
+        return self._is_made and not self.socket.closed
+
     def send(self, frame: bytes) -> bool:
         self.is_touched = True
         try:
             _send(self.socket, frame, NO_WAIT)
-        except zmq.Again:
+        except zmq.ZMQError:
             return False
         return True
 
@@ -110,10 +115,10 @@ class Dealer(Connection):
 
     def close(self) -> None:
         """In a forked child, leave the parent's socket alone, and the selector that they share."""
-        if self.is_open:
-            self.is_open = False
+        if self._is_made:
+            self._is_made = False
             if self._watcher is not None and self._pid == os.getpid():
-                self._watcher.unwatch(self.socket.fileno())
+                self._watcher.unwatch(self._descriptor)
             self.stop_monitor()
             self.socket.close()
 
@@ -164,10 +169,11 @@ class Dealer(Connection):
             self.stop_monitor.atexit = False
             undo.callback(self.stop_monitor)
             self.socket.connect(self.endpoint)
+            self._descriptor = self.socket.fileno()
             if self._watcher is not None:
-                self._watcher.watch(self.socket.fileno())
+                self._watcher.watch(self._descriptor)
             undo.pop_all()
-        self.is_open = True
+        self._is_made = True
 
 
 def _unusable(endpoint: str, number: int) -> str:

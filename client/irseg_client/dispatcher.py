@@ -101,7 +101,7 @@ class Dispatcher:
             for dealer in dealers:
                 if dealer.state == "opening":
                     self._follow_handshake(dealer)
-                if dealer.state != "opening":
+                if dealer.state != "opening" and dealer.is_open:
                     self._drain(dealer)
                 dealer.is_touched = False
             dealers = [each for each in self.policy.connections if each.is_touched]
@@ -124,7 +124,7 @@ class Dispatcher:
     def _drain(self, dealer: Dealer) -> None:
         replied, now = self.policy.replied, monotonic()
         try:
-            while dealer.is_open:
+            while dealer.state != "closed":
                 request_id, outcome = decode_reply(dealer.socket.recv(NO_WAIT))
                 replied(dealer, request_id, outcome, now)
         except zmq.Again:

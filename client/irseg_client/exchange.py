@@ -75,5 +75,8 @@ class Exchange(Generic[AnyConnection]):
     def result(self) -> Any:
         """Return the outcome of one that is done, or raise it if it is an error."""
         if isinstance(self.outcome, ServiceError):
-            raise self.outcome
+            try:
+                raise self.outcome
+            finally:
+                self.outcome = None  # A cycle through the traceback would keep the caller's frames.
         return self.outcome

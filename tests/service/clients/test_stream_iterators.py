@@ -1,6 +1,7 @@
 """`segment_stream` and `analyze_stream`."""
 
 import asyncio
+import gc
 from itertools import repeat
 
 import pytest
@@ -48,6 +49,16 @@ def test_stopping_early_abandons_the_stream(client):
         during = client.call("stats")["streams"]
         break
     assert client.call("stats")["streams"] < during
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_stream_left_in_a_cycle_does_not_spoil_the_client(client):
+    cycle = [client.segment_stream(repeat(TEXT))]
+    cycle.append(cycle)
+    next(cycle[0])
+    del cycle
+    gc.collect()
+    assert client.ping() == {}
 
 
 async def test_stopping_early_abandons_an_async_source(daemon):
