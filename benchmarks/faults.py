@@ -61,7 +61,11 @@ class Faults:
 
     def _failed_requests(self, server: Server) -> Iterator[str]:
         truncated = ("春江水暖" * self._scaled(1_250_000)).encode("gb18030")[:-1]
-        marks = {"text": "a " * self._scaled(8_000_000), "query": "a", "pre": "<b>" * 80}
+        marks: dict[str, Any] = {
+            "text": "a " * self._scaled(8_000_000),
+            "query": "a",
+            "pre": "<b>" * 80,
+        }
         failing = [("analyze", {"text": truncated, "encoding": "gb18030"}), ("highlight", marks)]
         with dealer(server.endpoint) as socket:
             for method, params in failing * 6:
