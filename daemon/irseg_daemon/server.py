@@ -188,14 +188,14 @@ class Server:
         return None
 
     async def _compute(self, request: Request, service: Service, params: Params) -> list[bytes]:
-        run = partial(self._workers.run, is_wanted=request.is_wanted)
         async with self._huge if request.size > HUGE_BYTES else nullcontext():
             if "texts" not in params:
-                return await run(service.answer_in_pieces(Encoder(), request.method, params))
+                pieces = service.answer_in_pieces(Encoder(), request.method, params)
+                return await self._workers.run(pieces, request.is_wanted)
             batch = Batch(service, request.method, params)
             is_parallel = request.size > PARALLEL_TEXT_BYTES * len(params["texts"])
             lanes = self._workers.threads if is_parallel else 1
-            await asyncio.gather(*(run(batch.work()) for _ in range(lanes)))
+            await self._workers.run_all((batch.work() for _ in range(lanes)), request.is_wanted)
             return batch.encoded(self._encoder)
 
     async def _reloaded(self) -> list[bytes]:

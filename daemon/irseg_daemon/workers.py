@@ -2,13 +2,13 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
 from irseg_daemon.failures import for_peer
-from irseg_protocol import RequestCancelledError
+from irseg_protocol import RequestCancelledError, ServiceError
 
 Result = TypeVar("Result")
 
@@ -23,16 +23,26 @@ class Workers:
 
     async def run(self, pieces: Pieces[Result], is_wanted: Callable[[], bool]) -> Result:
         """After each piece the rest goes to the back of the queue, so no request holds a thread."""
-        outcome: Future[Result] = Future()
+        return _unwrapped(await self._start(pieces, is_wanted))
+
+    async def run_all(self, lanes: Iterable[Pieces[None]], is_wanted: Callable[[], bool]) -> None:
+        """Run them side by side, and fail as soon as one does."""
+        for outcome in asyncio.as_completed([self._start(lane, is_wanted) for lane in lanes]):
+            _unwrapped(await outcome)
+
+    def _start(
+        self, pieces: Pieces[Result], is_wanted: Callable[[], bool]
+    ) -> asyncio.Future[Result | ServiceError]:
+        outcome: Future[Result | ServiceError] = Future()
         outcome.set_running_or_notify_cancel()
         self._executor.submit(self._step, pieces, is_wanted, outcome)
-        try:
-            return await asyncio.wrap_future(outcome)
-        finally:
-            del outcome  # Or it, its error and this frame would be a cycle that holds the request.
+        return asyncio.wrap_future(outcome)
 
     def _step(
-        self, pieces: Pieces[Result], is_wanted: Callable[[], bool], outcome: Future[Result]
+        self,
+        pieces: Pieces[Result],
+        is_wanted: Callable[[], bool],
+        outcome: Future[Result | ServiceError],
     ) -> None:
         try:
             if not is_wanted():
@@ -43,10 +53,17 @@ class Workers:
             outcome.set_result(end.value)
         except Exception as error:
             pieces.close()
-            outcome.set_exception(for_peer(error))
+            outcome.set_result(for_peer(error))
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _unwrapped(outcome: Result | ServiceError) -> Result:
+    """Raise a copy. A future that held a raised error would be in a cycle with its traceback."""
+    if isinstance(outcome, ServiceError):
+        raise for_peer(outcome)
+    return outcome
 
 
 def _give_way() -> None:
