@@ -10,7 +10,7 @@ SPARK_LOCK := requirements-spark.txt
 COMPILE := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 \
 	--custom-compile-command "make lock" $(LOCK_FLAGS)
 
-.PHONY: demo install test test-bounds test-node test-spark lint bench model lock
+.PHONY: demo install test test-bounds test-node test-spark lint generate bench model lock
 
 # Start a daemon on a socket of its own, show its replies, and stop it.
 demo: install
@@ -38,6 +38,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+# Write the methods, types and reference that follow from protocol/irseg_protocol/operations.py.
+generate: $(VENV)/.installed-dev
+	PYTHONPATH=protocol $(BIN)/python -m generator
 
 # make bench DATA=folder [SUITES="cut accuracy"]; see docs/benchmarks.md.
 bench: $(VENV)/.installed-bench

@@ -19,7 +19,7 @@ from irseg.engine import Engine
 from irseg.errors import InputError
 from irseg.files import Paths, StrPath, as_paths
 from irseg.jit import Array
-from irseg.results import Result
+from irseg.runtime.columns import Columns
 from irseg.text.decoding import as_text
 
 __all__ = ["analyze", "segment"]
@@ -143,7 +143,7 @@ def _worker_engine(files: _Files, fingerprints: str) -> Engine:
     return engine
 
 
-def _structs(results: list[Result], fields: list[str], nulls: pa.BooleanArray) -> pa.StructArray:
+def _structs(results: list[Columns], fields: list[str], nulls: pa.BooleanArray) -> pa.StructArray:
     """A row for each of `nulls`. Those that are not null take the packed `results` in order."""
     is_present = ~nulls.to_numpy(zero_copy_only=False)
     lengths, columns = np.zeros(len(nulls), np.int64), []

@@ -3,15 +3,15 @@
 import numpy as np
 
 from irseg.jit import Array, entry
-from irseg.lexicon.trie import Matches
+from irseg.model.statistics import MEASURES, measure_gaps
 from irseg.model.tables import Model
 from irseg.segment.cdt import Gaps, resolve_crossings
-from irseg.segment.limits import MAX_LEXICON_WORD
 from irseg.segment.matching import find_lengths
-from irseg.segment.statistics import MEASURES, measure_gaps
+from irseg.segment.sizes import MAX_LEXICON_WORD
 from irseg.text.alphabet import HAN
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD
+from irseg.trie.cells import Matches
 
 # The model has no weight for dt beside mutual information, so that decider gets its best of these.
 DT_WEIGHTS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 2)

@@ -11,14 +11,14 @@ import numpy as np
 from benchmarks.report import Finding
 from benchmarks.timing import interleave
 from irseg.jit import I32, U8, U16, Array, Bundle, entry, inline, kernel
-from irseg.lexicon.builder import build_trie
-from irseg.lexicon.trie import NO_LABEL, NOT_A_WORD, ROOTS, Cells, Matches, level, scan
+from irseg.model.statistics import PAIR_COUNT, PairCounts, find_pair, pair_key
 from irseg.model.tables import Model
-from irseg.segment.limits import MAX_LEXICON_WORD, WINDOW
-from irseg.segment.statistics import PAIR_COUNT, PairCounts, find_pair, pair_key
+from irseg.segment.sizes import MAX_LEXICON_WORD, WINDOW
 from irseg.text.alphabet import to_code_points
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD
+from irseg.trie.builder import build_trie
+from irseg.trie.cells import NO_LABEL, NOT_A_WORD, ROOTS, Cells, Matches, level, scan
 
 PUBLISHED_FILL = 91.27
 ROOT = 0  # of the plain trie

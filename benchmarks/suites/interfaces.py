@@ -20,10 +20,10 @@ from benchmarks.suites.html import saved_pages
 from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
 from benchmarks.timing import interleave, mean_call
 from irseg import Engine
-from irseg.search.limits import MAX_QUERY
 from irseg.segment.methods import METHODS
 from irseg_client import AsyncClient, Client
 from irseg_client.streams import MAX_WRITE_CHARACTERS
+from irseg_protocol.limits import MAX_QUERY
 
 # There are hundreds of cells, so each gets few rounds. The first of them warms up.
 ROUNDS = 6

@@ -13,8 +13,8 @@ from benchmarks.texts import PAGE, Texts, mean_megabytes
 from benchmarks.timing import interleave
 from irseg import Engine
 from irseg.evaluation.segmentation import score
+from irseg.model.statistics import Statistics
 from irseg.model.tables import Model, load_model, save_model
-from irseg.segment.statistics import Statistics
 from irseg.text.spelling import spell
 from irseg.training.corpus import read_corpus
 

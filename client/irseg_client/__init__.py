@@ -2,19 +2,8 @@
 
 from irseg_client.asynchronous import AsyncClient
 from irseg_client.blocking import Client
+from irseg_client.columns import Numbers
 from irseg_client.errors import ClientClosedError, DaemonUnavailableError, RequestTimeoutError
-from irseg_client.results import (
-    Analysis,
-    Clause,
-    DaemonInfo,
-    Expansion,
-    Highlighting,
-    Offsets,
-    PackedAnalysis,
-    PackedOffsets,
-    PackedSegmentation,
-    Segmentation,
-)
 from irseg_protocol import (
     BusyError,
     InternalError,
@@ -25,7 +14,21 @@ from irseg_protocol import (
     RequestCancelledError,
     RequestFailedError,
     ServiceError,
+    results,
 )
+from irseg_protocol.results import (
+    Analysis,
+    Clause,
+    DaemonInfo,
+    Expansion,
+    Highlighting,
+    Offsets,
+    Segmentation,
+)
+
+PackedAnalysis = results.PackedAnalysis[Numbers]
+PackedOffsets = results.PackedOffsets[Numbers]
+PackedSegmentation = results.PackedSegmentation[Numbers]
 
 __all__ = [
     "Analysis",

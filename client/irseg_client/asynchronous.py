@@ -1,73 +1,27 @@
 """The asyncio client."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
 from os import getpid
-from typing import Any, Concatenate, ParamSpec, Self, cast
+from typing import Any, Self, cast
 
-from irseg_client import calls
+from irseg_client.async_api import AsyncClientMethods
 from irseg_client.broadcast import by_endpoint, submit_to_all
-from irseg_client.calls import Call, Result
 from irseg_client.errors import ClientClosedError
 from irseg_client.keys import KeyFile
 from irseg_client.pipeline import Pipeline
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
-from irseg_client.signatures import (
-    AsyncAnalyze,
-    AsyncAnalyzeStream,
-    AsyncHighlight,
-    AsyncParts,
-    AsyncSegment,
-    AsyncSegmentStream,
-    BlockingParts,
-    Text,
-)
-from irseg_client.streams import RemoteStream, each_part
+from irseg_client.streams import AsyncParts, Parts, RemoteStream, each_part
 from irseg_protocol import Params
-
-Arguments = ParamSpec("Arguments")
-
-
-def _method(
-    build: Callable[Arguments, Call[Result]],
-) -> Callable[Concatenate["AsyncClient", Arguments], Coroutine[Any, Any, Result]]:
-    async def run(
-        self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
-        method, params, finish = build(*args, **kwargs)
-        pipeline = self._current_pipeline()
-        exchange = pipeline.dispatcher.submit(method, params)
-        await pipeline.wait(exchange)
-        return finish(exchange.result())
-
-    return calls.described_as(build, run)
+from irseg_protocol.results import DaemonInfo
 
 
-def _stream_method(method: str) -> Callable[..., AsyncGenerator[Any, None]]:
-    def run(self: "AsyncClient", /, parts: AsyncParts, **options: Any) -> AsyncGenerator[Any, None]:
-        """Send one text in parts, and yield the results as they become certain."""
-        return self._stream(method, parts, options)
-
-    return run
-
-
-class AsyncClient:
+class AsyncClient(AsyncClientMethods):
     """Calls one irsegd or several from the tasks of one event loop at a time.
 
     `timeout` bounds each call, and `connect_timeout` its wait for a daemon to be there, in seconds.
     For CURVE, `key` is the client's secret certificate and `server_key` the daemons' public one.
     """
-
-    call = _method(calls.call)
-    initialize = _method(calls.initialize)
-    ping = _method(calls.ping)
-    cut = _method(calls.cut)
-    segment = cast(AsyncSegment, _method(calls.segment))
-    analyze = cast(AsyncAnalyze, _method(calls.analyze))
-    expand = _method(calls.expand)
-    highlight = cast(AsyncHighlight, _method(calls.highlight))
-    segment_stream = cast(AsyncSegmentStream, _stream_method("segment"))
-    analyze_stream = cast(AsyncAnalyzeStream, _stream_method("analyze"))
 
     def __init__(
         self,
@@ -93,6 +47,18 @@ class AsyncClient:
         self._is_closed = True
         self._drop_pipeline()
 
+    async def call(self, method: str, params: Params | None = None) -> Any:
+        """Send any request, and return its result as it came."""
+        return await self._request(method, params or {})
+
+    async def initialize(self) -> DaemonInfo:
+        """Return the daemon's versions, methods, limits and fingerprints."""
+        return cast(DaemonInfo, await self._request("initialize", {}))
+
+    async def ping(self) -> dict[str, Any]:
+        """Return an empty dict once the daemon has answered."""
+        return dict(await self._request("ping", {}))
+
     async def stats(self, *, return_exceptions: bool = False) -> dict[str, Any]:
         """Return every daemon's counts and latencies, by endpoint."""
         return await self._ask_all("stats", return_exceptions)
@@ -101,6 +67,12 @@ class AsyncClient:
         """Have every daemon read its files again, and return the new fingerprints by endpoint."""
         return await self._ask_all("reload", return_exceptions)
 
+    async def _request(self, method: str, params: Params) -> Any:
+        pipeline = self._current_pipeline()
+        exchange = pipeline.dispatcher.submit(method, params)
+        await pipeline.wait(exchange)
+        return exchange.result()
+
     async def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         pipeline = self._current_pipeline()
         exchanges = submit_to_all(pipeline.dispatcher, method)
@@ -108,10 +80,10 @@ class AsyncClient:
         return by_endpoint(exchanges, return_exceptions)
 
     async def _stream(
-        self, method: str, parts: AsyncParts, options: Params
+        self, method: str, parts: AsyncParts, params: Params, packed: bool
     ) -> AsyncGenerator[Any, None]:
         pipeline = self._current_pipeline()
-        stream = RemoteStream(pipeline.dispatcher, method, options)
+        stream = RemoteStream(pipeline.dispatcher, method, params, packed)
         try:
             await pipeline.wait(stream.opening)
             stream.begin()
@@ -145,6 +117,6 @@ class AsyncClient:
             self._pipeline = None
 
 
-async def _each_part(parts: BlockingParts) -> AsyncIterator[Text]:
+async def _each_part(parts: Parts) -> AsyncIterator[str | bytes]:
     for part in each_part(parts):
         yield part

@@ -1,66 +1,29 @@
 """The blocking client."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import ExitStack, suppress
+from functools import partial
 from os import getpid
-from typing import Any, Concatenate, ParamSpec, Self, cast
+from typing import Any, Self, cast
 
-from irseg_client import calls
+from irseg_client.blocking_api import ClientMethods
 from irseg_client.broadcast import by_endpoint, submit_to_all
-from irseg_client.calls import Call, Result
 from irseg_client.dispatcher import Dispatcher
 from irseg_client.errors import ClientClosedError
 from irseg_client.keys import KeyFile
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
-from irseg_client.signatures import (
-    BlockingAnalyze,
-    BlockingAnalyzeStream,
-    BlockingHighlight,
-    BlockingParts,
-    BlockingSegment,
-    BlockingSegmentStream,
-)
-from irseg_client.streams import RemoteStream, each_part
+from irseg_client.streams import Parts, RemoteStream, each_part
 from irseg_protocol import Params
-
-Arguments = ParamSpec("Arguments")
-
-
-def _method(
-    build: Callable[Arguments, Call[Result]],
-) -> Callable[Concatenate["Client", Arguments], Result]:
-    def run(self: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        method, params, finish = build(*args, **kwargs)
-        return finish(self._request(method, params))
-
-    return calls.described_as(build, run)
+from irseg_protocol.pool import Pool
+from irseg_protocol.results import DaemonInfo
 
 
-def _stream_method(method: str) -> Callable[..., Generator[Any, None, None]]:
-    def run(self: "Client", /, parts: BlockingParts, **options: Any) -> Generator[Any, None, None]:
-        """Send one text in parts, and yield the results as they become certain."""
-        return self._stream(method, parts, options)
-
-    return run
-
-
-class Client:
+class Client(ClientMethods):
     """Calls one irsegd or several. Threads can share it, and it survives a fork.
 
     `timeout` bounds each call, and `connect_timeout` its wait for a daemon to be there, in seconds.
     For CURVE, `key` is the client's secret certificate and `server_key` the daemons' public one.
     """
-
-    call = _method(calls.call)
-    initialize = _method(calls.initialize)
-    ping = _method(calls.ping)
-    cut = _method(calls.cut)
-    segment = cast(BlockingSegment, _method(calls.segment))
-    analyze = cast(BlockingAnalyze, _method(calls.analyze))
-    expand = _method(calls.expand)
-    highlight = cast(BlockingHighlight, _method(calls.highlight))
-    segment_stream = cast(BlockingSegmentStream, _stream_method("segment"))
-    analyze_stream = cast(BlockingAnalyzeStream, _stream_method("analyze"))
 
     def __init__(
         self,
@@ -72,9 +35,7 @@ class Client:
         server_key: KeyFile | None = None,
     ) -> None:
         self._settings = Settings(endpoint, timeout, connect_timeout, key, server_key)
-        # A call takes a dispatcher for itself. `pop` and `append` are atomic, so there is no lock
-        # to pay for, or for a fork to leave held.
-        self._idle: list[Dispatcher] = []
+        self._dispatchers = Pool(partial(Dispatcher, self._settings))  # Each call takes its own.
         self._is_closed = False
 
     def __enter__(self) -> Self:
@@ -85,14 +46,29 @@ class Client:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the settings alone, so that a client can be passed to a worker process."""
-        return type(self), (), {"_settings": self._settings}
+        return type(self), (), self._settings
+
+    def __setstate__(self, settings: Settings) -> None:
+        self._settings, self._dispatchers = settings, Pool(partial(Dispatcher, settings))
 
     def close(self) -> None:
         """Refuse new calls and close the sockets. Calls under way in other threads finish."""
         self._is_closed = True
         with suppress(IndexError):
             while True:
-                self._idle.pop().close()
+                self._dispatchers.idle.pop().close()
+
+    def call(self, method: str, params: Params | None = None) -> Any:
+        """Send any request, and return its result as it came."""
+        return self._request(method, params or {})
+
+    def initialize(self) -> DaemonInfo:
+        """Return the daemon's versions, methods, limits and fingerprints."""
+        return cast(DaemonInfo, self._request("initialize", {}))
+
+    def ping(self) -> dict[str, Any]:
+        """Return an empty dict once the daemon has answered."""
+        return dict(self._request("ping", {}))
 
     def stats(self, *, return_exceptions: bool = False) -> dict[str, Any]:
         """Return every daemon's counts and latencies, by endpoint."""
@@ -122,12 +98,12 @@ class Client:
         return by_endpoint(exchanges, return_exceptions)
 
     def _stream(
-        self, method: str, parts: BlockingParts, options: Params
+        self, method: str, parts: Parts, params: Params, packed: bool
     ) -> Generator[Any, None, None]:
         with ExitStack() as cleanup:
             dispatcher = self._take()
             cleanup.callback(self._give_back, dispatcher)
-            stream = RemoteStream(dispatcher, method, options)
+            stream = RemoteStream(dispatcher, method, params, packed)
             cleanup.callback(stream.abandon)
             dispatcher.wait(stream.opening)
             stream.begin()
@@ -141,10 +117,7 @@ class Client:
 
     def _take(self) -> Dispatcher:
         while not self._is_closed:
-            try:
-                dispatcher = self._idle.pop()
-            except IndexError:
-                return Dispatcher(self._settings)
+            dispatcher = self._dispatchers.borrow()
             if dispatcher.pid == getpid():
                 return dispatcher
             dispatcher.close()
@@ -155,6 +128,6 @@ class Client:
         if dispatcher.policy.pending or not dispatcher.policy.usable:
             dispatcher.close()
         else:
-            self._idle.append(dispatcher)
+            self._dispatchers.give_back(dispatcher)
             if self._is_closed:
                 self.close()

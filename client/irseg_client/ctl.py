@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, get_args
+from typing import Any
 
 from irseg_client.blocking import Client
 from irseg_client.keys import create_keys
@@ -20,10 +20,10 @@ from irseg_client.pipes import (
     spaced_words,
 )
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
-from irseg_client.signatures import Granularity, OffsetUnit
 from irseg_client.terminal import add_highlight_options, show
 from irseg_protocol import ServiceError
 from irseg_protocol.charsets import ERRORS
+from irseg_protocol.operations import GRANULARITY, OFFSET_UNIT
 from irseg_protocol.overwriting import STDIN, STDOUT, check_outputs
 
 
@@ -153,10 +153,10 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("text", nargs="*", help="default: each line of standard input")
     for command in segment, analyze, highlight:
         command.add_argument("--html", action="store_true", help="each input is one web page")
-        command.add_argument("--offset-unit", choices=get_args(OffsetUnit), default="codepoint")
+        command.add_argument("--offset-unit", choices=OFFSET_UNIT.choices, default="codepoint")
     for command in analyze, expand:
         command.add_argument(
-            "--granularity", choices=get_args(Granularity), default="full", help="default: full"
+            "--granularity", choices=GRANULARITY.choices, default="full", help="default: full"
         )
 
     call = commands.add_parser("call", parents=[shared], help="send any request")

@@ -1,16 +1,19 @@
 """The requests of a stream, written once and without waiting."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator
 from typing import Any
 
-from irseg_client.calls import columns
+from irseg_client.columns import read_result
 from irseg_client.dealer import Dealer
 from irseg_client.dispatcher import Dispatcher
 from irseg_client.errors import DaemonUnavailableError
 from irseg_client.exchange import Exchange
-from irseg_client.signatures import Text
 from irseg_protocol import InvalidParamsError, Params
+
+Text = str | bytes
+Parts = Text | Iterable[Text]
+AsyncParts = Parts | AsyncIterable[Text]
 
 # At four bytes a character this is under the 256 KiB that a daemon never refuses as busy, provided
 # that the stream has nothing else in flight.
@@ -20,11 +23,11 @@ MAX_WRITE_CHARACTERS = 64_000
 class RemoteStream:
     """Its owner waits for each request before it takes the next, and ends with `abandon`."""
 
-    def __init__(self, dispatcher: Dispatcher, method: str, options: Params) -> None:
+    def __init__(self, dispatcher: Dispatcher, method: str, options: Params, packed: bool) -> None:
         self._dispatcher = dispatcher
-        self._is_packed = bool(options.get("packed"))
+        self._is_packed = packed
         self._is_finished = False
-        params = {"method": method, "params": {**options, "packed": True}}
+        params = {"method": method, "params": options}
         self.opening = dispatcher.submit("stream/open", params, opens_stream=True)
 
     def begin(self) -> None:
@@ -42,7 +45,7 @@ class RemoteStream:
         return self._submit("stream/close")
 
     def result(self, exchange: Exchange[Dealer]) -> Any:
-        return columns(self._is_packed, "q", exchange.result())
+        return read_result(exchange.result(), self._is_packed, "q")
 
     def abandon(self) -> None:
         dealer, opened = self.opening.connection, self.opening.outcome
@@ -58,6 +61,6 @@ class RemoteStream:
         return self._dispatcher.submit(method, params, pin=self.opening.connection)
 
 
-def each_part(parts: Text | Iterable[Text]) -> Iterable[Text]:
+def each_part(parts: Parts) -> Iterable[Text]:
     """Take a bare text as one part, not as a part for each character."""
     return [parts] if isinstance(parts, str | bytes) else parts

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import irseg
 from irseg.jit import load_entries
-from irseg.lexicon.user import DICTIONARY_KERNELS
+from irseg.userdata.dictionary import DICTIONARY_KERNELS
 from irseg_daemon.config import Config
 from irseg_daemon.errors import SetupError
 from irseg_daemon.service import Service

@@ -1,6 +1,7 @@
 """`highlight` as pieces of work, from decoding its text to encoding its result."""
 
 import struct
+from typing import Any
 
 import irseg
 from irseg.text.decoding import Decoder, as_text
@@ -15,9 +16,9 @@ class Marker:
     """Answers for any number of texts, on one thread at a time."""
 
     def __init__(self, engine: irseg.Engine, encoder: Encoder, options: Params) -> None:
-        options = dict(options)
-        self._decoding = options.pop("encoding", None), options.pop("errors", "strict")
-        self._encoder, self._highlighter = encoder, engine.highlighter(**options)
+        self._decoding = options.get("encoding"), options.get("errors", "strict")
+        job: Any = engine.prepare("highlight", options)
+        self._encoder, self._highlighter = encoder, job.highlighter(options["query"])
 
     def answer(self, text: Text) -> Pieces[list[bytes]]:
         """The parts of one msgpack map."""

@@ -6,10 +6,8 @@ from itertools import count
 from typing import Any
 
 import irseg
-from irseg.highlight.marks import MAX_MARK_BYTES
-from irseg.search.limits import MAX_QUERY
-from irseg.stream import Stream
-from irseg.workspace import SHORT_TEXT
+from irseg.runtime.stream import Stream
+from irseg.serving import SHORT_TEXT
 from irseg_daemon.columns import (
     REQUEST_NUMBERS,
     ColumnJoiner,
@@ -31,6 +29,7 @@ from irseg_protocol import (
     InvalidParamsError,
     Params,
 )
+from irseg_protocol.limits import MAX_MARK_BYTES, MAX_QUERY
 
 # What a call costs besides its text, in bytes of text that take as long.
 CALL_BYTES = 512

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from time import monotonic
 
-from irseg.stream import Stream
+from irseg.runtime.stream import Stream
 from irseg_daemon.columns import STREAM_NUMBERS, ColumnJoiner
 from irseg_daemon.limits import Limits
 from irseg_daemon.payload import Text

@@ -10,11 +10,11 @@ from irseg.bulk.kernel import NOT_UTF8, OUTPUT_FULL, SETTINGS, TERMS_FULL, Bench
 from irseg.engine import Engine
 from irseg.jit import entry
 from irseg.jit.bits import BLOCK
-from irseg.results import Result
+from irseg.runtime.columns import Columns
+from irseg.runtime.stream import Stream
 from irseg.search.terms import Terms
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides
-from irseg.stream import Stream
 from irseg.text.document import Document
 from irseg.text.offsets import OFFSET_UNITS
 from irseg.text.utf8 import NEWLINE
@@ -43,7 +43,7 @@ class Task:
             return ("terms", "starts", "ends", "positions") if self.offsets else ("terms",)
         return ("words", "starts", "ends") if self.offsets else ("words",)
 
-    def call(self, engine: Engine, text: str) -> Result:
+    def call(self, engine: Engine, text: str) -> Columns:
         if self.granularity:
             return engine.analyze(text, **self._parameters())
         return engine.segment(text, **self._parameters())
@@ -72,11 +72,13 @@ class Converter:
     """Carries out a task on plain text. Any number of threads may share it."""
 
     def __init__(self, engine: Engine, task: Task) -> None:
-        analyzer = engine.analyzer(task.method)
-        self._model, self._user = engine.model, analyzer.user
+        cutter = engine.prepare("segment", {"method": task.method}).resources.cutter(
+            task.method, None
+        )
+        self._model, self._user = engine.model, cutter.dictionary.words
         flags = bool(task.granularity), task.granularity == "full", task.as_json, task.offsets
         unit = OFFSET_UNITS[task.offset_unit]
-        self._settings = np.array([(analyzer.method, unit, *flags)], SETTINGS)
+        self._settings = np.array([(cutter.method, unit, *flags)], SETTINGS)
         self._convert_block = entry(convert_block)
         self._idle: list[Bench] = []
 

@@ -16,7 +16,7 @@ from irseg.cli.options import (
 from irseg.cli.outputs import standard_output
 from irseg.engine import Engine
 from irseg.errors import InputError
-from irseg.results import Result
+from irseg.runtime.columns import Columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> None:
             output.flush()
 
 
-def expander(engine: Engine, options: argparse.Namespace) -> Callable[[str], Result]:
+def expander(engine: Engine, options: argparse.Namespace) -> Callable[[str], Columns]:
     return partial(
         engine.expand,
         granularity=options.granularity,

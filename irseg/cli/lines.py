@@ -22,7 +22,7 @@ from irseg.cli.outputs import Part, marking_failure, open_output, write_json, wr
 from irseg.engine import Engine
 from irseg.errors import InputError
 from irseg.files import wrong_encoding
-from irseg.stream import Stream
+from irseg.runtime.stream import Stream
 from irseg.text.decoding import codec_name
 
 log = logging.getLogger("irseg")

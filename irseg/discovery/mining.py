@@ -16,7 +16,7 @@ from tqdm import tqdm
 from irseg.discovery.contexts import Context, Contexts
 from irseg.discovery.proposals import Pieces, Proposals
 from irseg.engine import Engine
-from irseg.lexicon.lookup import in_lexicon
+from irseg.model.lexicon import in_lexicon
 
 # With fewer uses, cohesion and variety are chance.
 MIN_COUNT = 5

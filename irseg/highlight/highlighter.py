@@ -1,11 +1,9 @@
 """From a query and a text to the marked text and its snippets, in steps of bounded work."""
 
-from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from irseg.analyzer import Analyzer
 from irseg.errors import InputError
 from irseg.highlight.hits import PIECE, Collector, begin_piece, take_hits
 from irseg.highlight.marks import Marks, plain_bounds, source_bounds
@@ -15,16 +13,13 @@ from irseg.highlight.query import list_patterns, plan, share_of
 from irseg.highlight.snippets import Passages, score_passages
 from irseg.jit import Array, entry
 from irseg.model.tables import Model
-from irseg.results import Result
-from irseg.search.synonyms import Synonyms
+from irseg.runtime.resources import Cutter, Resources
+from irseg.runtime.workspace import Workspace
 from irseg.text.document import MAX_CHARACTERS
 from irseg.text.objects import make_pairs
-from irseg.workspace import Workspace
-
-MAX_MARK = 256  # characters in `pre` or `post`, which are repeated for every hit
-MAX_SNIPPETS = 100
-# Each text in progress has a desk of a few megabytes. Those of a burst are not all kept.
-_IDLE_DESKS = 8
+from irseg.text.offsets import OFFSET_UNITS
+from irseg_protocol.options import HighlightOptions
+from irseg_protocol.results import Highlighting
 
 HIGHLIGHT_KERNELS = (
     *MATCHER_KERNELS,
@@ -37,25 +32,6 @@ HIGHLIGHT_KERNELS = (
     score_passages,
     make_pairs,
 )
-
-
-class Options(NamedTuple):
-    html: bool
-    fuzzy: bool
-    phonetic: bool
-    pre: str
-    post: str
-    escape: bool
-    snippets: int
-    unit: int
-
-    def checked(self) -> "Options":
-        for mark in self.pre, self.post:
-            if not isinstance(mark, str) or len(mark) > MAX_MARK:
-                raise InputError(f"pre and post must be strings of at most {MAX_MARK} characters")
-        if not isinstance(self.snippets, int) or not 0 <= self.snippets <= MAX_SNIPPETS:
-            raise InputError(f"snippets must be a number from 0 to {MAX_SNIPPETS}")
-        return self
 
 
 class Highlighted(NamedTuple):
@@ -75,38 +51,23 @@ class Desk:
         return PagePieces()
 
 
-class Desks:
-    """Popping and appending are atomic, so threads need no lock.
-
-    Work that fails or is abandoned leaves its desk in no known state, and does not give it back.
-    """
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.idle: deque[Desk] = deque(maxlen=_IDLE_DESKS)
-
-    def borrow(self) -> Desk:
-        try:
-            return self.idle.pop()
-        except IndexError:
-            return Desk(self.model)
-
-
 class Highlighter:
     """One query with its options, ready for any number of texts and threads."""
 
     piece = PIECE  # A smaller one gives the same results.
 
     def __init__(
-        self, desks: Desks, analyzer: Analyzer, synonyms: Synonyms, query: str, options: Options
+        self, resources: Resources, cutter: Cutter, query: str, options: HighlightOptions
     ) -> None:
-        self._desks, self._analyzer, self._options = desks, analyzer, options
-        desk = desks.borrow()
-        patterns = plan(desk.work, analyzer, synonyms, query)
-        self._query: Query = desk.matcher.prepare(patterns, options.phonetic, analyzer.user)
-        desks.idle.append(desk)
+        self._resources, self._cutter, self._options = resources, cutter, options
+        self._desks = resources.pool(Desk)
+        desk = self._desks.borrow()
+        patterns = plan(desk.work, cutter, resources.synonyms, query)
+        user = cutter.dictionary.words
+        self._query: Query = desk.matcher.prepare(patterns, options.phonetic, user)
+        self._desks.give_back(desk)
 
-    def highlight(self, text: str) -> Result:
+    def highlight(self, text: str) -> Highlighting:
         """Run through all the steps."""
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"the text has over {MAX_CHARACTERS:,} characters")
@@ -130,13 +91,15 @@ class Highlighter:
             desk = self._desks.borrow()
             if not (yield from self._read(desk, parts, found, marks, passages, options.fuzzy)):
                 yield from self._read(desk, parts, found, marks, passages, False)
-            self._desks.idle.append(desk)
+            self._desks.give_back(desk)
         snippets: list[str] = []
         if passages:
             tags = options.pre, options.post
-            snippets = yield from passages.best(options.snippets, self._analyzer, *tags)
+            snippets = yield from passages.best(options.snippets, self._word_bounds, *tags)
         escaped = options.escape and not options.html
-        yield Highlighted(marks.written(parts, escaped, options.unit), snippets)
+        yield Highlighted(
+            marks.written(parts, escaped, OFFSET_UNITS[options.offset_unit]), snippets
+        )
 
     def _read(
         self,
@@ -174,7 +137,7 @@ class Highlighter:
             hits, certain = entry(take_hits)(desk.hits.address, resume)
             if not is_survey:
                 if page:
-                    marks.add_in_page(hits, page, self._desks.model.alphabet)
+                    marks.add_in_page(hits, page, self._resources.model.alphabet)
                 else:
                     marks.add_plain(hits)
                 if passages:
@@ -185,6 +148,16 @@ class Highlighter:
                 yield
         pieces.close()
         return not is_survey
+
+    def _word_bounds(self, text: str) -> list[int]:
+        work = self._resources.workspaces.borrow()
+        count, _ = self._cutter.find_words(work.holding(text))
+        bounds = {
+            *work.integers(work.document.starts, count),
+            *work.integers(work.document.ends, count),
+        }
+        self._resources.workspaces.give_back(work)
+        return sorted(bounds)
 
     @cached_property
     def _longest_hit(self) -> int:

@@ -15,10 +15,8 @@ from irseg.jit import I32, Array, as_int, entry, kernel
 from irseg.text.alphabet import SPACE, Alphabet, kind_of
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offsets_in
+from irseg_protocol.limits import MAX_MARK_BYTES
 
-# Marks are the one part of a result that the text's size does not bound well. This is room for
-# over two million of the default kind, with their spans.
-MAX_MARK_BYTES = 64 << 20
 _SPAN_BYTES = 11
 _BOUNDS_AT_A_TIME = 4096
 _NOWHERE = -1

@@ -23,10 +23,10 @@ from irseg.highlight.tokens import (
     tokenize,
 )
 from irseg.jit import Array, entry
+from irseg.runtime.workspace import Workspace
 from irseg.segment.methods import LEARNED
 from irseg.segment.overrides import UserWords
 from irseg.text.document import Document
-from irseg.workspace import Workspace
 
 # Longer than any word or name that people type in pinyin. It bounds the search's look-ahead.
 MAX_TYPED = 100

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from irseg.highlight.hits import PIECE
 from irseg.html.reader import PageWindow
 from irseg.jit import Array
-from irseg.segment.limits import MARGIN
+from irseg.runtime.workspace import Workspace
+from irseg.segment.sizes import MARGIN
 from irseg.text.alphabet import from_code_points
-from irseg.workspace import Workspace
 
 
 class PlainPieces:

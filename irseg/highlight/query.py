@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.analyzer import Analyzer
 from irseg.jit import I32, Array, as_int, entry, inline, kernel
-from irseg.search.limits import MAX_QUERY
-from irseg.search.synonyms import Synonyms, single_spaced
+from irseg.runtime.resources import Cutter
+from irseg.runtime.workspace import Workspace
 from irseg.text.document import Document
-from irseg.workspace import Workspace
+from irseg.userdata.synonyms import Synonyms, single_spaced
+from irseg_protocol.limits import MAX_QUERY
 
 # Room for the synonyms too.
 MAX_PATTERN_TEXT = 4 * MAX_QUERY
@@ -45,10 +45,10 @@ _SIGNED_NAME = re.compile(r"[A-Za-zＡ-ｚ](?:[+＋]{2}|[#＃])").search
 _SHARE_BITS = 62
 
 
-def plan(work: Workspace, analyzer: Analyzer, synonyms: Synonyms, query: str) -> Array:
+def plan(work: Workspace, cutter: Cutter, synonyms: Synonyms, query: str) -> Array:
     """Return the patterns, and leave the text that they lie in in `work`."""
     text = query = single_spaced(query) if synonyms else query
-    words, _ = work.holding(query).find_words(analyzer.user, analyzer.method, True)
+    words, _ = cutter.find_words(work.holding(query))
     patterns: Array = entry(list_patterns)(work.document.address, work.length, words)
     if synonyms:
         rows = []

@@ -17,10 +17,11 @@ from irseg.highlight.hits import (
     propose_hit,
     settled_length,
 )
-from irseg.highlight.pinyin import Readings, spelling_end
+from irseg.highlight.pinyin import spelling_end
 from irseg.highlight.query import MAX_PATTERN_TEXT, PART, PATTERN, SYNONYM, WHOLE, WORD, Patterns
 from irseg.highlight.tokens import KEYS, STOP, Tokens
 from irseg.jit import I32, I64, U8, U16, Bundle, as_int, inline, kernel
+from irseg.model.readings import Readings
 
 # The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
 SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54

@@ -6,14 +6,11 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from irseg.analyzer import Analyzer
 from irseg.highlight.hits import HIT, Hits
 from irseg.highlight.marks import insert_marks, plain_bounds
 from irseg.highlight.pieces import PagePieces, PlainPieces
 from irseg.jit import I32, Array, entry, kernel
 from irseg.jit.bits import count_bits
-from irseg.results import Shape
-from irseg.text.offsets import CODE_POINT
 
 # In characters: about two lines of a results page. Hits take up to the smaller share of that.
 PASSAGE, HIT_RANGE = 100, 80
@@ -23,6 +20,8 @@ _SENTENCE_ENDS = re.compile(r"[。！？!?]+[”’」』）]*|\.(?=\s)|\n").fin
 
 # The visible text between two offsets.
 Excerpt = Callable[[int, int], str]
+# The offsets at which the words of a text start or end.
+WordBounds = Callable[[str], list[int]]
 
 
 class Passages:
@@ -56,7 +55,7 @@ class Passages:
             self._hits += hits.tobytes()
 
     def best(
-        self, count: int, analyzer: Analyzer, pre: str, post: str
+        self, count: int, word_bounds: WordBounds, pre: str, post: str
     ) -> Generator[None, None, list[str]]:
         """Up to `count` marked passages that do not overlap, the best first, in bounded steps."""
         snippets: list[str] = []
@@ -75,7 +74,7 @@ class Passages:
             after = bisect_left(taken, (start, length + 1))
             low, high = taken[after - 1][1], taken[after][0]
             last = max(first, bisect_right(ends, min(start + HIT_RANGE, high)) - 1)
-            opening, closing = _widen(self._excerpt, start, int(ends[last]), low, high, analyzer)
+            opening, closing = _widen(self._excerpt, start, int(ends[last]), low, high, word_bounds)
             taken.insert(after, (opening, closing))
             stop = bisect_left(starts, closing)
             scores[bisect_left(starts, opening) : max(first + 1, stop)] = 0
@@ -110,15 +109,14 @@ def score_passages(hits: Hits, scores: I32) -> None:
 
 
 def _widen(
-    excerpt: Excerpt, start: int, end: int, low: int, high: int, analyzer: Analyzer
+    excerpt: Excerpt, start: int, end: int, low: int, high: int, word_bounds: WordBounds
 ) -> tuple[int, int]:
     """Add context to a range of hits: whole sentences if they fit, or else whole words."""
     origin = max(low, start - PASSAGE)
     around = excerpt(origin, min(high, start + 2 * PASSAGE))
     sentences = [origin + match.end() for match in _SENTENCE_ENDS(around)]
     sentences = [low, *sentences, high]
-    cut = analyzer.words(around, Shape(True, CODE_POINT, False), None)
-    words = [origin + bound for bound in sorted({*cut["starts"], *cut["ends"]})]
+    words = [origin + bound for bound in word_bounds(around)]
     end = min(end, start + PASSAGE)
 
     spare = PASSAGE - (end - start)

@@ -1,7 +1,7 @@
 """The tokens that are aligned: characters, Latin words and punctuation, but no white space."""
 
-from irseg.highlight.pinyin import SILENT
 from irseg.jit import I32, Bundle, as_int, choose, inline, kernel
+from irseg.model.readings import SILENT
 from irseg.search.terms import run_end
 from irseg.text.alphabet import (
     BOUNDARY,

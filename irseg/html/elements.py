@@ -33,13 +33,13 @@ from irseg.html.state import (
     RAW_TEXT,
     RCDATA,
     SCRIPT,
-    Context,
+    PageState,
 )
 from irseg.jit import as_int, inline, kernel
 
 
 @kernel
-def apply_tag(context: Context, element: int, self_closing: bool) -> None:
+def apply_tag(context: PageState, element: int, self_closing: bool) -> None:
     """Act on the tag that has just ended, and choose the mode for what follows."""
     state, counts = context.state[0], context.open_counts
     traits = context.names.traits[element]
@@ -70,7 +70,7 @@ def apply_tag(context: Context, element: int, self_closing: bool) -> None:
 
 
 @inline
-def in_foreign_content(context: Context) -> bool:
+def in_foreign_content(context: PageState) -> bool:
     """Whether the innermost open element is SVG or MathML that holds more of the same."""
     depth = as_int(context.state[0].foreign_depth)
     if depth == 0 or depth > MAX_FOREIGN_DEPTH:
@@ -79,7 +79,7 @@ def in_foreign_content(context: Context) -> bool:
 
 
 @inline
-def _open(context: Context, element: int, self_closing: bool) -> None:
+def _open(context: PageState, element: int, self_closing: bool) -> None:
     state, traits = context.state[0], context.names.traits[element]
     if traits & LEAVES_FOREIGN:
         _leave_foreign(context)
@@ -100,7 +100,7 @@ def _open(context: Context, element: int, self_closing: bool) -> None:
 
 
 @inline
-def _misplaced(context: Context) -> int:
+def _misplaced(context: PageState) -> int:
     """The trait of the elements that mean nothing here: MathML's in SVG, and SVG's in MathML."""
     for depth in range(min(context.state[0].foreign_depth, MAX_FOREIGN_DEPTH) - 1, -1, -1):
         if context.foreign[depth] == SVG:
@@ -111,7 +111,7 @@ def _misplaced(context: Context) -> int:
 
 
 @inline
-def _close(context: Context, element: int) -> None:
+def _close(context: PageState, element: int) -> None:
     counts = context.open_counts
     if _is_counted(context, element) and counts[element] > 0:
         counts[element] -= 1
@@ -120,7 +120,7 @@ def _close(context: Context, element: int) -> None:
 
 
 @inline
-def _is_counted(context: Context, element: int) -> bool:
+def _is_counted(context: PageState, element: int) -> bool:
     """Tags inside a template neither open nor close anything outside it."""
     if context.open_counts[TEMPLATE] > 0:
         return element == TEMPLATE
@@ -128,7 +128,7 @@ def _is_counted(context: Context, element: int) -> bool:
 
 
 @inline
-def _close_foreign(context: Context, element: int) -> bool:
+def _close_foreign(context: PageState, element: int) -> bool:
     """Apply an end tag inside SVG or MathML. Return whether it is an HTML element's."""
     state = context.state[0]
     if element == 0:
@@ -146,6 +146,6 @@ def _close_foreign(context: Context, element: int) -> bool:
 
 
 @inline
-def _leave_foreign(context: Context) -> None:
+def _leave_foreign(context: PageState) -> None:
     while in_foreign_content(context):
         context.state[0].foreign_depth -= 1

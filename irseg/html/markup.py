@@ -20,7 +20,7 @@ from irseg.html.state import (
     SCRIPT,
     TAG_NAME,
     UNQUOTED_VALUE,
-    Context,
+    PageState,
     State,
 )
 from irseg.jit import I32, as_int, inline, kernel
@@ -63,7 +63,7 @@ def begin_tag(state: State, is_end_tag: bool) -> None:
 
 
 @kernel
-def element_at(context: Context, chars: I32, at: int) -> int:
+def element_at(context: PageState, chars: I32, at: int) -> int:
     """The element whose whole name stands at `at`, or 0."""
     elements, node = context.names.elements, as_int(ROOT)
     while node != DEAD and not _ends_name(chars[at]):
@@ -73,7 +73,7 @@ def element_at(context: Context, chars: I32, at: int) -> int:
 
 
 @inline
-def skip_tag(context: Context, chars: I32, at: int, limit: int) -> int:
+def skip_tag(context: PageState, chars: I32, at: int, limit: int) -> int:
     state, elements = context.state[0], context.names.elements
     mode = state.mode
     if mode == TAG_NAME:
@@ -149,7 +149,7 @@ def skip_comment(state: State, chars: I32, at: int, limit: int) -> int:
 
 
 @inline
-def skip_script(context: Context, chars: I32, at: int, limit: int) -> int:
+def skip_script(context: PageState, chars: I32, at: int, limit: int) -> int:
     state = context.state[0]
     if state.mode == SCRIPT:
         at = find(chars, at, limit, LESS)

@@ -64,7 +64,7 @@ _ASCII = 128
 FIRST_CONTROL, LAST_CONTROL = 0x80, 0x9F
 
 
-class Trie(Bundle):
+class NameTree(Bundle):
     columns: U8  # for each ASCII character; column 0 leads to DEAD
     children: Annotated[Array, np.dtype(("<u2", len(_ALPHABET)))]
     values: U16  # for each node, the number of the name that ends there, or 0
@@ -90,9 +90,9 @@ class Trie(Bundle):
 
 
 class Names(Bundle):
-    elements: Trie
+    elements: NameTree
     traits: U16
-    entities: Trie
+    entities: NameTree
     expansions: Annotated[Array, np.dtype(("<i4", 2))]  # the second is 0 for one character
     controls: U16
 
@@ -105,14 +105,14 @@ def load_names() -> Names:
     expansions = [[*map(ord, text.ljust(2, "\0"))] for text in ["", *html5.values()]]
     controls = [ord(unescape(f"&#{code};")) for code in range(FIRST_CONTROL, LAST_CONTROL + 1)]
     return Names(
-        elements=Trie(_ELEMENTS, ignore_case=True),
+        elements=NameTree(_ELEMENTS, ignore_case=True),
         traits=traits,
-        entities=Trie(["", *html5], ignore_case=False),
+        entities=NameTree(["", *html5], ignore_case=False),
         expansions=np.array(expansions, np.int32),
         controls=np.array(controls, np.uint16),
     )
 
 
 @inline
-def child(trie: Trie, node: int, char: int) -> int:
+def child(trie: NameTree, node: int, char: int) -> int:
     return as_int(trie.children[node, trie.columns[char]]) if char < _ASCII else DEAD

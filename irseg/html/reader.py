@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from irseg.html.source import SourceMap
-from irseg.html.state import Context
+from irseg.html.state import PageState
 from irseg.html.tokenizer import LOOK_AHEAD, read_piece
 from irseg.jit import Array, entry
 from irseg.text.alphabet import from_code_points
@@ -20,7 +20,7 @@ TOO_LONG = -1
 
 class Reader:
     def __init__(self) -> None:
-        self._context = Context()
+        self._context = PageState()
         self._piece = Document(PIECE)
 
     def read_page(self, page: str, text: Document, source: SourceMap) -> int:
@@ -67,7 +67,7 @@ class PageWindow:
     """
 
     def __init__(self, capacity: int) -> None:
-        self._context, self._piece = Context(), Document(PIECE + LOOK_AHEAD)
+        self._context, self._piece = PageState(), Document(PIECE + LOOK_AHEAD)
         room = capacity + 2 * PIECE
         self.text, self.source = Document(room), SourceMap(room)
         self._lengths = self._context.state["length"]

@@ -65,7 +65,7 @@ STATE = np.dtype(
 State = Any  # a record of STATE, which kernels pass by reference
 
 
-class Context(Bundle):
+class PageState(Bundle):
     names: Names
     state: Annotated[Array, STATE]
     open_counts: I64  # for each HTML element, its start tags less its end tags

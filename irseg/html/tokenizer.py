@@ -33,7 +33,7 @@ from irseg.html.state import (
     SPACE_GAP,
     START,
     TAG_NAME,
-    Context,
+    PageState,
 )
 from irseg.jit import I32, as_int, inline, kernel
 from irseg.text.alphabet import CODE_POINTS
@@ -51,7 +51,7 @@ _CDATA_OPENER = tuple(b"<![CDATA[")
 
 @kernel
 def read_piece(
-    context: Context, piece: Document, size: int, final: bool, text: Document, source: SourceMap
+    context: PageState, piece: Document, size: int, final: bool, text: Document, source: SourceMap
 ) -> int:
     """Add the piece's visible text to `text`, and return how many characters were consumed.
 
@@ -81,7 +81,7 @@ def read_piece(
 
 @inline
 def _read_text(
-    context: Context, chars: I32, at: int, limit: int, text: Document, source: SourceMap
+    context: PageState, chars: I32, at: int, limit: int, text: Document, source: SourceMap
 ) -> int:
     state = context.state[0]
     mode, char, end = state.mode, as_int(chars[at]), at + 1
@@ -114,7 +114,7 @@ def _read_text(
 
 @inline
 def _copy_plain(
-    context: Context, chars: I32, at: int, limit: int, text: Document, source: SourceMap
+    context: PageState, chars: I32, at: int, limit: int, text: Document, source: SourceMap
 ) -> int:
     """Copy the characters that mean nothing special in any mode."""
     state = context.state[0]
@@ -131,7 +131,7 @@ def _copy_plain(
 
 
 @inline
-def _begin_markup(context: Context, chars: I32, at: int) -> int:
+def _begin_markup(context: PageState, chars: I32, at: int) -> int:
     """Enter what the < at `at` starts. Return `at` if it is only text."""
     state, following = context.state[0], chars[at + 1]
     if state.mode != DATA:
@@ -160,7 +160,7 @@ def _begin_markup(context: Context, chars: I32, at: int) -> int:
 
 
 @inline
-def _read_entity(context: Context, chars: I32, at: int, text: Document, source: SourceMap) -> int:
+def _read_entity(context: PageState, chars: I32, at: int, text: Document, source: SourceMap) -> int:
     state, names = context.state[0], context.names
     if chars[at + 1] == _HASH:
         is_hex = chars[at + 2] == _LOWER_X or chars[at + 2] == _UPPER_X
@@ -194,7 +194,7 @@ def _digit(char: int) -> int:
 
 @inline
 def _read_number(
-    context: Context, chars: I32, at: int, limit: int, text: Document, source: SourceMap
+    context: PageState, chars: I32, at: int, limit: int, text: Document, source: SourceMap
 ) -> int:
     state = context.state[0]
     while at < limit and _digit(chars[at]) < state.radix:
@@ -214,7 +214,7 @@ def _read_number(
 
 @kernel
 def _emit(
-    context: Context, char: int, start: int, end: int, text: Document, source: SourceMap
+    context: PageState, char: int, start: int, end: int, text: Document, source: SourceMap
 ) -> None:
     """Add a character. White space waits for the next one, as a block may end before it."""
     state = context.state[0]
@@ -244,7 +244,7 @@ def _emit(
 
 
 @inline
-def _keeps_lines(context: Context) -> bool:
+def _keeps_lines(context: PageState) -> bool:
     state, counts = context.state[0], context.open_counts
     if state.raw_element != 0:
         return bool(state.raw_element != TITLE)

@@ -8,12 +8,12 @@ import numpy as np
 
 from irseg.errors import ModelError
 from irseg.files import StrPath
-from irseg.highlight.pinyin import Readings
 from irseg.jit import Bundle
+from irseg.model.covering import CoveringIndex
 from irseg.model.file import map_sections, write_sections
-from irseg.search.covering import CoveringIndex
-from irseg.segment.learned import Weights
-from irseg.segment.statistics import Statistics
+from irseg.model.readings import Readings
+from irseg.model.statistics import Statistics
+from irseg.model.weights import Weights
 from irseg.text.alphabet import Alphabet
 
 Part = TypeVar("Part", bound=Bundle)

@@ -1,50 +1,20 @@
 """Covering ambiguity: the longer words that contain a query word, as 中国科学院 does 科学院."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from irseg.jit import F32, I32, Bundle, as_int, inline, kernel
+from irseg.jit import F32, I32, as_int, inline, kernel
 from irseg.jit.cpython import UCS4, copy_code_points, new_list, new_string, set_item, string_length
-from irseg.lexicon.trie import NOT_A_WORD, Cells, root_for, step
-from irseg.segment.statistics import Statistics, mutual_information
-from irseg.text.alphabet import DIGIT, LETTER, Alphabet, code_of, kind_of, to_code_points
+from irseg.model.covering import CANDIDATES, CHAR_BITS, SEPARATOR, CoveringIndex
+from irseg.model.statistics import Statistics, mutual_information
+from irseg.text.alphabet import DIGIT, LETTER, Alphabet, code_of, kind_of
+from irseg.trie.cells import NOT_A_WORD, Cells, root_for, step
 
-# How many of the commonest words that contain a query word are weighed.
-CANDIDATES = 64
 # The weight of a covering word that falls apart freely at the query word's ends.
 TOP_WEIGHT = 0.2
 # The mutual information, in bits, at which a gap halves that weight, and how gradually it does.
 TIGHT, TIGHT_SCALE = 8.0, 3.0
-
-_SEPARATOR = ord("\n")
-_CHAR_BITS = 21
-
-
-class CoveringIndex(Bundle):
-    """The lexicon's second index: where in its words each character and each pair stands."""
-
-    spelling: I32  # folded words, the commonest first, each between two separators
-    by_character: I32  # offsets into `spelling`, sorted by the character there
-    by_pair: I32  # and by the two characters there
-
-    @classmethod
-    def of(cls, words: Sequence[str]) -> "CoveringIndex":
-        spelling = to_code_points("\n".join(["", *words, "", ""]))
-        inside = spelling != _SEPARATOR
-        places = np.flatnonzero(inside)
-        places = places[inside[places - 1] | inside[places + 1]]
-        by_character = places[np.argsort(spelling[places], kind="stable")]
-        characters = spelling[by_character]
-        rank = np.arange(len(characters)) - np.searchsorted(characters, characters)
-        places = places[inside[places + 1] & (inside[places - 1] | inside[places + 2])]
-        keys = spelling[places].astype(np.int64) << _CHAR_BITS | spelling[places + 1]
-        return cls(
-            spelling=spelling,
-            by_character=by_character[rank < CANDIDATES].astype(np.int32),
-            by_pair=places[np.argsort(keys, kind="stable")].astype(np.int32),
-        )
 
 
 @kernel
@@ -63,9 +33,9 @@ def covering_words(
         if count == CANDIDATES or _key(spelling, first, length) != key:
             break
         if _stands_at(alphabet, query[:length], spelling, first):
-            while spelling[start - 1] != _SEPARATOR:
+            while spelling[start - 1] != SEPARATOR:
                 start -= 1
-            while spelling[end] != _SEPARATOR:
+            while spelling[end] != SEPARATOR:
                 end += 1
             if end - start > length:
                 spans[count, 0], spans[count, 1] = start, end
@@ -81,7 +51,7 @@ def covering_words(
 
 @inline
 def _key(chars: I32, at: int, length: int) -> int:
-    return as_int(chars[at]) << _CHAR_BITS | (as_int(chars[at + 1]) if length > 1 else 0)
+    return as_int(chars[at]) << CHAR_BITS | (as_int(chars[at + 1]) if length > 1 else 0)
 
 
 @inline

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypedDict
 
 from irseg.search.function_words import is_function_word
-from irseg.search.limits import MAX_SYNONYMS
-from irseg.search.synonyms import Synonyms
 from irseg.search.terms import PART, SUBWORD, WORD
 
 # At `full`, a word's evidence is spread over the word, its sub-words and its parts.
@@ -16,6 +14,7 @@ SINGLE_WEIGHT = 1.3  # for a word of one part, and for a Latin part, which is a 
 FUNCTION_WORD_SHARE = 0.15
 REPEAT_SHARE = 0.7  # of a term that the query has had before
 SYNONYM_SHARE = 0.8  # what was typed ranks first
+MAX_SYNONYMS = 256  # for a whole query, so that a thesaurus cannot blow it up
 
 Weighted = list[list[str | float]]  # [term, weight] pairs
 
@@ -94,7 +93,7 @@ def gather(words: list[QueryWord]) -> list[Clause]:
 def add_synonyms(
     folded: str,
     words: list[QueryWord],
-    synonyms: Synonyms,
+    synonyms: Iterable[tuple[int, int, list[str]]],
     analyze: Callable[[str], list[Term]],
     full: bool,
 ) -> None:
@@ -103,7 +102,7 @@ def add_synonyms(
     An entry inside a word is swapped there: with 番茄, 西红柿, the word 番茄酱 accepts 西红柿酱.
     """
     budget = MAX_SYNONYMS
-    for start, end, alternatives in synonyms.find(folded):
+    for start, end, alternatives in synonyms:
         touched = [word for word in words if word.start < end and start < word.end]
         if not touched:
             continue

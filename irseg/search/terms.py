@@ -6,7 +6,6 @@ text however the query and the document were cut. Longer terms take their first 
 """
 
 from irseg.jit import I32, Bundle, inline, kernel
-from irseg.lexicon.trie import NOT_A_WORD, root_for, step
 from irseg.model.tables import Model
 from irseg.text.alphabet import (
     DASH,
@@ -22,6 +21,7 @@ from irseg.text.alphabet import (
 )
 from irseg.text.document import Document
 from irseg.text.latin import latin_end
+from irseg.trie.cells import NOT_A_WORD, root_for, step
 
 # A term's roles. A one-character word is both a WORD and a PART.
 WORD, PART, SUBWORD, VARIANT = 1, 2, 4, 8

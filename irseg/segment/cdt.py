@@ -9,9 +9,9 @@ from typing import Annotated
 import numpy as np
 
 from irseg.jit import U8, U16, Array, Bundle, inline, kernel
-from irseg.segment.limits import MAX_LEXICON_WORD
+from irseg.model.statistics import PairCounts, Statistics, coupling_and_dt, find_pair, pair_key
 from irseg.segment.matching import longest_of, no_longer_than
-from irseg.segment.statistics import PairCounts, Statistics, coupling_and_dt, find_pair, pair_key
+from irseg.segment.sizes import MAX_LEXICON_WORD
 from irseg.text.units import PAD
 
 # Each cut searches this many units of a field at most, which keeps 哈哈哈… linear in time.

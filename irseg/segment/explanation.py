@@ -7,15 +7,16 @@ import numpy as np
 
 from irseg.errors import InputError
 from irseg.jit import Array, entry
-from irseg.lexicon.trie import NOT_A_WORD, scan
+from irseg.model import weights as columns
+from irseg.model.statistics import MEASURES, measure_gaps
 from irseg.model.tables import Model
-from irseg.results import Result
-from irseg.segment import cdt, learned
-from irseg.segment.limits import WINDOW
+from irseg.segment import cdt
 from irseg.segment.methods import METHODS, Scratch, cut_window
-from irseg.segment.statistics import MEASURES, measure_gaps
+from irseg.segment.sizes import WINDOW
 from irseg.text.alphabet import to_code_points
 from irseg.text.units import PAD, split_units
+from irseg.trie.cells import NOT_A_WORD, scan
+from irseg_protocol.results import Segmentation
 
 Row = dict[str, Any]
 
@@ -37,7 +38,7 @@ class Explanation(NamedTuple):
     gaps: list[Row]  # `offset`, the units `left` and `right`, `cut`, the scores, and `reason`
 
 
-def explain(model: Model, text: str, method: str, segmented: Result) -> Explanation:
+def explain(model: Model, text: str, method: str, segmented: Segmentation) -> Explanation:
     """Explain `segmented`, the engine's result for this text and method, with its offsets."""
     if len(text) > WINDOW:
         raise InputError(f"explain takes at most {WINDOW:,} characters, not {len(text):,}")
@@ -112,18 +113,18 @@ def _cdt_gaps(model: Model, scratch: Scratch, gaps: range) -> list[Row]:
     return rows
 
 
-def _learned_gap(weights: learned.Weights, codes: Array, gap: int) -> Row:
+def _learned_gap(weights: columns.Weights, codes: Array, gap: int) -> Row:
     around = codes[gap - 2 : gap + 2].tolist()
     character_roles = (
-        learned.SECOND_BEFORE_CUT,
-        learned.BEFORE_CUT,
-        learned.AFTER_CUT,
-        learned.SECOND_AFTER_CUT,
+        columns.SECOND_BEFORE_CUT,
+        columns.BEFORE_CUT,
+        columns.AFTER_CUT,
+        columns.SECOND_AFTER_CUT,
     )
     score = int(weights.characters[around, character_roles].sum())
-    pair_roles = learned.PAIR_BEFORE_CUT, learned.PAIR_ACROSS_CUT, learned.PAIR_AFTER_CUT
+    pair_roles = columns.PAIR_BEFORE_CUT, columns.PAIR_ACROSS_CUT, columns.PAIR_AFTER_CUT
     for first, role in enumerate(pair_roles):
-        row, tag = entry(learned.hash_pair)(*around[first : first + 2], len(weights.pairs))
+        row, tag = entry(columns.hash_pair)(*around[first : first + 2], len(weights.pairs))
         if weights.pairs["tag"][row] == tag:
             score += int(weights.pairs["weights"][row, role])
     return {"score": score, "reason": "best path"}

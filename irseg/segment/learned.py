@@ -10,45 +10,35 @@ from typing import Annotated
 import numpy as np
 
 from irseg.jit import I16, U8, U16, U32, Array, Bundle, as_int, choose, inline, kernel
-from irseg.lexicon.trie import NOT_A_WORD, Cells, Matches, level
-from irseg.text.units import PAD
-
-# The columns of a character's weights, named for the role that the character plays.
-(
-    SECOND_BEFORE_CUT,
-    BEFORE_CUT,
+from irseg.model.weights import (
     AFTER_CUT,
-    SECOND_AFTER_CUT,
-    SINGLE,
-    BEFORE_SINGLE,
     AFTER_SINGLE,
-    FIRST_OF_TWO,
-    LAST_OF_TWO,
-    FIRST_OF_THREE,
-    MIDDLE_OF_THREE,
-    LAST_OF_THREE,
+    BEFORE_CUT,
+    BEFORE_SINGLE,
     FIRST_OF_MANY,
-    MIDDLE_OF_MANY,
+    FIRST_OF_THREE,
+    FIRST_OF_TWO,
     LAST_OF_MANY,
-    SUFFIX,  # last of three, where the first two are a lexicon word: 消费/者
-    CHARACTER_ROLES,
-) = range(17)
-
-# The columns of a pair's weights. The last two bytes of its row hold a tag, to tell it from the
-# other pairs that hash there.
-(
-    PAIR_BEFORE_CUT,
+    LAST_OF_THREE,
+    LAST_OF_TWO,
+    MIDDLE_OF_MANY,
+    MIDDLE_OF_THREE,
+    NO_PAIR,
     PAIR_ACROSS_CUT,
     PAIR_AFTER_CUT,
-    PAIR_INTO_SINGLE,
-    PAIR_FROM_SINGLE,
+    PAIR_BEFORE_CUT,
     PAIR_ENDS_UNKNOWN,
-    PAIR_ROLES,
-) = range(7)
-
-PAIR = np.dtype([("weights", "i1", PAIR_ROLES), ("tag", "<u2")])
-NO_PAIR = 0  # a row of zeros
-_PAIR_MULTIPLIER = 0x9E3779B1
+    PAIR_FROM_SINGLE,
+    PAIR_INTO_SINGLE,
+    SECOND_AFTER_CUT,
+    SECOND_BEFORE_CUT,
+    SINGLE,
+    SUFFIX,
+    Weights,
+    hash_pair,
+)
+from irseg.text.units import PAD
+from irseg.trie.cells import NOT_A_WORD, Cells, Matches, level
 
 # A path's score and the start of its last word share one integer, so one comparison picks both.
 _START_BITS = 16
@@ -57,12 +47,6 @@ _IMPOSSIBLE = -(1 << 60)
 
 # Lexicon words up to this length have a column each in the lattice, and longer ones share one.
 _SHORT = 4
-
-
-class Weights(Bundle):
-    characters: Annotated[Array, np.dtype(("<i2", CHARACTER_ROLES))]
-    pairs: Annotated[Array, PAIR]  # a hash table whose size is a power of two
-    cells: Cells  # the lexicon; a word's value is its weight
 
 
 class Lattice(Bundle):
@@ -75,13 +59,6 @@ class Lattice(Bundle):
 
     def __init__(self, size: int) -> None:
         super().__init__(**self.allocate(pair_rows=size, words=size, long_lengths=size, paths=size))
-
-
-@inline
-def hash_pair(first: int, second: int, rows: int) -> tuple[int, int]:
-    """A pair's row and tag. The multiplication is one-to-one, so the two identify the pair."""
-    mixed = (first * 0x10000 + second) * _PAIR_MULTIPLIER & 0xFFFFFFFF
-    return mixed * rows >> 32, mixed & 0xFFFF
 
 
 @kernel

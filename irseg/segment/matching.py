@@ -5,9 +5,9 @@ instruction finds the longest. A single unit always counts as a word.
 """
 
 from irseg.jit import U8, U16, as_int, inline, kernel, lowest_bit
-from irseg.lexicon.trie import NOT_A_WORD, Cells, Matches, level, scan
-from irseg.segment.limits import MAX_LEXICON_WORD
+from irseg.segment.sizes import MAX_LEXICON_WORD
 from irseg.text.units import PAD
+from irseg.trie.cells import NOT_A_WORD, Cells, Matches, level, scan
 
 
 @inline

@@ -1,14 +1,14 @@
 """The methods, each of which marks where words start among a window's units."""
 
 from irseg.jit import U8, Bundle, kernel
-from irseg.lexicon.trie import Matches, scan
 from irseg.model.tables import Model
 from irseg.segment.cdt import Gaps, cut_cdt
 from irseg.segment.learned import Lattice, cut_learned
-from irseg.segment.limits import MAX_LEXICON_WORD, WINDOW
 from irseg.segment.matching import cut_backward, cut_forward, find_lengths
 from irseg.segment.rules import cut_around, find_lone_units
+from irseg.segment.sizes import MAX_LEXICON_WORD, WINDOW
 from irseg.text.units import PAD, Units
+from irseg.trie.cells import Matches, scan
 
 LEARNED, CDT, FMM, BMM, BIGRAM, CHAR = range(6)
 METHODS = {"learned": LEARNED, "cdt": CDT, "fmm": FMM, "bmm": BMM, "bigram": BIGRAM, "char": CHAR}

@@ -5,9 +5,9 @@ list does no harm. The lexicon's own scan finds those. The rest have a trie of t
 """
 
 from irseg.jit import I32, U8, U16, Bundle, as_int, inline, kernel
-from irseg.lexicon.trie import Cells, Matches, find_word, level, scan
-from irseg.segment.limits import MAX_USER_WORD, WINDOW
+from irseg.segment.sizes import MAX_USER_WORD, WINDOW
 from irseg.text.units import PAD, Units
+from irseg.trie.cells import Cells, Matches, find_word, level, scan
 
 # A word's value in the user's trie. A value above zero means "split after this many characters".
 FORCE, NEW, NOTHING = -2, -1, 0

@@ -5,15 +5,15 @@ only on the text, so a stream gives the same words however its input is split.
 """
 
 from irseg.jit import choose, inline, kernel
-from irseg.lexicon.trie import scan
 from irseg.model.tables import Model
 from irseg.segment.bigrams import pair_characters
-from irseg.segment.limits import MARGIN, MAX_TOKEN, WINDOW
 from irseg.segment.methods import BIGRAM, LEARNED, Scratch, cut_window
 from irseg.segment.overrides import Overrides, UserWords, impose_words, join_listed
+from irseg.segment.sizes import MARGIN, MAX_TOKEN, WINDOW
 from irseg.text.alphabet import BOUNDARY, SPACE, Alphabet, code_of, kind_of
 from irseg.text.document import Document
 from irseg.text.units import PAD, split_units
+from irseg.trie.cells import scan
 
 
 @kernel

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from irseg.lexicon.user import build_dictionary
+from irseg.model.covering import CoveringIndex
 from irseg.model.tables import Model
-from irseg.search.covering import CoveringIndex
+from irseg.runtime.workspace import Workspace
 from irseg.segment.methods import LEARNED
 from irseg.text.alphabet import FIRST_CHARACTER
 from irseg.training.examples import Examples
 from irseg.training.weights import listed_rates
-from irseg.workspace import Workspace
+from irseg.userdata.dictionary import build_dictionary
 
 # Rarer words would seldom be among a query word's best few.
 MAX_WORDS = 230_000

@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from irseg.jit import F32, I32, I64, U8, U16, Array, Bundle, inline, kernel
-from irseg.segment.learned import (
+from irseg.model.weights import (
     AFTER_CUT,
     AFTER_SINGLE,
     BEFORE_CUT,
@@ -36,7 +36,7 @@ from irseg.segment.learned import (
     SINGLE,
     SUFFIX,
 )
-from irseg.segment.limits import MAX_LEXICON_WORD
+from irseg.segment.sizes import MAX_LEXICON_WORD
 
 LEARNING_RATE = 0.07
 # Hiding pairs at random makes the lexicon carry more, which is what new domains need.

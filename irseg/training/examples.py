@@ -7,15 +7,15 @@ from itertools import chain, pairwise
 import numpy as np
 
 from irseg.jit import Array, entry
-from irseg.lexicon.builder import Trie, build_trie
-from irseg.lexicon.trie import Matches, scan
-from irseg.segment.limits import MAX_LEXICON_WORD
 from irseg.segment.rules import MINUS, NAME_DOT
+from irseg.segment.sizes import MAX_LEXICON_WORD
 from irseg.text import alphabet as symbols
 from irseg.text.alphabet import Alphabet, from_code_points, to_code_points
 from irseg.text.spelling import read_units, spell
 from irseg.text.units import PAD
 from irseg.training.characters import STANDALONE_KINDS, Folding, build_alphabet
+from irseg.trie.builder import Trie, build_trie
+from irseg.trie.cells import Matches, scan
 from irseg.userdata.wordlist import Entry
 
 WordList = dict[str, tuple[int, str]]  # a word's spelling to its frequency and tag

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from irseg.files import read_lines
 from irseg.highlight.latin import plain_letters
-from irseg.highlight.pinyin import Readings
+from irseg.model.readings import Readings
 from irseg.model.tables import save_model, shipped_path
 from irseg.text.alphabet import from_code_points, to_code_points
 from irseg.training.characters import Folding

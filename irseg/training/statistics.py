@@ -5,12 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from irseg.jit import I64, U8, Array, entry, kernel
-from irseg.lexicon.builder import build_trie
-from irseg.lexicon.trie import Matches
-from irseg.segment.cdt import Gaps, cut_cdt
-from irseg.segment.limits import MAX_LEXICON_WORD, WINDOW
-from irseg.segment.matching import find_lengths
-from irseg.segment.statistics import (
+from irseg.model.statistics import (
     FULL_COUPLING,
     PAIR_COUNT,
     POSITIONS,
@@ -21,9 +16,14 @@ from irseg.segment.statistics import (
     find_pair,
     pair_key,
 )
+from irseg.segment.cdt import Gaps, cut_cdt
+from irseg.segment.matching import find_lengths
+from irseg.segment.sizes import MAX_LEXICON_WORD, WINDOW
 from irseg.text.alphabet import BOUNDARY, LATIN_WORD
 from irseg.text.units import PAD
 from irseg.training.examples import Examples, corpus_words
+from irseg.trie.builder import build_trie
+from irseg.trie.cells import Matches
 
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 200_000  # units; more would slow the search without changing its result

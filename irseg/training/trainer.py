@@ -7,9 +7,9 @@ from tqdm import tqdm
 
 from irseg.errors import InputError
 from irseg.files import StrPath, check_outputs
-from irseg.highlight.pinyin import Readings
+from irseg.model.covering import CoveringIndex
+from irseg.model.readings import Readings
 from irseg.model.tables import Model, load_model, save_model
-from irseg.search.covering import CoveringIndex
 from irseg.training.characters import Folding
 from irseg.training.corpus import read_corpus
 from irseg.training.covering import build_covering

@@ -6,8 +6,8 @@ import numpy as np
 from tqdm import tqdm
 
 from irseg.jit import I32, U16, Array, entry, kernel
-from irseg.segment import learned
-from irseg.segment.learned import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
+from irseg.model import weights as columns
+from irseg.model.weights import CHARACTER_ROLES, NO_PAIR, PAIR, PAIR_ROLES, Weights, hash_pair
 from irseg.segment.rules import MINUS, NAME_DOT
 from irseg.text.alphabet import LATIN_WORD
 from irseg.text.units import PAD
@@ -37,12 +37,12 @@ SCALE = 32  # stored units per nat
 DECISIVE = 8000
 
 _ENDS_OF_UNKNOWN = (
-    learned.FIRST_OF_TWO,
-    learned.LAST_OF_TWO,
-    learned.FIRST_OF_THREE,
-    learned.LAST_OF_THREE,
-    learned.FIRST_OF_MANY,
-    learned.LAST_OF_MANY,
+    columns.FIRST_OF_TWO,
+    columns.LAST_OF_TWO,
+    columns.FIRST_OF_THREE,
+    columns.LAST_OF_THREE,
+    columns.FIRST_OF_MANY,
+    columns.LAST_OF_MANY,
 )
 
 
@@ -76,7 +76,7 @@ def fit_weights(examples: Examples, progress: bool) -> Weights:
     word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * listed_rates(examples))
     cells["value"][examples.trie.word_cells] = _rounded(word_weights, DECISIVE)
     roles = _rounded(fitted.characters[characters, :CHARACTER_ROLES].sum(axis=1), DECISIVE)
-    roles[~_common_in_long_words(examples), learned.MIDDLE_OF_MANY] -= round(LENGTH_PENALTY * SCALE)
+    roles[~_common_in_long_words(examples), columns.MIDDLE_OF_MANY] -= round(LENGTH_PENALTY * SCALE)
     _impose_rules(roles, examples)
     return Weights(characters=roles, pairs=pairs, cells=cells)
 
@@ -126,8 +126,8 @@ def _impose_rules(roles: Array, examples: Examples) -> None:
     """Symbols stand alone. A Latin word or a minus joins its neighbours only in a lexicon word."""
     isolated = examples.isolated
     bound = [LATIN_WORD, *(code for code, char in enumerate(examples.characters) if char == MINUS)]
-    roles[isolated, learned.BEFORE_CUT] = roles[isolated, learned.AFTER_CUT] = DECISIVE
-    roles[bound, learned.FIRST_OF_TWO : learned.LAST_OF_MANY + 1] = -DECISIVE
+    roles[isolated, columns.BEFORE_CUT] = roles[isolated, columns.AFTER_CUT] = DECISIVE
+    roles[bound, columns.FIRST_OF_TWO : columns.LAST_OF_MANY + 1] = -DECISIVE
     if (dot := examples.characters.find(NAME_DOT)) >= 0:
         roles[dot, _ENDS_OF_UNKNOWN] = -DECISIVE
 

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from irseg.files import StrPath, read_lines
-from irseg.segment.limits import MAX_USER_WORD
+from irseg.segment.sizes import MAX_USER_WORD
 from irseg.userdata import rows
 from irseg.userdata.rows import DELIMITERS, HAN, PINYIN, Lines, Reader, Row, kind, split_cells
 

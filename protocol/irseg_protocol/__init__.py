@@ -26,7 +26,7 @@ from irseg_protocol.messages import (
     decode_request,
     salvage_id,
 )
-from irseg_protocol.methods import PARAMETERS, Params, check_params
+from irseg_protocol.requests import PARAMETERS, Params, check_params
 
 __all__ = [
     "MAX_BATCH_TEXTS",

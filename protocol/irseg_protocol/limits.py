@@ -25,5 +25,14 @@ MAX_BATCH_TEXTS = 100_000
 # fields around it.
 MAX_REQUEST_VALUES = MAX_BATCH_TEXTS + 1_000
 
+# In characters. Search engines refuse queries of about a thousand terms anyway.
+MAX_QUERY = 1000
+
+MAX_MARK = 256  # characters in `pre` or `post`, which are repeated for every hit
+MAX_SNIPPETS = 100
+# Marks are the one part of a result that the text's size does not bound well. This is room for
+# over two million of the default kind, with their spans.
+MAX_MARK_BYTES = 64 << 20
+
 # Enough to recognise a misspelt name, without sending a peer's megabytes back to it.
 MAX_QUOTED_CHARACTERS = 60

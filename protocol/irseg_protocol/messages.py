@@ -13,7 +13,7 @@ from irseg_protocol.errors import (
     error_from_code,
 )
 from irseg_protocol.limits import MAX_REQUEST_BYTES, MAX_REQUEST_VALUES
-from irseg_protocol.methods import Params, type_name
+from irseg_protocol.requests import Params, type_name
 
 RequestId = int | str
 

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import irseg
 from irseg.jit import entry
+from irseg.model.statistics import mutual_information
 from irseg.model.tables import load_model, save_model
 from irseg.segment.cdt import MAX_FIELD
-from irseg.segment.limits import MARGIN, MAX_LEXICON_WORD, WINDOW
-from irseg.segment.statistics import mutual_information
+from irseg.segment.sizes import MARGIN, MAX_LEXICON_WORD, WINDOW
 from irseg.text.spelling import spell
 from irseg.text.units import PAD
 from irseg.training import train

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import irseg
-from irseg.search.limits import MAX_COVERING, MAX_QUERY
-from irseg.segment.limits import WINDOW
+from irseg.operations.expand import MAX_COVERING
+from irseg.segment.sizes import WINDOW
+from irseg_protocol.limits import MAX_QUERY
 
 PIECES = [
     "中国",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irseg.segment.limits import MAX_TOKEN, WINDOW
+from irseg.segment.sizes import MAX_TOKEN, WINDOW
 
 FRAGMENTS = [
     *"我们在图书馆學習經濟的了𠮷。，！ \n\r\t\0aZé1９.%@-+#:/—…あア한\u0301\u200d\ufe0f\ud800🎉🏽",

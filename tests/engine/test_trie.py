@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg.jit import entry
-from irseg.lexicon.builder import build_trie
-from irseg.lexicon.trie import NOT_A_WORD, Matches, scan
+from irseg.trie.builder import build_trie
+from irseg.trie.cells import NOT_A_WORD, Matches, scan
 
 CODES = "".join(map(chr, [1, 2, 3, 63, 64, 65, 299]))
 

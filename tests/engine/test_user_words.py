@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import irseg
-from irseg.segment.limits import WINDOW
+from irseg.segment.sizes import WINDOW
 
 
 @pytest.fixture

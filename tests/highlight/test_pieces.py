@@ -19,6 +19,10 @@ MARKUP = [[], ["。", "\n", "<p>"], ["<b>", "</b>", "&amp;"], ["<textarea>", "</
 SOUNDS = ["haha", "aa", "yinhang", "tianqi", "smyth", " "]
 
 
+def prepared(engine, query, **options):
+    return engine.prepare("highlight", options).highlighter(query)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_tiny_pieces_give_the_result_of_one(engine, seed):
     chance, marked = random.Random(seed), 0
@@ -27,7 +31,8 @@ def test_tiny_pieces_give_the_result_of_one(engine, seed):
         words = chance.sample(WORDS, chance.randint(1, 8))
         text = "".join(chance.choices(words + chance.choice(MARKUP), k=700)) + chance.choice(WORDS)
         asked = chance.choice([words, words + WORDS + SOUNDS, SOUNDS])
-        highlighter = engine.highlighter(
+        highlighter = prepared(
+            engine,
             "".join(chance.choices(asked, k=chance.randint(1, 6))),
             html=chance.random() < 0.5,
             phonetic=chance.random() < 0.5,
@@ -45,7 +50,7 @@ def test_tiny_pieces_give_the_result_of_one(engine, seed):
 @pytest.mark.parametrize("html", [False, True])
 def test_the_parts_of_a_text_change_nothing(engine, html):
     text = "<p>𠮷去图<b>书馆</b> &amp; 图书馆" * 9
-    highlighter = engine.highlighter("图书馆", html=html, offset_unit="utf16")
+    highlighter = prepared(engine, "图书馆", html=html, offset_unit="utf16")
     expected = highlighter.highlight(text)
     for size in 1, 2, 7:
         *_, outcome = highlighter.steps(["", *(text[at : at + size] for at in range(0, 999, size))])
@@ -75,7 +80,7 @@ def test_a_run_longer_than_a_piece_hides_no_hit_beside_it(engine, filler, html):
     ids=["long query", "typed pinyin"],
 )
 def test_costly_work_can_be_left_after_any_step(engine, character, query, phonetic, marked):
-    highlighter, text = engine.highlighter(query, phonetic=phonetic), character * 4 * PIECE
+    highlighter, text = prepared(engine, query, phonetic=phonetic), character * 4 * PIECE
     *steps, _ = highlighter.steps(in_parts(text))
     assert len(steps) >= 4
     assert list(islice(highlighter.steps(in_parts(text)), 2)) == [None, None]
@@ -84,12 +89,12 @@ def test_costly_work_can_be_left_after_any_step(engine, character, query, phonet
 
 def test_many_patterns_take_many_steps_in_one_piece(engine):
     query = " ".join(f"哈哈哈哈{chr(0x5200 + step)}" for step in range(160))
-    assert len(list(engine.highlighter(query).steps(["哈" * 16_000]))) > 10
+    assert len(list(prepared(engine, query).steps(["哈" * 16_000]))) > 10
 
 
 @pytest.mark.parametrize("html", [False, True])
 def test_memory_does_not_grow_with_a_text_that_has_no_hits(engine, html):
-    highlighter = engine.highlighter("yinyue 北京大学", html=html, phonetic=True)
+    highlighter = prepared(engine, "yinyue 北京大学", html=html, phonetic=True)
     part = "<p>今天的天气很好。" * 1000
     list(highlighter.steps([part]))
     tracemalloc.start()
@@ -100,7 +105,7 @@ def test_memory_does_not_grow_with_a_text_that_has_no_hits(engine, html):
 
 
 def test_too_many_marks_are_refused_before_the_rest_is_read(engine):
-    steps = engine.highlighter("a", pre="<" * 256, post=">" * 256).steps(["a " * 8000] * 1000)
+    steps = prepared(engine, "a", pre="<" * 256, post=">" * 256).steps(["a " * 8000] * 1000)
     with pytest.raises(TooManyMarksError) as refusal:
         list(islice(steps, 20))
     assert (refusal.value.mark_bytes, refusal.value.most_marks) == (523, 128_315)

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from irseg import InputError
-from irseg.segment.limits import MAX_USER_WORD
+from irseg.segment.sizes import MAX_USER_WORD
 from irseg.userdata.rows import MAX_WARNINGS, TITLE_LINES
 from irseg.userdata.wordlist import Effect, Entry, parse_word_list, read_word_list
 

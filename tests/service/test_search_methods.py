@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import irseg
-from irseg.search.limits import MAX_QUERY
 from irseg_client import AsyncClient, Client, InvalidParamsError
+from irseg_protocol.limits import MAX_QUERY
 
 TEXT = "👍華為的Wi-Fi路由器，信号很好"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from irseg_client.engines.positions import terms_by_position
 from irseg_client.engines.searches import Phrase, Search
-from irseg_client.results import Analysis
+from irseg_protocol.results import Analysis
 
 # Arguments for CREATE VIRTUAL TABLE ... USING fts5(...). The ascii tokenizer takes every character
 # beyond ASCII as it is, where unicode61 would drop emoji and strip accents.

@@ -1,6 +1,6 @@
 """An analysis as one list of terms for each position, which is what phrases are matched against."""
 
-from irseg_client.results import Analysis
+from irseg_protocol.results import Analysis
 
 # Stands where punctuation was. An empty position would let a phrase's comma match any character.
 # No term holds a newline, so text cannot imitate it.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from irseg_client.engines.positions import terms_by_position
-from irseg_client.results import Analysis, Clause, Expansion
+from irseg_protocol.results import Analysis, Clause, Expansion
 
 # Terms at consecutive positions. A lone term is a phrase of one.
 Phrase = tuple[str, ...]

@@ -7,7 +7,7 @@ from tantivy import Occur, PreTokenizedString, Query, Schema, Token
 
 from irseg_client.engines.positions import terms_by_position
 from irseg_client.engines.searches import Phrase, Search
-from irseg_client.results import Analysis
+from irseg_protocol.results import Analysis
 
 
 def tokens(analysis: Analysis) -> PreTokenizedString:

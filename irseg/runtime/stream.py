@@ -1,42 +1,28 @@
 """Text that arrives in parts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
 from irseg.errors import InputError
 from irseg.html.reader import PageStream
-from irseg.results import Result, Shape
-from irseg.search.terms import NO_CONTEXT
-from irseg.segment.limits import WINDOW
+from irseg.runtime.columns import Columns, Progress, Shape
+from irseg.segment.sizes import WINDOW
 from irseg.text.decoding import Decoder
 from irseg.text.offsets import CODE_POINT, length_in
-
-_NUMBERS = {"starts", "ends", "positions"}
-
-
-@dataclass(slots=True)
-class Progress:
-    """What one step over a stream's text hands to the next."""
-
-    final: bool = False
-    settled: int = 0  # characters that the step's result covers
-    positions: int = 0  # that its terms took up
-    context: int = NO_CONTEXT  # for the next term
-
+from irseg_protocol.results import NUMBER_COLUMNS
 
 # A step over the whole of a text has no `Progress`.
-Step = Callable[[str, Shape, Progress | None], Result]
+Step = Callable[[str, Shape, Progress | None], Columns]
+Result = TypeVar("Result")
 
 
-class Stream:
+class Stream(Generic[Result]):
     """Holds back less than a window of text. Not safe to share between threads."""
 
-    def __init__(
-        self, step: Step, shape: Shape, encoding: str | None = None, errors: str = "strict"
-    ) -> None:
-        self._decoder = Decoder(encoding, errors)
+    def __init__(self, step: Step, shape: Shape, decoder: Decoder) -> None:
+        self._decoder = decoder
         self._page = PageStream(shape.unit) if shape.html else None
         self._step = step
         shape = shape._replace(arrays=True)
@@ -63,7 +49,7 @@ class Stream:
         ready = self._pending if final or len(self._pending) > WINDOW else ""
         result = self._step(ready, shape, progress)
         # A stream can outgrow 32 bits.
-        columns = {name: result[name].astype(np.int64) for name in result.keys() & _NUMBERS}
+        columns = {name: result[name].astype(np.int64) for name in result.keys() & NUMBER_COLUMNS}
         if "positions" in columns:
             columns["positions"] += self._position
         if shape.offsets and page:
@@ -78,4 +64,4 @@ class Stream:
             page.drop(progress.settled)
         self._position += progress.positions
         self._pending = self._pending[progress.settled :]
-        return result
+        return cast(Result, result)

@@ -11,15 +11,15 @@ import numpy as np
 from irseg.errors import InputError
 from irseg.files import StrPath
 from irseg.jit import Array
-from irseg.lexicon.builder import BUILDER_KERNELS, Trie, build_trie
-from irseg.lexicon.lookup import UNKNOWN, find_cells, in_lexicon, lexicon_cells
-from irseg.lexicon.trie import NO_LABEL
+from irseg.model.covering import CoveringIndex
+from irseg.model.lexicon import UNKNOWN, find_cells, in_lexicon, lexicon_cells
 from irseg.model.tables import Model
-from irseg.search.covering import CoveringIndex
 from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
 from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD, split_units
+from irseg.trie.builder import BUILDER_KERNELS, Trie, build_trie
+from irseg.trie.cells import NO_LABEL
 from irseg.userdata.wordlist import Effect, read_word_list
 
 log = logging.getLogger("irseg")
@@ -37,7 +37,7 @@ class Dictionary(NamedTuple):
     fingerprint: str | None  # of what it does, so that a comment or a frequency does not change it
 
 
-def read_requests(
+def read_effects(
     model: Model, paths: Sequence[StrPath], encoding: str, errors: str = "strict"
 ) -> dict[str, int]:
     """What the files ask for each folded word. A later line overrides an earlier one."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from irseg.jit import U16, Array, Bundle, as_int, inline, kernel
-from irseg.lexicon.trie import Cells
+from irseg.trie.cells import Cells
 
 # `single` is P(c,S). The next three are log(P(c,B) / P(c,S)), and likewise for I and E.
 POSITIONS = np.dtype([(name, "<f4") for name in ("single", "begin", "inside", "end")])

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from irseg.jit import I32, I64, Array, as_int, entry, inline, kernel, lowest_bit
-from irseg.lexicon.trie import CELL, NO_LABEL, NOT_A_WORD, ROOTS, root_for
 from irseg.text.alphabet import to_code_points
+from irseg.trie.cells import CELL, NO_LABEL, NOT_A_WORD, ROOTS, root_for
 
 # A search resumes this many cells before the last success. Looking further back rarely helps.
 LOOK_BACK = 1024

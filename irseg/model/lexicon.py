@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from irseg.jit import I32, U16, Array, entry, kernel
-from irseg.lexicon.trie import Cells, find_word
 from irseg.model.tables import Model
 from irseg.text.alphabet import FIRST_CHARACTER
 from irseg.text.spelling import SEPARATOR, spell_joined
+from irseg.trie.cells import Cells, find_word
 
 # In place of a cell.
 UNKNOWN, CHARACTER = -1, 0

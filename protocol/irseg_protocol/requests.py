@@ -1,61 +1,20 @@
-"""The methods of the wire, and the checking of their parameters."""
+"""The requests of the wire, and the checking of their parameters."""
 
 from typing import Any
 
 from irseg_protocol.errors import InvalidParamsError, MethodNotFoundError
 from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_QUOTED_CHARACTERS
+from irseg_protocol.operations import SERVED
 
 Params = dict[str, Any]
 
-# `text`, and each of `texts`, can also be binary data in `encoding`.
-_DOCUMENT: dict[str, type] = {
-    "text": str,
-    "texts": list,
-    "html": bool,
-    "encoding": str,
-    "errors": str,
-}
-
-# Only types are checked here. Defaults and valid values belong to the engine.
+# Only types are checked here. The engine checks the values, once for each set of options.
 PARAMETERS: dict[str, dict[str, type]] = {
     "initialize": {},
     "ping": {},
-    "segment": {
-        **_DOCUMENT,
-        "method": str,
-        "dictionary": str,
-        "words": bool,
-        "offsets": bool,
-        "offset_unit": str,
-        "packed": bool,
-    },
-    "analyze": {
-        **_DOCUMENT,
-        "granularity": str,
-        "method": str,
-        "dictionary": str,
-        "offset_unit": str,
-        "packed": bool,
-    },
-    "expand": {
-        "query": str,
-        "granularity": str,
-        "method": str,
-        "dictionary": str,
-        "covering": bool,
-    },
-    "highlight": {
-        **_DOCUMENT,
-        "query": str,
-        "fuzzy": bool,
-        "phonetic": bool,
-        "pre": str,
-        "post": str,
-        "escape": bool,
-        "snippets": int,
-        "method": str,
-        "dictionary": str,
-        "offset_unit": str,
+    **{
+        name: {each.name: each.kind for each in operation.parameters.values()}
+        for name, operation in SERVED.items()
     },
     "stream/open": {"method": str, "params": dict},
     "stream/write": {"stream": int, "text": str},
@@ -66,8 +25,11 @@ PARAMETERS: dict[str, dict[str, type]] = {
 }
 
 _REQUIRED = {
-    "expand": ("query",),
-    "highlight": ("query",),
+    **{
+        name: required
+        for name, operation in SERVED.items()
+        if (required := tuple(each.name for each in operation.inputs if each.is_required))
+    },
     "stream/open": ("method",),
     "stream/write": ("stream", "text"),
     "stream/close": ("stream",),
@@ -75,7 +37,7 @@ _REQUIRED = {
 }
 # The second type that some parameters can have.
 _ALSO = {"text": bytes, "id": str, "params": list}
-_STREAMED = ("segment", "analyze")
+_STREAMED = [name for name, operation in SERVED.items() if operation.is_streamed]
 
 _TYPE_NAMES: dict[type, str] = {
     type(None): "nil",

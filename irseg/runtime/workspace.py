@@ -5,20 +5,18 @@ from functools import cached_property
 from irseg.errors import InputError
 from irseg.html.reader import TOO_LONG, Reader
 from irseg.html.source import SourceMap
-from irseg.jit import Array, Bundle, entry, kernel
+from irseg.jit import Array, Bundle, entry
 from irseg.model.tables import Model
 from irseg.search.terms import NO_ROOM, Terms, make_terms
-from irseg.segment.limits import WINDOW
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
+from irseg.segment.sizes import WINDOW
 from irseg.text.document import MAX_CHARACTERS, Document, read_plain
 from irseg.text.objects import SmallNumbers, make_integers, make_strings
 
 # Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
 REUSED_CAPACITY = 16 * WINDOW
-# Up to this length a text takes about a microsecond, so it is not worth handing over the GIL.
-SHORT_TEXT = 64
 # Real text has about 1.4 terms for each character. Where it has more, the room is doubled.
 _TERMS_PER_CHARACTER = 3
 
@@ -120,13 +118,3 @@ class Workspace(Bundle):
     def integers(self, numbers: Array, count: int) -> list[int]:
         integers: list[int] = entry(make_integers)(numbers, count, self.small_numbers.address)
         return integers
-
-
-@kernel
-def cut_short(work: Workspace, user: UserWords, text: str, method: int) -> object:
-    """Read, segment and make strings in one call, since calls are most of a short text's time."""
-    length = read_plain(work.document, text)
-    count, _ = segment_document(
-        work.model, user, work.scratch, work.overrides, work.document, length, method, True
-    )
-    return make_strings(work.document, count)

@@ -1,17 +1,29 @@
-"""Results, read out of a workspace in the shape that the caller asked for."""
+"""Results that are columns of equal length, read out of a workspace in the shape that is wanted."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from irseg.jit import Array, entry
+from irseg.runtime.workspace import Workspace
+from irseg.search.terms import NO_CONTEXT
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offset_table, offsets_in
 from irseg.text.utf8 import join_utf8
-from irseg.workspace import Workspace
 
-# The wire's fields. Columns are lists, or when packed, UTF-8 joined by newlines and NumPy arrays.
-Result = dict[str, Any]
+# Lists, or when packed, UTF-8 joined by newlines and NumPy arrays.
+Columns = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Progress:
+    """What one step over a stream's text hands to the next."""
+
+    final: bool = False
+    settled: int = 0  # characters that the step's result covers
+    positions: int = 0  # that its terms took up
+    context: int = NO_CONTEXT  # for the next term
 
 
 class Shape(NamedTuple):
@@ -27,7 +39,7 @@ class Shape(NamedTuple):
             return bytes(entry(join_utf8)(spans.address, size, count).data)
         return work.strings(spans, count)
 
-    def bounds(self, work: Workspace, text: str, starts: Array, ends: Array, count: int) -> Result:
+    def bounds(self, work: Workspace, text: str, starts: Array, ends: Array, count: int) -> Columns:
         if (source := work.source) is not None:
             ranges = np.stack([source.starts[starts[:count]], source.ends[ends[:count] - 1]])
             starts, ends = offsets_in(self.unit, text, ranges)
@@ -43,7 +55,3 @@ class Shape(NamedTuple):
         if self.packed or self.arrays:
             return numbers[:count].copy()
         return work.integers(numbers, count)
-
-
-WORDS_ONLY = Shape(offsets=False, unit=CODE_POINT, packed=False)
-VISIBLE_WORDS = WORDS_ONLY._replace(html=True)

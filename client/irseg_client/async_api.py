@@ -1,0 +1,566 @@
+"""The operations of `AsyncClient`. Written by `make generate`: edit operations.py instead."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Iterable
+from typing import Any, Literal, Unpack, overload
+
+from irseg_client.columns import Numbers, as_list, read_result, split_strings
+from irseg_client.streams import AsyncParts
+from irseg_protocol import Params, options, results
+
+
+class AsyncClientMethods(ABC):
+    @abstractmethod
+    async def _request(self, method: str, params: Params) -> Any: ...
+    @abstractmethod
+    def _stream(
+        self, method: str, parts: AsyncParts, params: Params, packed: bool
+    ) -> AsyncGenerator[Any, None]: ...
+    async def cut(
+        self,
+        text: str | bytes,
+        method: str = "learned",
+        *,
+        dictionary: str | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+    ) -> list[str]:
+        """Cut a text into a list of words.
+
+        text: The text: a string, or bytes in `encoding`.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        """
+        params: Params = {"packed": True}
+        if text is not None:
+            params["text"] = text
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        result: list[str] = split_strings((await self._request("segment", params))["words"])
+        return result
+
+    @overload
+    async def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.Segmentation: ...
+    @overload
+    async def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[False],
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.PackedOffsets[Numbers]: ...
+    @overload
+    async def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[False],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.Offsets: ...
+    @overload
+    async def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.PackedSegmentation[Numbers]: ...
+    @overload
+    async def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: bool = ...,
+        packed: bool = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> Any: ...
+    @overload
+    async def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[True] = ...,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.Segmentation]: ...
+    @overload
+    async def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[False],
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.PackedOffsets[Numbers]]: ...
+    @overload
+    async def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[False],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.Offsets]: ...
+    @overload
+    async def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[True] = ...,
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.PackedSegmentation[Numbers]]: ...
+    @overload
+    async def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: bool = ...,
+        packed: bool = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[Any]: ...
+    async def segment(  # type: ignore[misc]
+        self,
+        text: str | bytes | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        method: str = "learned",
+        dictionary: str | None = None,
+        words: bool = True,
+        offsets: bool = False,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """Cut text into words, with their offsets if you ask.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        words: Give the words. Without them, give the offsets alone.
+        offsets: Give the start and the end of each word.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        params: Params = {"packed": True}
+        if text is not None:
+            params["text"] = text
+        if texts is not None:
+            params["texts"] = as_list("texts", texts)
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if words is not True:
+            params["words"] = words
+        if offsets is not False:
+            params["offsets"] = offsets
+        if offset_unit != "codepoint":
+            params["offset_unit"] = offset_unit
+        return read_result(await self._request("segment", params), packed)
+
+    @overload
+    def segment_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> AsyncGenerator[results.Segmentation, None]: ...
+    @overload
+    def segment_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        words: Literal[False],
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> AsyncGenerator[results.PackedOffsets[Numbers], None]: ...
+    @overload
+    def segment_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        words: Literal[False],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> AsyncGenerator[results.Offsets, None]: ...
+    @overload
+    def segment_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> AsyncGenerator[results.PackedSegmentation[Numbers], None]: ...
+    @overload
+    def segment_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        words: bool = ...,
+        packed: bool = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> AsyncGenerator[Any, None]: ...
+    def segment_stream(  # type: ignore[misc]
+        self,
+        parts: AsyncParts,
+        *,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        method: str = "learned",
+        dictionary: str | None = None,
+        words: bool = True,
+        offsets: bool = False,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """`segment` for a text in parts. The results add up to those of one call.
+
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        words: Give the words. Without them, give the offsets alone.
+        offsets: Give the start and the end of each word.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        params: Params = {"packed": True}
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if words is not True:
+            params["words"] = words
+        if offsets is not False:
+            params["offsets"] = offsets
+        if offset_unit != "codepoint":
+            params["offset_unit"] = offset_unit
+        return self._stream("segment", parts, params, packed)
+
+    @overload
+    async def analyze(
+        self,
+        text: str | bytes,
+        *,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> results.Analysis: ...
+    @overload
+    async def analyze(
+        self,
+        text: str | bytes,
+        *,
+        packed: Literal[True],
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> results.PackedAnalysis[Numbers]: ...
+    @overload
+    async def analyze(
+        self, text: str | bytes, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
+    ) -> Any: ...
+    @overload
+    async def analyze(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> list[results.Analysis]: ...
+    @overload
+    async def analyze(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        packed: Literal[True],
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> list[results.PackedAnalysis[Numbers]]: ...
+    @overload
+    async def analyze(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        packed: bool = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> list[Any]: ...
+    async def analyze(  # type: ignore[misc]
+        self,
+        text: str | bytes | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        granularity: Literal["full", "words"] = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """Turn a document into index terms.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        granularity: What the index holds: words with their parts, or words alone.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        params: Params = {"packed": True}
+        if text is not None:
+            params["text"] = text
+        if texts is not None:
+            params["texts"] = as_list("texts", texts)
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if granularity != "full":
+            params["granularity"] = granularity
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if offset_unit != "codepoint":
+            params["offset_unit"] = offset_unit
+        return read_result(await self._request("analyze", params), packed)
+
+    @overload
+    def analyze_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> AsyncGenerator[results.Analysis, None]: ...
+    @overload
+    def analyze_stream(
+        self,
+        parts: AsyncParts,
+        *,
+        packed: Literal[True],
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> AsyncGenerator[results.PackedAnalysis[Numbers], None]: ...
+    @overload
+    def analyze_stream(
+        self, parts: AsyncParts, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
+    ) -> AsyncGenerator[Any, None]: ...
+    def analyze_stream(  # type: ignore[misc]
+        self,
+        parts: AsyncParts,
+        *,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        granularity: Literal["full", "words"] = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """`analyze` for a text in parts. The results add up to those of one call.
+
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        granularity: What the index holds: words with their parts, or words alone.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        params: Params = {"packed": True}
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if granularity != "full":
+            params["granularity"] = granularity
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if offset_unit != "codepoint":
+            params["offset_unit"] = offset_unit
+        return self._stream("analyze", parts, params, packed)
+
+    async def expand(
+        self,
+        query: str,
+        *,
+        granularity: Literal["full", "words"] = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        covering: bool = True,
+    ) -> results.Expansion:
+        """Turn a query into weighted clauses, for an index that was analyzed with the same
+        options.
+
+        query: The query, as the user typed it.
+        granularity: What the index holds: words with their parts, or words alone.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        covering: At the granularity `words`, also accept the longer words that hold a query word.
+        """
+        params: Params = {}
+        if query is not None:
+            params["query"] = query
+        if granularity != "full":
+            params["granularity"] = granularity
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if covering is not True:
+            params["covering"] = covering
+        result: results.Expansion = await self._request("expand", params)
+        return result
+
+    @overload
+    async def highlight(
+        self, text: str | bytes, query: str, **keywords: Unpack[options.HighlightKeywords]
+    ) -> results.Highlighting: ...
+    @overload
+    async def highlight(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        query: str,
+        **keywords: Unpack[options.HighlightKeywords],
+    ) -> list[results.Highlighting]: ...
+    async def highlight(  # type: ignore[misc]
+        self,
+        text: str | bytes | None = None,
+        query: str | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        fuzzy: bool = True,
+        phonetic: bool = False,
+        pre: str = "<mark>",
+        post: str = "</mark>",
+        escape: bool = True,
+        snippets: int = 0,
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+    ) -> Any:
+        """Mark where a text matches a query, and choose its best passages.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        query: The query, as the user typed it.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        fuzzy: Allow errors in a hit.
+        phonetic: Also match homophones, typed pinyin and Soundex.
+        pre: What opens a mark. It is inserted as it is, so never take it from a user.
+        post: What closes a mark.
+        escape: Escape plain text as HTML in `marked`.
+        snippets: How many passages to give.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        """
+        params: Params = {}
+        if text is not None:
+            params["text"] = text
+        if texts is not None:
+            params["texts"] = as_list("texts", texts)
+        if query is not None:
+            params["query"] = query
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if fuzzy is not True:
+            params["fuzzy"] = fuzzy
+        if phonetic is not False:
+            params["phonetic"] = phonetic
+        if pre != "<mark>":
+            params["pre"] = pre
+        if post != "</mark>":
+            params["post"] = post
+        if escape is not True:
+            params["escape"] = escape
+        if snippets != 0:
+            params["snippets"] = snippets
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if offset_unit != "codepoint":
+            params["offset_unit"] = offset_unit
+        return await self._request("highlight", params)

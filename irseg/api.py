@@ -1,0 +1,569 @@
+"""The methods of `Engine`. Written by `make generate`: edit operations.py instead."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, Unpack, overload
+
+from irseg.jit import Array
+from irseg.operations.analyze import Analyze
+from irseg.operations.cut import Cut
+from irseg.operations.expand import Expand
+from irseg.operations.highlight import Highlight
+from irseg.operations.segment import Segment
+from irseg.runtime.jobs import Job, Jobs
+from irseg.runtime.stream import Stream
+from irseg_protocol import options, results
+
+JOB_TYPES: dict[str, type[Job[Any, Any]]] = {
+    "cut": Cut,
+    "segment": Segment,
+    "analyze": Analyze,
+    "expand": Expand,
+    "highlight": Highlight,
+}
+
+
+class EngineMethods:
+    _jobs: Jobs
+
+    def cut(
+        self,
+        text: str | bytes,
+        method: str = "learned",
+        *,
+        dictionary: str | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+    ) -> list[str]:
+        """Cut a text into a list of words.
+
+        text: The text: a string, or bytes in `encoding`.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        """
+        try:
+            job = self._jobs[Cut, method, dictionary, html, encoding, errors]
+        except TypeError:
+            job = self._jobs.prepare(Cut, method, dictionary, html, encoding, errors)
+        result: list[str] = job.run(text)
+        return result
+
+    @overload
+    def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.Segmentation: ...
+    @overload
+    def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[False],
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.PackedOffsets[Array]: ...
+    @overload
+    def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[False],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.Offsets: ...
+    @overload
+    def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> results.PackedSegmentation[Array]: ...
+    @overload
+    def segment(
+        self,
+        text: str | bytes,
+        *,
+        words: bool = ...,
+        packed: bool = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> Any: ...
+    @overload
+    def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[True] = ...,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.Segmentation]: ...
+    @overload
+    def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[False],
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.PackedOffsets[Array]]: ...
+    @overload
+    def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[False],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.Offsets]: ...
+    @overload
+    def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: Literal[True] = ...,
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[results.PackedSegmentation[Array]]: ...
+    @overload
+    def segment(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        words: bool = ...,
+        packed: bool = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> list[Any]: ...
+    def segment(  # type: ignore[misc]
+        self,
+        text: str | bytes | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        method: str = "learned",
+        dictionary: str | None = None,
+        words: bool = True,
+        offsets: bool = False,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """Cut text into words, with their offsets if you ask.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        words: Give the words. Without them, give the offsets alone.
+        offsets: Give the start and the end of each word.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        try:
+            job = self._jobs[
+                Segment,
+                html,
+                encoding,
+                errors,
+                method,
+                dictionary,
+                words,
+                offsets,
+                offset_unit,
+                packed,
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Segment,
+                html,
+                encoding,
+                errors,
+                method,
+                dictionary,
+                words,
+                offsets,
+                offset_unit,
+                packed,
+            )
+        return job.run(text) if texts is None else job.run_batch(text, texts)
+
+    @overload
+    def segment_stream(
+        self,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> Stream[results.Segmentation]: ...
+    @overload
+    def segment_stream(
+        self,
+        *,
+        words: Literal[False],
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> Stream[results.PackedOffsets[Array]]: ...
+    @overload
+    def segment_stream(
+        self,
+        *,
+        words: Literal[False],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> Stream[results.Offsets]: ...
+    @overload
+    def segment_stream(
+        self,
+        *,
+        words: Literal[True] = ...,
+        packed: Literal[True],
+        **keywords: Unpack[options.SegmentKeywords],
+    ) -> Stream[results.PackedSegmentation[Array]]: ...
+    @overload
+    def segment_stream(
+        self, *, words: bool = ..., packed: bool = ..., **keywords: Unpack[options.SegmentKeywords]
+    ) -> Stream[Any]: ...
+    def segment_stream(  # type: ignore[misc]
+        self,
+        *,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        method: str = "learned",
+        dictionary: str | None = None,
+        words: bool = True,
+        offsets: bool = False,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """`segment` for a text in parts. The results add up to those of one call.
+
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        words: Give the words. Without them, give the offsets alone.
+        offsets: Give the start and the end of each word.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        try:
+            job = self._jobs[
+                Segment,
+                html,
+                encoding,
+                errors,
+                method,
+                dictionary,
+                words,
+                offsets,
+                offset_unit,
+                packed,
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Segment,
+                html,
+                encoding,
+                errors,
+                method,
+                dictionary,
+                words,
+                offsets,
+                offset_unit,
+                packed,
+            )
+        return job.stream()
+
+    @overload
+    def analyze(
+        self,
+        text: str | bytes,
+        *,
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> results.Analysis: ...
+    @overload
+    def analyze(
+        self,
+        text: str | bytes,
+        *,
+        packed: Literal[True],
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> results.PackedAnalysis[Array]: ...
+    @overload
+    def analyze(
+        self, text: str | bytes, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
+    ) -> Any: ...
+    @overload
+    def analyze(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        packed: Literal[False] = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> list[results.Analysis]: ...
+    @overload
+    def analyze(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        packed: Literal[True],
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> list[results.PackedAnalysis[Array]]: ...
+    @overload
+    def analyze(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        packed: bool = ...,
+        **keywords: Unpack[options.AnalyzeKeywords],
+    ) -> list[Any]: ...
+    def analyze(  # type: ignore[misc]
+        self,
+        text: str | bytes | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        granularity: Literal["full", "words"] = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """Turn a document into index terms.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        granularity: What the index holds: words with their parts, or words alone.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        try:
+            job = self._jobs[
+                Analyze,
+                html,
+                encoding,
+                errors,
+                granularity,
+                method,
+                dictionary,
+                offset_unit,
+                packed,
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Analyze,
+                html,
+                encoding,
+                errors,
+                granularity,
+                method,
+                dictionary,
+                offset_unit,
+                packed,
+            )
+        return job.run(text) if texts is None else job.run_batch(text, texts)
+
+    @overload
+    def analyze_stream(
+        self, *, packed: Literal[False] = ..., **keywords: Unpack[options.AnalyzeKeywords]
+    ) -> Stream[results.Analysis]: ...
+    @overload
+    def analyze_stream(
+        self, *, packed: Literal[True], **keywords: Unpack[options.AnalyzeKeywords]
+    ) -> Stream[results.PackedAnalysis[Array]]: ...
+    @overload
+    def analyze_stream(
+        self, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
+    ) -> Stream[Any]: ...
+    def analyze_stream(  # type: ignore[misc]
+        self,
+        *,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        granularity: Literal["full", "words"] = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+        packed: bool = False,
+    ) -> Any:
+        """`analyze` for a text in parts. The results add up to those of one call.
+
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        granularity: What the index holds: words with their parts, or words alone.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
+            are arrays.
+        """
+        try:
+            job = self._jobs[
+                Analyze,
+                html,
+                encoding,
+                errors,
+                granularity,
+                method,
+                dictionary,
+                offset_unit,
+                packed,
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Analyze,
+                html,
+                encoding,
+                errors,
+                granularity,
+                method,
+                dictionary,
+                offset_unit,
+                packed,
+            )
+        return job.stream()
+
+    def expand(
+        self,
+        query: str,
+        *,
+        granularity: Literal["full", "words"] = "full",
+        method: str = "learned",
+        dictionary: str | None = None,
+        covering: bool = True,
+    ) -> results.Expansion:
+        """Turn a query into weighted clauses, for an index that was analyzed with the same
+        options.
+
+        query: The query, as the user typed it.
+        granularity: What the index holds: words with their parts, or words alone.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        covering: At the granularity `words`, also accept the longer words that hold a query word.
+        """
+        try:
+            job = self._jobs[Expand, granularity, method, dictionary, covering]
+        except TypeError:
+            job = self._jobs.prepare(Expand, granularity, method, dictionary, covering)
+        result: results.Expansion = job.run(query)
+        return result
+
+    @overload
+    def highlight(
+        self, text: str | bytes, query: str, **keywords: Unpack[options.HighlightKeywords]
+    ) -> results.Highlighting: ...
+    @overload
+    def highlight(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        query: str,
+        **keywords: Unpack[options.HighlightKeywords],
+    ) -> list[results.Highlighting]: ...
+    def highlight(  # type: ignore[misc]
+        self,
+        text: str | bytes | None = None,
+        query: str | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        fuzzy: bool = True,
+        phonetic: bool = False,
+        pre: str = "<mark>",
+        post: str = "</mark>",
+        escape: bool = True,
+        snippets: int = 0,
+        method: str = "learned",
+        dictionary: str | None = None,
+        offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
+    ) -> Any:
+        """Mark where a text matches a query, and choose its best passages.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        query: The query, as the user typed it.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        fuzzy: Allow errors in a hit.
+        phonetic: Also match homophones, typed pinyin and Soundex.
+        pre: What opens a mark. It is inserted as it is, so never take it from a user.
+        post: What closes a mark.
+        escape: Escape plain text as HTML in `marked`.
+        snippets: How many passages to give.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
+            JavaScript.
+        """
+        try:
+            job = self._jobs[
+                Highlight,
+                html,
+                encoding,
+                errors,
+                fuzzy,
+                phonetic,
+                pre,
+                post,
+                escape,
+                snippets,
+                method,
+                dictionary,
+                offset_unit,
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Highlight,
+                html,
+                encoding,
+                errors,
+                fuzzy,
+                phonetic,
+                pre,
+                post,
+                escape,
+                snippets,
+                method,
+                dictionary,
+                offset_unit,
+            )
+        return job.run(text, query) if texts is None else job.run_batch(text, texts, query)

@@ -1,1 +1,0 @@
-"""The double-array trie and the word lists that fill it."""

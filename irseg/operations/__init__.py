@@ -1,0 +1,1 @@
+"""The job behind each declared operation, in a module of the same name."""

@@ -1,0 +1,54 @@
+"""`segment`: words, and their offsets."""
+
+from typing import Any
+
+from irseg.html.tokenizer import read_piece
+from irseg.runtime.columns import Columns, Progress, Shape
+from irseg.runtime.jobs import Job
+from irseg.runtime.resources import Resources
+from irseg.runtime.stream import Stream
+from irseg.segment.pipeline import segment_document
+from irseg.text.document import read_plain
+from irseg.text.objects import make_integers, make_strings
+from irseg.text.offsets import OFFSET_UNITS, offset_table
+from irseg.text.utf8 import join_utf8
+from irseg_protocol.operations import SEGMENT
+from irseg_protocol.options import SegmentOptions
+
+
+class Segment(Job[SegmentOptions, Columns]):
+    operation, options_type = SEGMENT, SegmentOptions
+    kernels = (
+        *(segment_document, make_strings, make_integers, read_plain),
+        *(offset_table, join_utf8, read_piece),
+    )
+
+    def __init__(self, resources: Resources, options: SegmentOptions) -> None:
+        super().__init__(resources, options)
+        self.cutter = resources.cutter(options.method, options.dictionary)
+        self._shape = Shape(
+            offsets=options.offsets or not options.words,
+            unit=OFFSET_UNITS[options.offset_unit],
+            packed=options.packed,
+            html=options.html,
+            words=options.words,
+        )
+
+    def compute(self, text: str, *_: Any) -> Columns:
+        return self._words(text, self._shape, None)
+
+    def stream(self) -> Stream[Any]:
+        return Stream(self._words, self._shape, self.decoder())
+
+    def _words(self, text: str, shape: Shape, progress: Progress | None) -> Columns:
+        borrowed = self.resources.workspaces.borrow()
+        work = borrowed.holding(text, shape.html)
+        count, settled = self.cutter.find_words(work, not progress or progress.final)
+        document = work.document
+        result = {"words": shape.strings(work, document, work.length, count)} if shape.words else {}
+        if shape.offsets:
+            result |= shape.bounds(work, text, document.starts, document.ends, count)
+        self.resources.workspaces.give_back(borrowed)
+        if progress:
+            progress.settled = settled
+        return result

@@ -1,0 +1,93 @@
+"""A job is an operation with its options checked and prepared, ready for any number of calls."""
+
+from collections.abc import Generator, Iterable, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from irseg.errors import InputError
+from irseg.runtime.resources import Resources
+from irseg.runtime.stream import Stream
+from irseg.text.decoding import Decoder, as_text
+from irseg_protocol.declaration import Operation, Parameter
+
+Options = TypeVar("Options", bound=tuple[Any, ...])
+Result = TypeVar("Result")
+
+# Work that yields after each bounded step, so that it can be shared out and cancelled.
+Steps = Generator[None, None, Result]
+
+# A program uses a few sets of options. One that makes up new ones must not fill the memory.
+_KEPT_JOBS = 256
+
+
+class Job(Generic[Options, Result]):
+    """It never changes, so any number of threads can share it.
+
+    A subclass defines `compute`, and `compute_in_steps` too if a text can keep that busy for long.
+    """
+
+    operation: ClassVar[Operation]
+    options_type: ClassVar[type]
+    kernels: ClassVar[tuple[object, ...]] = ()  # that `warm_up` is to load
+
+    def __init__(self, resources: Resources, options: Options) -> None:
+        self.resources, self.options = resources, options
+        self._decoding = getattr(options, "encoding", None), getattr(options, "errors", "strict")
+        self.decoder()  # An unknown encoding is refused before any text has come.
+
+    def compute(self, text: str, *inputs: Any) -> Result:
+        """The result for a decoded text, and for the inputs that are declared after it."""
+        raise NotImplementedError
+
+    def compute_in_steps(self, parts: Sequence[str], *inputs: Any) -> Steps[Result]:
+        """`compute`, for a text that is given as short strings that follow each other."""
+        yield
+        return self.compute("".join(parts), *inputs)
+
+    def stream(self) -> Stream[Any]:
+        raise NotImplementedError
+
+    def run(self, text: Any, *inputs: Any) -> Result:
+        return self.compute(self.decoded(text), *inputs)
+
+    def run_batch(self, text: object, texts: object, *inputs: Any) -> list[Result]:
+        return [self.run(each, *inputs) for each in checked_batch(text, texts)]
+
+    def decoded(self, text: object) -> str:
+        return text if type(text) is str else as_text(text, *self._decoding)
+
+    def decoder(self) -> Decoder:
+        return Decoder(*self._decoding)
+
+
+class Jobs(dict[tuple[Any, ...], Job[Any, Any]]):
+    """An engine's jobs, by their type and then the values of their options."""
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+
+    def __missing__(self, key: tuple[Any, ...]) -> Job[Any, Any]:
+        if len(self) >= _KEPT_JOBS:
+            self.clear()
+        job = self[key] = self.prepare(*key)
+        return job
+
+    def prepare(self, job_type: type[Job[Any, Any]], *values: object) -> Job[Any, Any]:
+        for parameter, value in zip(job_type.operation.options, values, strict=True):
+            check(parameter, value)
+        return job_type(self._resources, job_type.options_type(*values))
+
+
+def check(parameter: Parameter, value: object) -> None:
+    if fault := parameter.fault(value):
+        raise InputError(fault, parameter=parameter.name)
+
+
+def checked_batch(text: object, texts: object) -> Iterable[Any]:
+    if text is not None or isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise InputError("give either text, a string, or texts, a list of strings")
+    return texts
+
+
+def as_tuple(items: object) -> object:
+    """A list in the form that a job's key needs. Anything else is left for `check` to refuse."""
+    return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else items

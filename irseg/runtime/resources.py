@@ -1,0 +1,51 @@
+"""What all the jobs of an engine share."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from irseg.errors import InputError
+from irseg.model.tables import Model
+from irseg.runtime.workspace import Workspace
+from irseg.segment.methods import METHODS
+from irseg.userdata.dictionary import Dictionary
+from irseg.userdata.synonyms import Synonyms
+from irseg_protocol.pool import Pool
+
+Memory = TypeVar("Memory")
+
+# Each text in progress has a few megabytes to work in. Those of a burst are not all kept.
+_KEPT = 16
+
+
+class Cutter(NamedTuple):
+    """One way of cutting text into words."""
+
+    dictionary: Dictionary
+    method: int
+
+    def find_words(self, work: Workspace, final: bool = True) -> tuple[int, int]:
+        return work.find_words(self.dictionary.words, self.method, final)
+
+
+class Resources:
+    def __init__(
+        self, model: Model, dictionaries: Mapping[str | None, Dictionary], synonyms: Synonyms
+    ) -> None:
+        self.model, self.synonyms, self._dictionaries = model, synonyms, dictionaries
+        self._pools: dict[object, Pool[Any]] = {}
+        self.workspaces = self.pool(Workspace.create)
+
+    def pool(self, make: Callable[[Model], Memory]) -> Pool[Memory]:
+        """The engine's one pool of what `make` makes."""
+        return self._pools.get(make) or self._pools.setdefault(
+            make, Pool(partial(make, self.model), _KEPT)
+        )
+
+    def cutter(self, method: str, dictionary: str | None) -> Cutter:
+        if dictionary not in self._dictionaries:
+            names = ", ".join(filter(None, self._dictionaries)) or "none"
+            raise InputError(
+                f"unknown dictionary; the named dictionaries are: {names}", parameter="dictionary"
+            )
+        return Cutter(self._dictionaries[dictionary], METHODS[method])

@@ -1,0 +1,32 @@
+"""All that a server needs of the engine beyond the public names. The daemon imports nothing else.
+
+`Engine.prepare` gives a `Job`, which answers at once, in steps or as a stream.
+"""
+
+from irseg.highlight.highlighter import Highlighter
+from irseg.jit import I64, U8, entry, kernel, load_entries
+from irseg.jit.bits import BLOCK, copy_block
+from irseg.operations.cut import SHORT_TEXT
+from irseg.operations.highlight import Highlight
+from irseg.runtime.jobs import Job, Steps
+from irseg.runtime.stream import Stream
+from irseg.text.objects import make_pairs
+from irseg.userdata.dictionary import DICTIONARY_KERNELS
+
+__all__ = [
+    "BLOCK",
+    "DICTIONARY_KERNELS",
+    "I64",
+    "SHORT_TEXT",
+    "U8",
+    "Highlight",
+    "Highlighter",
+    "Job",
+    "Steps",
+    "Stream",
+    "copy_block",
+    "entry",
+    "kernel",
+    "load_entries",
+    "make_pairs",
+]

@@ -1,0 +1,1 @@
+"""The double-array trie, and its builder."""

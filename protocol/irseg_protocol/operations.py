@@ -1,0 +1,159 @@
+"""Every operation and parameter, declared once.
+
+The wire's checks, the daemon's dispatch and the commands' flags read this. The methods of the
+engine and the clients, the Node.js types and docs/api.md are written from it by `make generate`.
+"""
+
+from dataclasses import replace
+
+from irseg_protocol import results
+from irseg_protocol.charsets import ERRORS
+from irseg_protocol.declaration import Operation, Parameter
+from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_MARK, MAX_QUERY, MAX_SNIPPETS
+
+TEXT = Parameter("text", str, None, "The text: a string, or bytes in `encoding`.")
+TEXTS = Parameter(
+    "texts",
+    list,
+    None,
+    "A batch, in place of `text`. The result is then a list of results.",
+    maximum=MAX_BATCH_TEXTS,
+)
+QUERY = Parameter(
+    "query", str, None, "The query, as the user typed it.", maximum=MAX_QUERY, is_required=True
+)
+
+READING = (
+    Parameter("html", bool, False, "The text is a web page, and only its visible text is read."),
+    Parameter(
+        "encoding",
+        str,
+        None,
+        "The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser.",
+    ),
+    Parameter(
+        "errors",
+        str,
+        "strict",
+        "What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.",
+        choices=ERRORS,
+    ),
+)
+CUTTING = (
+    Parameter(
+        "method",
+        str,
+        "learned",
+        "How to cut text into words.",
+        choices=("learned", "cdt", "fmm", "bmm", "bigram", "char"),
+    ),
+    Parameter("dictionary", str, None, "The named dictionary to add to the unnamed ones."),
+)
+GRANULARITY = Parameter(
+    "granularity",
+    str,
+    "full",
+    "What the index holds: words with their parts, or words alone.",
+    choices=("full", "words"),
+)
+OFFSET_UNIT = Parameter(
+    "offset_unit",
+    str,
+    "codepoint",
+    "What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript.",
+    choices=("codepoint", "utf8", "utf16"),
+)
+PACKED = Parameter(
+    "packed",
+    bool,
+    False,
+    "Make no object for each item: strings are UTF-8 joined by newlines, and numbers are arrays.",
+)
+
+CUT = Operation(
+    "cut",
+    "Cut a text into a list of words.",
+    inputs=(replace(TEXT, is_required=True),),
+    options=(*CUTTING, *READING),
+    result=list[str],
+    positional=("text", "method"),
+    shortcut_for=("segment", "words"),
+)
+
+SEGMENT = Operation(
+    "segment",
+    "Cut text into words, with their offsets if you ask.",
+    inputs=(TEXT, TEXTS),
+    options=(
+        *READING,
+        *CUTTING,
+        Parameter("words", bool, True, "Give the words. Without them, give the offsets alone."),
+        Parameter("offsets", bool, False, "Give the start and the end of each word."),
+        OFFSET_UNIT,
+        PACKED,
+    ),
+    result=results.Segmentation,
+    variants={
+        ("words", "packed"): results.PackedOffsets,
+        ("words",): results.Offsets,
+        ("packed",): results.PackedSegmentation,
+    },
+    is_streamed=True,
+)
+
+ANALYZE = Operation(
+    "analyze",
+    "Turn a document into index terms.",
+    inputs=(TEXT, TEXTS),
+    options=(*READING, GRANULARITY, *CUTTING, OFFSET_UNIT, PACKED),
+    result=results.Analysis,
+    variants={("packed",): results.PackedAnalysis},
+    is_streamed=True,
+)
+
+EXPAND = Operation(
+    "expand",
+    "Turn a query into weighted clauses, for an index that was analyzed with the same options.",
+    inputs=(QUERY,),
+    options=(
+        GRANULARITY,
+        *CUTTING,
+        Parameter(
+            "covering",
+            bool,
+            True,
+            "At the granularity `words`, also accept the longer words that hold a query word.",
+        ),
+    ),
+    result=results.Expansion,
+    positional=("query",),
+)
+
+HIGHLIGHT = Operation(
+    "highlight",
+    "Mark where a text matches a query, and choose its best passages.",
+    inputs=(TEXT, TEXTS, QUERY),
+    options=(
+        *READING,
+        Parameter("fuzzy", bool, True, "Allow errors in a hit."),
+        Parameter("phonetic", bool, False, "Also match homophones, typed pinyin and Soundex."),
+        Parameter(
+            "pre",
+            str,
+            "<mark>",
+            "What opens a mark. It is inserted as it is, so never take it from a user.",
+            maximum=MAX_MARK,
+        ),
+        Parameter("post", str, "</mark>", "What closes a mark.", maximum=MAX_MARK),
+        Parameter("escape", bool, True, "Escape plain text as HTML in `marked`."),
+        Parameter("snippets", int, 0, "How many passages to give.", maximum=MAX_SNIPPETS),
+        *CUTTING,
+        OFFSET_UNIT,
+    ),
+    result=results.Highlighting,
+    positional=("text", "query"),
+)
+
+OPERATIONS = {each.name: each for each in (CUT, SEGMENT, ANALYZE, EXPAND, HIGHLIGHT)}
+# Those that the daemon serves and the commands offer.
+SERVED = {name: each for name, each in OPERATIONS.items() if each.shortcut_for is None}

@@ -1,0 +1,91 @@
+"""The options of each operation. Written by `make generate`: edit operations.py instead."""
+
+from typing import Literal, NamedTuple, TypedDict
+
+
+class CutOptions(NamedTuple):
+    method: str = "learned"
+    dictionary: str | None = None
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+
+
+class SegmentOptions(NamedTuple):
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+    method: str = "learned"
+    dictionary: str | None = None
+    words: bool = True
+    offsets: bool = False
+    offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint"
+    packed: bool = False
+
+
+class SegmentKeywords(TypedDict, total=False):
+    html: bool
+    encoding: str | None
+    errors: Literal["strict", "replace"]
+    method: str
+    dictionary: str | None
+    offsets: bool
+    offset_unit: Literal["codepoint", "utf8", "utf16"]
+
+
+class AnalyzeOptions(NamedTuple):
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+    granularity: Literal["full", "words"] = "full"
+    method: str = "learned"
+    dictionary: str | None = None
+    offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint"
+    packed: bool = False
+
+
+class AnalyzeKeywords(TypedDict, total=False):
+    html: bool
+    encoding: str | None
+    errors: Literal["strict", "replace"]
+    granularity: Literal["full", "words"]
+    method: str
+    dictionary: str | None
+    offset_unit: Literal["codepoint", "utf8", "utf16"]
+
+
+class ExpandOptions(NamedTuple):
+    granularity: Literal["full", "words"] = "full"
+    method: str = "learned"
+    dictionary: str | None = None
+    covering: bool = True
+
+
+class HighlightOptions(NamedTuple):
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+    fuzzy: bool = True
+    phonetic: bool = False
+    pre: str = "<mark>"
+    post: str = "</mark>"
+    escape: bool = True
+    snippets: int = 0
+    method: str = "learned"
+    dictionary: str | None = None
+    offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint"
+
+
+class HighlightKeywords(TypedDict, total=False):
+    html: bool
+    encoding: str | None
+    errors: Literal["strict", "replace"]
+    fuzzy: bool
+    phonetic: bool
+    pre: str
+    post: str
+    escape: bool
+    snippets: int
+    method: str
+    dictionary: str | None
+    offset_unit: Literal["codepoint", "utf8", "utf16"]

@@ -1,0 +1,102 @@
+"""The results of the operations: plain dicts, the same from the engine and from a client."""
+
+from typing import Annotated, Generic, NotRequired, TypedDict, TypeVar
+
+# Packed integers: a NumPy array from the engine, and an `array.array` from a client.
+Numbers = TypeVar("Numbers")
+NUMBER_COLUMNS = frozenset(["starts", "ends", "positions"])
+
+
+class Offsets(TypedDict):
+    """Where each item stands. Offsets are half-open, and index the text as it was given.
+
+    They count in `offset_unit`. In a page they index the source, and in bytes the decoded text.
+    Starts never decrease, and each is less than its end.
+    """
+
+    starts: Annotated[list[int], "The offset at which each item starts."]
+    ends: Annotated[list[int], "The offset just after each item."]
+
+
+class Segmentation(TypedDict):
+    """Words are slices of the visible text. White space between them is dropped, and no more."""
+
+    words: Annotated[list[str], "The words, in order. None holds a newline."]
+    starts: NotRequired[Annotated[list[int], "With `offsets`, as in `Offsets`."]]
+    ends: NotRequired[Annotated[list[int], "With `offsets`, as in `Offsets`."]]
+
+
+class Analysis(Offsets):
+    """Index terms, with the offsets of the text that each stands for."""
+
+    terms: Annotated[list[str], "The folded terms. None is empty or holds a newline."]
+    positions: Annotated[
+        list[int], "They never decrease. Terms can share one, and punctuation leaves one empty."
+    ]
+
+
+class PackedOffsets(TypedDict, Generic[Numbers]):
+    """`Offsets` as arrays."""
+
+    starts: Numbers
+    ends: Numbers
+
+
+class PackedSegmentation(TypedDict, Generic[Numbers]):
+    """A `Segmentation` as UTF-8 joined by newlines, and arrays."""
+
+    words: bytes
+    starts: NotRequired[Numbers]
+    ends: NotRequired[Numbers]
+
+
+class PackedAnalysis(PackedOffsets[Numbers]):
+    """An `Analysis` as UTF-8 joined by newlines, and arrays."""
+
+    terms: bytes
+    positions: Numbers
+
+
+class Clause(TypedDict):
+    """It matches a document that holds one of its terms or phrases. Only the terms score."""
+
+    required: Annotated[bool, "Whether a search for all the words needs it."]
+    # Each pair is a list of two, which only a tuple's type can describe.
+    terms: Annotated[list[tuple[str, float]], "Each term with its weight."]
+    phrases: Annotated[list[list[str]], "Terms that must stand at consecutive positions."]
+
+
+class Expansion(TypedDict):
+    """A document's score is the sum of weight times BM25 over the terms of all clauses."""
+
+    clauses: Annotated[list[Clause], "None, if the query has nothing to search for."]
+
+
+class Highlighting(TypedDict):
+    """Removing the marks from a page gives back the page exactly."""
+
+    marked: Annotated[str, "The text with its marks."]
+    spans: Annotated[
+        list[tuple[int, int]], "The start and end of each mark, counted as in `Offsets`."
+    ]
+    snippets: Annotated[list[str], "Marked and escaped passages of visible text, the best first."]
+
+
+class Fingerprints(TypedDict):
+    """When the model's or a dictionary's changes, documents must be indexed again."""
+
+    model: Annotated[str, "Of the model."]
+    user_dicts: Annotated[str | None, "Of the unnamed dictionaries, if there are any."]
+    dictionaries: Annotated[dict[str, str | None], "Of each named one, with the unnamed ones."]
+    synonyms: Annotated[str | None, "Synonyms change only queries, so they need no reindexing."]
+
+
+class DaemonInfo(TypedDict):
+    """What a daemon says of itself."""
+
+    protocol: Annotated[int, "The version of the wire protocol."]
+    version: Annotated[str, "The version of irseg."]
+    methods: Annotated[list[str], "The requests that it answers."]
+    segmenters: Annotated[list[str], "The values of the parameter `method`."]
+    limits: Annotated[dict[str, int], "The sizes that it accepts."]
+    fingerprints: Annotated[Fingerprints, "Of the files that it serves."]
