@@ -72,10 +72,11 @@ class BundleType(types.Type):  # type: ignore[misc]
     def __init__(self, bundle: type[Bundle]) -> None:
         self.members = bundle.fields()
         self.layout: tuple[object, ...] = tuple(
-            (name, str(kind) if isinstance(kind, np.dtype) else BundleType(kind).layout)
+            (name, str(kind) if isinstance(kind, np.dtype) else BundleType(kind).key)
             for name, kind in self.members.items()
         )
-        super().__init__(bundle.__name__)
+        # A cached kernel names its bundles' classes, so one that has moved must not find it.
+        super().__init__(f"{bundle.__module__}.{bundle.__name__}")
 
     @property
     def key(self) -> object:
