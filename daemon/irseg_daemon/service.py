@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import irseg
@@ -11,6 +11,7 @@ from irseg.serving import SHORT_TEXT
 from irseg_daemon.columns import (
     REQUEST_NUMBERS,
     ColumnJoiner,
+    check_reply_size,
     encode_columns,
     integer_array,
     string_array,
@@ -122,9 +123,9 @@ class Batch:
     def __init__(self, service: Service, method: str, params: Params) -> None:
         self._service, self._method, self._options = service, method, dict(params)
         self._texts: Sequence[Text] = self._options.pop("texts")
-        self._results = [b""] * len(self._texts)
+        self._results: list[tuple[bytes, ...]] = [()] * len(self._texts)
         self._indices = count()  # whose `next` is atomic
-        self._excess = 0
+        self._size = self._excess = 0
 
     def work(self) -> Pieces[None]:
         encoder, done = Encoder(), 0
@@ -135,9 +136,13 @@ class Batch:
         while (index := next(self._indices)) < len(self._texts):
             text = self._texts[index]
             parts = yield from answer(text)
-            self._results[index] = result = b"".join(parts)
+            size = sum(map(len, parts))
+            # Joining a large result would hold it twice.
+            self._results[index] = tuple(parts) if size > PIECE_BYTES else (b"".join(parts),)
+            self._size += size
+            check_reply_size(self._size)
             # The engine bounds one text's marks, but not their sum.
-            self._excess += len(result) - _MARKED_GROWTH * size_of(text)
+            self._excess += size - _MARKED_GROWTH * size_of(text)
             if self._method == "highlight" and self._excess > MAX_MARK_BYTES:
                 raise InvalidParamsError(
                     f"the reply would be too large: its marks are over the limit of "
@@ -148,7 +153,7 @@ class Batch:
                 yield
 
     def encoded(self, encoder: Encoder) -> list[bytes]:
-        return [encoder.array_header(len(self._results)), *self._results]
+        return [encoder.array_header(len(self._results)), *chain.from_iterable(self._results)]
 
 
 def write_in_pieces(stream: Stream, text: Text, joiner: ColumnJoiner) -> Iterator[None]:
