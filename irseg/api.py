@@ -142,7 +142,7 @@ class EngineMethods:
         packed: bool = ...,
         **keywords: Unpack[options.SegmentKeywords],
     ) -> list[Any]: ...
-    def segment(  # type: ignore[misc]
+    def segment(
         self,
         text: str | bytes | None = None,
         *,
@@ -238,7 +238,7 @@ class EngineMethods:
     def segment_stream(
         self, *, words: bool = ..., packed: bool = ..., **keywords: Unpack[options.SegmentKeywords]
     ) -> Stream[Any]: ...
-    def segment_stream(  # type: ignore[misc]
+    def segment_stream(
         self,
         *,
         html: bool = False,
@@ -338,7 +338,7 @@ class EngineMethods:
         packed: bool = ...,
         **keywords: Unpack[options.AnalyzeKeywords],
     ) -> list[Any]: ...
-    def analyze(  # type: ignore[misc]
+    def analyze(
         self,
         text: str | bytes | None = None,
         *,
@@ -406,7 +406,7 @@ class EngineMethods:
     def analyze_stream(
         self, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
     ) -> Stream[Any]: ...
-    def analyze_stream(  # type: ignore[misc]
+    def analyze_stream(
         self,
         *,
         html: bool = False,
@@ -495,7 +495,7 @@ class EngineMethods:
         query: str,
         **keywords: Unpack[options.HighlightKeywords],
     ) -> list[results.Highlighting]: ...
-    def highlight(  # type: ignore[misc]
+    def highlight(
         self,
         text: str | bytes | None = None,
         query: str | None = None,

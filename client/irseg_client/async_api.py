@@ -142,7 +142,7 @@ class AsyncClientMethods(ABC):
         packed: bool = ...,
         **keywords: Unpack[options.SegmentKeywords],
     ) -> list[Any]: ...
-    async def segment(  # type: ignore[misc]
+    async def segment(
         self,
         text: str | bytes | None = None,
         *,
@@ -242,7 +242,7 @@ class AsyncClientMethods(ABC):
         packed: bool = ...,
         **keywords: Unpack[options.SegmentKeywords],
     ) -> AsyncGenerator[Any, None]: ...
-    def segment_stream(  # type: ignore[misc]
+    def segment_stream(
         self,
         parts: AsyncParts,
         *,
@@ -334,7 +334,7 @@ class AsyncClientMethods(ABC):
         packed: bool = ...,
         **keywords: Unpack[options.AnalyzeKeywords],
     ) -> list[Any]: ...
-    async def analyze(  # type: ignore[misc]
+    async def analyze(
         self,
         text: str | bytes | None = None,
         *,
@@ -405,7 +405,7 @@ class AsyncClientMethods(ABC):
     def analyze_stream(
         self, parts: AsyncParts, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
     ) -> AsyncGenerator[Any, None]: ...
-    def analyze_stream(  # type: ignore[misc]
+    def analyze_stream(
         self,
         parts: AsyncParts,
         *,
@@ -493,7 +493,7 @@ class AsyncClientMethods(ABC):
         query: str,
         **keywords: Unpack[options.HighlightKeywords],
     ) -> list[results.Highlighting]: ...
-    async def highlight(  # type: ignore[misc]
+    async def highlight(
         self,
         text: str | bytes | None = None,
         query: str | None = None,

@@ -142,7 +142,7 @@ class ClientMethods(ABC):
         packed: bool = ...,
         **keywords: Unpack[options.SegmentKeywords],
     ) -> list[Any]: ...
-    def segment(  # type: ignore[misc]
+    def segment(
         self,
         text: str | bytes | None = None,
         *,
@@ -242,7 +242,7 @@ class ClientMethods(ABC):
         packed: bool = ...,
         **keywords: Unpack[options.SegmentKeywords],
     ) -> Generator[Any, None, None]: ...
-    def segment_stream(  # type: ignore[misc]
+    def segment_stream(
         self,
         parts: Parts,
         *,
@@ -334,7 +334,7 @@ class ClientMethods(ABC):
         packed: bool = ...,
         **keywords: Unpack[options.AnalyzeKeywords],
     ) -> list[Any]: ...
-    def analyze(  # type: ignore[misc]
+    def analyze(
         self,
         text: str | bytes | None = None,
         *,
@@ -401,7 +401,7 @@ class ClientMethods(ABC):
     def analyze_stream(
         self, parts: Parts, *, packed: bool = ..., **keywords: Unpack[options.AnalyzeKeywords]
     ) -> Generator[Any, None, None]: ...
-    def analyze_stream(  # type: ignore[misc]
+    def analyze_stream(
         self,
         parts: Parts,
         *,
@@ -489,7 +489,7 @@ class ClientMethods(ABC):
         query: str,
         **keywords: Unpack[options.HighlightKeywords],
     ) -> list[results.Highlighting]: ...
-    def highlight(  # type: ignore[misc]
+    def highlight(
         self,
         text: str | bytes | None = None,
         query: str | None = None,

@@ -146,10 +146,8 @@ def _method(side: Side, operation: Operation, body: str, is_stream: bool = False
     if _is_overloaded(operation):
         for arguments, result in _overloads(side, operation, is_stream):
             yield f"@overload\n{head}(self, {', '.join(arguments)}) -> {result}: ..."
-        # An overload's keywords are unpacked, and mypy cannot see that these are the same ones.
-        note = "  # type: ignore[misc]"
     else:
-        returns, note = _type_name(operation.result, side), ""
+        returns = _type_name(operation.result, side)
     is_optional = "texts" in operation.parameters
     arguments = [*side.parts * is_stream, *(_argument(each, is_optional) for each in first), "*"]
     arguments += [_argument(each, is_optional) for each in rest]
@@ -161,7 +159,7 @@ def _method(side: Side, operation: Operation, body: str, is_stream: bool = False
     if returns != "Any":
         *steps, last = body.split("\n")
         body = "\n".join([*steps, last.replace("return", f"result: {returns} ="), "return result"])
-    signature = f"{head}({note}\n    self, {', '.join(arguments)}\n) -> {returns}:"
+    signature = f"{head}(self, {', '.join(arguments)}) -> {returns}:"
     yield signature + "\n" + textwrap.indent(f"{docstring}\n{body}", "    ")
 
 

@@ -104,7 +104,7 @@ def test_bytes_give_what_their_text_gives(engine, encoding):
         (b"a", None, "bytes need an encoding"),
         (7, "utf-8", "must be a string, not int"),
         ("a书".encode("gbk"), "utf-8", "does not decode as utf-8: .* at byte 1"),
-        (b"a", 8, "encoding must be a name"),
+        (b"a", 8, "encoding must be a string"),
         *[(b"", name, "unknown encoding") for name in ("", "nope", "zlib", "punycode", "a\0")],
     ],
 )

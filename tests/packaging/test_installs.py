@@ -98,8 +98,8 @@ def test_an_install_runs_the_daemon(installs, origin):
 
 def test_a_read_only_install_keeps_its_kernels_elsewhere(installs):
     venv, _ = installs["wheel"].result()
-    assert list(venv.rglob("*.nbc")) == []
-    assert list(venv.with_name("t").rglob("*.nbc")) != []
+    assert list(venv.rglob("*.kernel")) == []
+    assert list(venv.with_name("t").rglob("*.kernel")) != []
 
 
 def test_the_client_installs_alone(repository, daemon, tmp_path):
