@@ -62,13 +62,14 @@ def read_pieces(
                 number += at_line_start
                 yield piece.removesuffix("\n"), at_line_start
     except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
+        raise InputError(f"cannot read {name}: {error.strerror}", path=name) from None
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             # The decoder works on blocks, so the fault lies beyond the last line read.
             before = error.object[: error.start].decode(error.encoding, "replace")
             number += io.StringIO(before, newline=None).read().count("\n")
-        raise InputError(f"{name}, line {number}: {wrong_encoding(encoding)}") from None
+        message = f"{name}, line {number}: {wrong_encoding(encoding)}"
+        raise InputError(message, path=name, line=number, parameter="encoding") from None
     if not at_line_start:
         yield "", True
 
@@ -97,7 +98,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     target = Path(path)
     old = target.stat() if target.exists() else None
     if old and not stat.S_ISREG(old.st_mode):
-        raise InputError(f"cannot write {target}: it is not a regular file")
+        raise InputError(f"cannot write {target}: it is not a regular file", path=target)
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
         with _create(draft, target, 0o600 if old else 0o666) as file:
@@ -116,7 +117,7 @@ def _create(draft: Path, target: Path, mode: int) -> BinaryIO:
     try:
         return open(draft, "xb", opener=partial(os.open, mode=mode))
     except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror}") from None
+        raise InputError(f"cannot write {target}: {error.strerror}", path=target) from None
 
 
 def _copy_access(old: os.stat_result, path: Path) -> None:

@@ -49,9 +49,13 @@ def map_sections(path: StrPath, in_place: bool = False) -> tuple[dict[str, memor
         with Path(path).open("rb") as file:
             header = file.read(_HEADER.size)
             if not MAGIC.startswith(header[: len(MAGIC)]):
-                raise ModelError(f"{path} is not an irseg model. `irseg train` makes one")
+                raise ModelError(
+                    f"{path} is not an irseg model. `irseg train` makes one", path=path
+                )
             if len(header) < _HEADER.size:
-                raise ModelError(f"the model {path} is truncated: it has {len(header)} bytes")
+                raise ModelError(
+                    f"the model {path} is truncated: it has {len(header)} bytes", path=path
+                )
             if in_place:
                 mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             else:
@@ -59,18 +63,21 @@ def map_sections(path: StrPath, in_place: bool = False) -> tuple[dict[str, memor
                 file.seek(0)
                 file.readinto(mapping)
     except OSError as error:
-        raise ModelError(f"cannot open the model {path}: {error.strerror}") from None
+        raise ModelError(f"cannot open the model {path}: {error.strerror}", path=path) from None
     content = memoryview(mapping).toreadonly()
     _, version, index_size, size, checksum = _HEADER.unpack(header)
     if version > FORMAT_VERSION:
         raise ModelError(
             f"the model {path} has format version {version}, newer than the {FORMAT_VERSION} "
-            "that this irseg reads. Upgrade irseg"
+            "that this irseg reads. Upgrade irseg",
+            path=path,
         )
     if len(content) < size:
-        raise ModelError(f"the model {path} is truncated: it has {len(content)} of {size} bytes")
+        raise ModelError(
+            f"the model {path} is truncated: it has {len(content)} of {size} bytes", path=path
+        )
     body = content[_HEADER.size :]
-    damaged = ModelError(f"the model {path} is damaged. Copy or train it again")
+    damaged = ModelError(f"the model {path} is damaged. Copy or train it again", path=path)
     if version < 1 or len(content) != size or hashlib.sha256(body).digest() != checksum:
         raise damaged
     try:

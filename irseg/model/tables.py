@@ -40,7 +40,9 @@ def load_model(path: StrPath | None = None) -> tuple[Model, str]:
     try:
         return _assemble(Model, sections, ""), fingerprint
     except KeyError as missing:
-        raise ModelError(f"the model {path} has no array {missing}. Train it again") from None
+        raise ModelError(
+            f"the model {path} has no array {missing}. Train it again", path=path
+        ) from None
 
 
 def save_model(model: Model, path: StrPath) -> None:

@@ -120,7 +120,8 @@ class Reader:
             log.warning("%s", self.error(row, message))
 
     def error(self, row: Row, message: str) -> InputError:
-        return InputError(f"{self.name}, line {row.number}: {row.text[:60]!r} {message}")
+        message = f"{self.name}, line {row.number}: {row.text[:60]!r} {message}"
+        return InputError(message, path=self.name, line=row.number)
 
     def finish(self) -> None:
         if (unshown := self._warnings - MAX_WARNINGS) > 0:
