@@ -11,7 +11,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 
 def write_results(docs: Path, suite: str, outputs: Sequence[Output], machine: str) -> None:
-    for part, text in render(outputs).items():
+    for part, text in render(outputs, with_targets=False).items():
         _replace(docs, f"{suite} {part}".strip(), text)
     _replace(docs, "machine", machine)
     for output in outputs:

@@ -48,26 +48,33 @@ class Plot:
 
 Output = Finding | Table | Plot
 
+# Targets guide the work on irseg. They tell a reader of the docs nothing.
+_TARGET_TITLES = ("Target", "Verdict")
 
-def render(outputs: Iterable[Output]) -> dict[str, str]:
+
+def render(outputs: Iterable[Output], with_targets: bool = True) -> dict[str, str]:
     """The Markdown of each part: its tables, and for the unnamed part then the findings."""
+    outputs = list(outputs)
+    tables = [output for output in outputs if isinstance(output, Table)]
+    if findings := [output for output in outputs if isinstance(output, Finding)]:
+        tables.append(findings_table(findings))
     parts: dict[str, list[str]] = {}
-    findings = []
-    for output in outputs:
-        if isinstance(output, Table):
-            parts.setdefault(output.part, []).extend([output.caption, markdown(output.rows)])
-        elif isinstance(output, Finding):
-            findings.append(output)
-    if findings:
-        parts.setdefault("", []).append(markdown(findings_table(findings).rows))
+    for table in tables:
+        rows = table.rows if with_targets else _without_targets(table.rows)
+        parts.setdefault(table.part, []).extend([table.caption, markdown(rows)])
     return {part: "\n\n".join(filter(None, pieces)) for part, pieces in parts.items()}
 
 
 def findings_table(findings: Sequence[Finding], part: str = "") -> Table:
-    titles = ("Measure", "irseg", "Target", "Verdict", "Detail")
+    titles = ("Measure", "irseg", *_TARGET_TITLES, "Detail")
     columns = zip(titles, *(finding.cells() for finding in findings), strict=True)
     filled = [column for column in columns if any(column[1:])]
     return Table(list(zip(*filled, strict=True)), part=part)
+
+
+def _without_targets(rows: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    kept = [column for column in zip(*rows, strict=True) if column[0] not in _TARGET_TITLES]
+    return list(zip(*kept, strict=True))
 
 
 def markdown(rows: Sequence[Sequence[str]]) -> str:

@@ -45,7 +45,7 @@ def test_results_replace_their_blocks_and_nothing_else(tmp_path):
     kept = "Prose\n" + block("other", "kept\n")
     page.write_text(block("machine") + block("cut", "old\n") + kept + block("cut sizes"))
     for value in 1, 2:
-        outputs = [Finding("a", value), Table([["size"], ["\\1"]], part="sizes")]
+        outputs = [Finding("a", value, at_least=2), Table([["size"], ["\\1"]], part="sizes")]
         write_results(tmp_path, "cut", outputs, "one core")
     assert page.read_text() == (
         block("machine", "\none core\n\n")
