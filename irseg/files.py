@@ -5,7 +5,7 @@ import os
 import secrets
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import BinaryIO, TextIO
 
 from irseg.errors import InputError
 from irseg.text.decoding import codec_name
-from irseg_protocol import overwriting
 from irseg_protocol.charsets import MARK_BYTES, codec_at
 
 StrPath = str | os.PathLike[str]
@@ -68,25 +67,17 @@ def read_pieces(
             # The decoder works on blocks, so the fault lies beyond the last line read.
             before = error.object[: error.start].decode(error.encoding, "replace")
             number += io.StringIO(before, newline=None).read().count("\n")
-        message = f"{name}, line {number}: {wrong_encoding(encoding)}"
-        raise InputError(message, path=name, line=number, parameter="encoding") from None
+        raise wrong_encoding(name, encoding, number) from None
     if not at_line_start:
         yield "", True
 
 
-def wrong_encoding(encoding: str) -> str:
-    return (
-        f"the text is not {encoding}. Save it as UTF-8, or "
-        "name its encoding, such as gb18030, big5 or utf-16, with --encoding"
-    )
-
-
-def check_outputs(outputs: Iterable[overwriting.File], inputs: Iterable[overwriting.File]) -> None:
-    """Refuse to write to a file that is read."""
-    try:
-        overwriting.check_outputs(outputs, inputs)
-    except ValueError as error:
-        raise InputError(str(error)) from None
+def wrong_encoding(name: str, encoding: str, line: int | None = None) -> InputError:
+    """A command adds the flag that it has for the error's `parameter`."""
+    subject = name if line is None else f"{name}, line {line}: the text"
+    cure = "Save it as UTF-8, or name its encoding, such as gb18030, big5 or utf-16"
+    message = f"{subject} is not {encoding}. {cure}"
+    return InputError(message, path=name, line=line, parameter="encoding")
 
 
 @contextmanager

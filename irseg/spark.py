@@ -6,8 +6,8 @@ Python object per token.
 
 import json
 import os
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, TypedDict, Unpack, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pyarrow as pa
@@ -20,80 +20,89 @@ from irseg.errors import InputError
 from irseg.files import Paths, StrPath, as_paths
 from irseg.jit import Array
 from irseg.runtime.columns import Columns
-from irseg.text.decoding import as_text
+from irseg_protocol.operations import SERVED, TEXTS
+from irseg_protocol.options import AnalyzeKeywords, SegmentKeywords
 
-__all__ = ["analyze", "segment"]
+__all__ = ["analyze", "apply", "segment"]
 
 # A worker outlives its tasks, and keeps this many engines: enough for the columns of one query,
 # while those of an edited dictionary do not pile up.
 KEPT_ENGINES = 8
 
-_STRING_FIELDS = ("words", "terms")
+# Spark's and Arrow's type for the items of a column.
+_ITEMS = {str: ("string", pa.string()), int: ("int", pa.int32()), float: ("double", pa.float64())}
 
 
-def segment(
+class _FileKeywords(TypedDict, total=False):
+    model: StrPath | None
+    user_dicts: Paths
+    dict_encoding: str
+
+
+class _SegmentKeywords(SegmentKeywords, _FileKeywords, total=False):
+    words: bool
+
+
+class _AnalyzeKeywords(AnalyzeKeywords, _FileKeywords):
+    pass
+
+
+def segment(column: Column | str, **keywords: Unpack[_SegmentKeywords]) -> Column:
+    """`Engine.segment` of each row. See `apply`."""
+    return apply("segment", column, **keywords)
+
+
+def analyze(column: Column | str, **keywords: Unpack[_AnalyzeKeywords]) -> Column:
+    """`Engine.analyze` of each row. See `apply`."""
+    return apply("analyze", column, **keywords)
+
+
+def apply(
+    operation: str,
     column: Column | str,
     *,
-    html: bool = False,
-    encoding: str | None = None,
-    errors: str = "strict",
-    method: str = "learned",
-    words: bool = True,
-    offsets: bool = False,
-    offset_unit: str = "codepoint",
     model: StrPath | None = None,
     user_dicts: Paths = (),
     dict_encoding: str = "utf-8",
+    **options: Any,
 ) -> Column:
-    """`Engine.segment` of each row, as a struct of arrays. A null row gives null.
+    """An operation's result for each row, as a struct of arrays. A null row gives null.
 
     A binary column needs an `encoding`. `model` and `user_dicts` must be at the same paths on the
     driver and the workers.
     """
-    fields = ["words"] if words else []
-    if offsets or not words:
-        fields += ["starts", "ends"]
-    return _apply(
-        "segment",
-        column,
-        fields,
-        _Files.of(model, user_dicts, dict_encoding),
-        html=html,
-        encoding=encoding,
-        errors=errors,
-        method=method,
-        words=words,
-        offsets=offsets,
-        offset_unit=offset_unit,
-    )
+    names = tuple(os.fspath(path) for path in as_paths(user_dicts))
+    files = _Files(None if model is None else os.fspath(model), names, dict_encoding)
+    # A bad file or option is reported here, and not from a task after the cluster has started.
+    checked = files.load()
+    fields, fingerprints = _fields(checked, operation, options), json.dumps(checked.fingerprints)
+    is_packed = "packed" in SERVED[operation].parameters
+
+    def process(texts: pa.Array) -> pa.Array:
+        call = partial(getattr(_worker_engine(files, fingerprints), operation), **options)
+        if is_packed:
+            results = call(texts=texts.drop_null().to_pylist(), packed=True)
+            return _structs(results, fields, texts.is_null())
+        struct = pa.struct({name: pa.list_(_ITEMS[item][1]) for name, item in fields.items()})
+        return pa.array([None if row is None else call(row) for row in texts.to_pylist()], struct)
+
+    process.__name__ = operation  # Spark names the column after it.
+    schema = ", ".join(f"{name} array<{_ITEMS[item][0]}>" for name, item in fields.items())
+    return arrow_udf(process, schema)(column)
 
 
-def analyze(
-    column: Column | str,
-    *,
-    html: bool = False,
-    encoding: str | None = None,
-    errors: str = "strict",
-    granularity: str = "full",
-    method: str = "learned",
-    offset_unit: str = "codepoint",
-    model: StrPath | None = None,
-    user_dicts: Paths = (),
-    dict_encoding: str = "utf-8",
-) -> Column:
-    """`Engine.analyze` of each row, as a struct of arrays. Nulls and files are as in `segment`."""
-    return _apply(
-        "analyze",
-        column,
-        ["terms", "starts", "ends", "positions"],
-        _Files.of(model, user_dicts, dict_encoding),
-        html=html,
-        encoding=encoding,
-        errors=errors,
-        granularity=granularity,
-        method=method,
-        offset_unit=offset_unit,
-    )
+def _fields(engine: Engine, operation: str, options: dict[str, Any]) -> dict[str, type]:
+    """The columns that these options give, each with the declared type of its items."""
+    declared = SERVED.get(operation)
+    if declared and TEXTS.name in declared.parameters:
+        hints = get_type_hints(declared.result)
+        lists = {
+            name: get_args(hint)[0] for name, hint in hints.items() if get_origin(hint) is list
+        }
+        columns = getattr(engine, operation)("", **options)
+        if all(lists.get(name) in _ITEMS for name in columns):
+            return {name: lists[name] for name in columns}
+    raise InputError(f"{operation!r} is not an operation that turns a text into columns")
 
 
 class _Files(NamedTuple):
@@ -103,34 +112,8 @@ class _Files(NamedTuple):
     user_dicts: tuple[str, ...]
     encoding: str
 
-    @classmethod
-    def of(cls, model: StrPath | None, user_dicts: Paths, encoding: str) -> "_Files":
-        names = tuple(os.fspath(path) for path in as_paths(user_dicts))
-        return cls(None if model is None else os.fspath(model), names, encoding)
-
     def load(self) -> Engine:
         return Engine(self.model, self.user_dicts, encoding=self.encoding)
-
-
-def _apply(
-    job: str, column: Column | str, fields: list[str], files: _Files, **options: Any
-) -> Column:
-    # A bad file or option is reported here, and not from a task after the cluster has started.
-    checked = files.load()
-    getattr(checked, job)(texts=[], **options)
-    as_text("", options["encoding"], options["errors"])
-    fingerprints = json.dumps(checked.fingerprints)
-
-    def process(texts: pa.Array) -> pa.Array:
-        call = getattr(_worker_engine(files, fingerprints), job)
-        results = call(texts=texts.drop_null().to_pylist(), packed=True, **options)
-        return _structs(results, fields, texts.is_null())
-
-    process.__name__ = job  # Spark names the column after it.
-    schema = ", ".join(
-        f"{field} array<{'string' if field in _STRING_FIELDS else 'int'}>" for field in fields
-    )
-    return arrow_udf(process, schema)(column)
 
 
 @lru_cache(KEPT_ENGINES)
@@ -143,16 +126,18 @@ def _worker_engine(files: _Files, fingerprints: str) -> Engine:
     return engine
 
 
-def _structs(results: list[Columns], fields: list[str], nulls: pa.BooleanArray) -> pa.StructArray:
+def _structs(
+    results: list[Columns], fields: dict[str, type], nulls: pa.BooleanArray
+) -> pa.StructArray:
     """A row for each of `nulls`. Those that are not null take the packed `results` in order."""
     is_present = ~nulls.to_numpy(zero_copy_only=False)
     lengths, columns = np.zeros(len(nulls), np.int64), []
-    for field in fields:
-        flatten = _strings if field in _STRING_FIELDS else _integers
-        values, lengths[is_present] = flatten([result[field] for result in results])
+    for field, item in fields.items():
+        rows = [result[field] for result in results]
+        values, lengths[is_present] = _strings(rows) if item is str else _numbers(rows, item)
         bounds = pa.array(np.cumsum(np.append(0, lengths)), pa.int32())
         columns.append(pa.ListArray.from_arrays(bounds, values))
-    return pa.StructArray.from_arrays(columns, fields, mask=nulls)
+    return pa.StructArray.from_arrays(columns, list(fields), mask=nulls)
 
 
 def _strings(rows: list[bytes]) -> tuple[pa.Array, Array]:
@@ -163,7 +148,7 @@ def _strings(rows: list[bytes]) -> tuple[pa.Array, Array]:
     return tokens.values, np.diff(tokens.offsets.to_numpy())
 
 
-def _integers(rows: list[Array]) -> tuple[pa.Array, Array]:
+def _numbers(rows: list[Array], item: type) -> tuple[pa.Array, Array]:
     """All the rows' numbers, and how many each row has."""
     numbers = np.concatenate([np.empty(0, np.int32), *rows])
-    return pa.array(numbers, pa.int32()), np.array([len(row) for row in rows], np.int64)
+    return pa.array(numbers, _ITEMS[item][1]), np.array([len(row) for row in rows], np.int64)

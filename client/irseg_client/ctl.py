@@ -1,30 +1,30 @@
 """The `irsegctl` command: call the daemon from a shell."""
 
 import argparse
+import asyncio
 import json
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any
 
+from irseg_client.asynchronous import AsyncClient
 from irseg_client.blocking import Client
 from irseg_client.keys import create_keys
-from irseg_client.pipes import (
-    Results,
-    json_columns,
-    json_line,
-    read_requests,
-    read_texts,
-    spaced_words,
-)
+from irseg_client.pipes import read_batches, read_texts
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
-from irseg_client.terminal import add_highlight_options, show
+from irseg_client.shell.flags import add_operation, chosen_form, given
+from irseg_client.shell.output import Form
+from irseg_client.shell.overwriting import STDIN, STDOUT, check_outputs
+from irseg_client.shell.terminal import show
 from irseg_protocol import ServiceError
-from irseg_protocol.charsets import ERRORS
-from irseg_protocol.operations import GRANULARITY, OFFSET_UNIT
-from irseg_protocol.overwriting import STDIN, STDOUT, check_outputs
+from irseg_protocol.operations import HIGHLIGHT, SERVED, TEXTS
+
+# How many requests wait at once, for an operation that takes no batch.
+_IN_FLIGHT = 64
+
+_json_line = Form().line
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,15 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         check_outputs([STDOUT], [STDIN, *filter(None, [options.key, options.server_key])])
-        with Client(
-            ",".join(options.endpoints + options.later_endpoints),
-            timeout=options.timeout,
-            connect_timeout=options.connect_timeout,
-            key=options.key,
-            server_key=options.server_key,
-        ) as client:
+        with Client(**_settings(options)) as client:
             for output in options.run(client, options):
-                sys.stdout.buffer.write(output.encode())
+                sys.stdout.buffer.write(output)
                 sys.stdout.buffer.flush()
     except UnicodeEncodeError:
         print("irsegctl: an argument is not UTF-8; send it to standard input", file=sys.stderr)
@@ -60,6 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"irsegctl: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _settings(options: argparse.Namespace) -> dict[str, Any]:
+    names = "timeout", "connect_timeout", "key", "server_key"
+    endpoint = ",".join(options.endpoints + options.later_endpoints)
+    return {"endpoint": endpoint, **{name: getattr(options, name) for name in names}}
 
 
 def _connection_options(endpoints_name: str) -> argparse.ArgumentParser:
@@ -99,156 +99,97 @@ def _parser() -> argparse.ArgumentParser:
     shared = _connection_options("later_endpoints")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    ping = commands.add_parser("ping", parents=[shared], help="check that a daemon answers")
-    ping.set_defaults(run=_ping)
+    def add(name: str, run: Callable[..., Iterator[bytes]], text: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, parents=[shared], help=text, description=text)
+        command.set_defaults(run=run)
+        return command
 
-    initialize = commands.add_parser(
-        "initialize", parents=[shared], help="show the daemon's versions, methods and limits"
-    )
-    initialize.set_defaults(run=_initialize)
-
-    stats = commands.add_parser("stats", parents=[shared], help="show every daemon's counters")
-    stats.set_defaults(run=partial(_ask_all, Client.stats))
-
-    reload = commands.add_parser(
-        "reload", parents=[shared], help="have every daemon read its files again"
-    )
-    reload.set_defaults(run=partial(_ask_all, Client.reload))
-
-    keygen = commands.add_parser("keygen", help="make a pair of CURVE keys")
+    for name, operation in SERVED.items():
+        run = _ask_in_batches if TEXTS.name in operation.parameters else _ask_each
+        command = add(name, _highlight if operation is HIGHLIGHT else run, operation.help)
+        add_operation(command, operation, "default: standard input")
+    add("ping", _ping, "Check that a daemon answers.")
+    add("initialize", _initialize, "Show the daemon's versions, requests and limits.")
+    add("stats", partial(_ask_all, Client.stats), "Show every daemon's counters.")
+    add("reload", partial(_ask_all, Client.reload), "Have every daemon read its files again.")
+    keygen = add("keygen", _keygen, "Make a pair of CURVE keys.")
     keygen.add_argument("name", metavar="NAME", help="writes NAME.key and NAME.key_secret")
-    keygen.set_defaults(run=_keygen)
-
-    reading = argparse.ArgumentParser(add_help=False, parents=[shared])
-    reading.add_argument("--encoding", default="UTF-8", help="of standard input (default: UTF-8)")
-    reading.add_argument(
-        "--errors", choices=ERRORS, default="strict", help="for bytes that do not decode"
-    )
-    reading.add_argument("--method", default="learned", help="default: learned")
-    reading.add_argument("--dictionary", metavar="NAME", help="one of the daemon's named ones")
-
-    segment = commands.add_parser("segment", parents=[reading], help="cut text into words")
-    segment.add_argument("--json", action="store_true", help="write JSON Lines")
-    segment.add_argument("--offsets", action="store_true", help="add offsets; implies --json")
-    segment.set_defaults(run=_segment)
-
-    analyze = commands.add_parser("analyze", parents=[reading], help="turn text into index terms")
-    analyze.set_defaults(run=_analyze)
-
-    expand = commands.add_parser("expand", parents=[reading], help="turn a query into clauses")
-    expand.add_argument(
-        "--no-covering", dest="covering", action="store_false", help="leave out covering words"
-    )
-    expand.set_defaults(run=_expand)
-
-    highlight = commands.add_parser("highlight", parents=[reading], help="mark a query's hits")
-    highlight.add_argument("query")
-    # With nargs="*", argparse would find no text after an option that follows the query.
-    text = highlight.add_argument("text", nargs="+", help="default: all of standard input")
-    text.required = False
-    add_highlight_options(highlight)
-    highlight.set_defaults(run=_highlight)
-
-    for command in segment, analyze, expand:
-        command.add_argument("text", nargs="*", help="default: each line of standard input")
-    for command in segment, analyze, highlight:
-        command.add_argument("--html", action="store_true", help="each input is one web page")
-        command.add_argument("--offset-unit", choices=OFFSET_UNIT.choices, default="codepoint")
-    for command in analyze, expand:
-        command.add_argument(
-            "--granularity", choices=GRANULARITY.choices, default="full", help="default: full"
-        )
-
-    call = commands.add_parser("call", parents=[shared], help="send any request")
-    call.add_argument("method")
+    call = add("call", _call, "Send any request.")
+    call.add_argument("request", help="its name on the wire")
     call.add_argument("params", nargs="?", default="{}", help="a JSON object")
-    call.set_defaults(run=_call)
     return parser
 
 
-def _ping(client: Client, _: argparse.Namespace) -> Iterator[str]:
+def _ping(client: Client, _: argparse.Namespace) -> Iterator[bytes]:
     client.ping()
-    yield "ok\n"
+    yield b"ok\n"
 
 
-def _initialize(client: Client, _: argparse.Namespace) -> Iterator[str]:
-    yield json_line(client.initialize())
+def _initialize(client: Client, _: argparse.Namespace) -> Iterator[bytes]:
+    yield _json_line(client.initialize())
 
 
 def _ask_all(
     ask: Callable[..., dict[str, Any]], client: Client, _: argparse.Namespace
-) -> Iterator[str]:
+) -> Iterator[bytes]:
     failures = []
     for endpoint, outcome in ask(client, return_exceptions=True).items():
         if isinstance(outcome, ServiceError):
             failures.append(f"{endpoint} failed: {outcome}")
         else:
-            yield json_line({"endpoint": endpoint, **outcome})
+            yield _json_line({"endpoint": endpoint, **outcome})
     if failures:
         raise ServiceError("; ".join(failures))
 
 
-def _keygen(_: Client, options: argparse.Namespace) -> Iterator[str]:
+def _keygen(_: Client, options: argparse.Namespace) -> Iterator[bytes]:
     public, secret = create_keys(options.name)
-    yield f"public: {public}\nsecret: {secret}\n"
+    yield f"public: {public}\nsecret: {secret}\n".encode()
 
 
-def _segment(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    write = json_columns if options.json or options.offsets else spaced_words
-    return _tokens(client.segment, client.segment_stream, write, options, offsets=options.offsets)
-
-
-def _analyze(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    granularity = options.granularity
-    return _tokens(
-        client.analyze, client.analyze_stream, json_columns, options, granularity=granularity
-    )
-
-
-def _tokens(
-    ask: Callable[..., Any],
-    stream: Callable[..., Any],
-    write: Callable[[Results], Iterator[str]],
-    options: argparse.Namespace,
-    **params: Any,
-) -> Iterator[str]:
+def _ask_in_batches(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
     """Yield the output for each batch of texts, and for a long text that of its stream."""
-    for name in ("html", "method", "dictionary", "offset_unit"):
-        params[name] = getattr(options, name)
-    piped = read_texts(options.encoding, options.html, options.errors)
-    for texts in [options.text] if options.text else piped:
+    operation, form = options.operation, chosen_form(options)
+    keywords = given(options, operation)
+    read = read_texts if operation.is_streamed else read_batches
+    piped = read(options.encoding, "html" in keywords, options.errors)
+    for texts in [options.inputs] if options.inputs else piped:
         if isinstance(texts, list):
-            yield "".join(chain.from_iterable(map(write, ask(texts=texts, **params))))
+            yield b"".join(map(form.line, getattr(client, operation.name)(texts=texts, **keywords)))
         else:
-            yield from write(stream(texts, **params))
+            stream = getattr(client, f"{operation.name}_stream")
+            yield from form.streamed(stream(texts, packed=True, **keywords))
 
 
-def _expand(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    for query in options.text or read_requests(
-        options.encoding, is_whole=False, errors=options.errors
-    ):
-        result = client.expand(
-            query,
-            granularity=options.granularity,
-            method=options.method,
-            dictionary=options.dictionary,
-            covering=options.covering,
-        )
-        yield json_line(result)
+def _ask_each(_: Client, options: argparse.Namespace) -> Iterator[bytes]:
+    """The lines that have arrived are sent without waiting for each other's answers."""
+    client, form = AsyncClient(**_settings(options)), chosen_form(options)
+    ask = partial(getattr(client, options.operation.name), **given(options, options.operation))
+
+    async def ask_together(texts: list[str]) -> list[Any]:
+        return await asyncio.gather(*map(ask, texts), return_exceptions=True)
+
+    piped = read_batches(options.encoding, "html" in options, options.errors)
+    with asyncio.Runner() as runner:
+        try:
+            for texts in [options.inputs] if options.inputs else piped:
+                for start in range(0, len(texts), _IN_FLIGHT):
+                    for outcome in runner.run(ask_together(texts[start : start + _IN_FLIGHT])):
+                        if isinstance(outcome, BaseException):
+                            raise outcome
+                        yield form.line(outcome)
+        finally:
+            runner.run(client.close())
 
 
-def _highlight(client: Client, options: argparse.Namespace) -> Iterator[str]:
-    highlight = partial(client.highlight, dictionary=options.dictionary)
-    for text in options.text or read_requests(
-        options.encoding, is_whole=True, errors=options.errors
-    ):
-        if shown := show(highlight, text, options):
-            yield shown
+def _highlight(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
+    for text in options.inputs or next(read_batches(options.encoding, True, options.errors)):
+        yield show(client.highlight, text, options)
 
 
-def _call(client: Client, options: argparse.Namespace) -> Iterator[str]:
+def _call(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
     try:
         params = json.loads(options.params)
     except json.JSONDecodeError as error:
         raise ValueError(f"the parameters are not JSON: {error}") from None
-    yield json_line(client.call(options.method, params))
+    yield _json_line(client.call(options.request, params))

@@ -1,18 +1,13 @@
-"""The standard input and output of `irsegctl`, in bounded memory however long a text is."""
+"""The standard input of `irsegctl`, in bounded memory however long a text is."""
 
 import io
-import json
 import sys
-from codecs import getincrementaldecoder
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
-from itertools import chain
-from tempfile import TemporaryFile
-from typing import IO, Any, cast
+from typing import cast
 
-from irseg_protocol import MAX_REQUEST_BYTES, UNICODE_ERRORS
-from irseg_protocol.charsets import codec_at, is_undecided, python_codec
+from irseg_protocol import MAX_REQUEST_BYTES
+from irseg_protocol.charsets import decode_chunks, python_codec
 
 BOM = "\ufeff"
 
@@ -29,9 +24,6 @@ _CHINESE_LABELS = {
     **dict.fromkeys(["gbk", "x-gbk", "gb2312", "gb_2312", "gb_2312-80", "chinese"], "gb18030"),
     **dict.fromkeys(["csgb2312", "csiso58gb231280", "iso-ir-58"], "gb18030"),
 }
-
-# The result of one request, or those of a stream.
-Results = dict[str, Any] | Iterator[dict[str, Any]]
 
 
 def read_texts(
@@ -58,11 +50,11 @@ def read_texts(
         yield [rest.removeprefix(BOM)]
 
 
-def read_requests(encoding: str, is_whole: bool, errors: str = "strict") -> Iterator[str]:
-    """Yield the texts for a method that has no stream."""
+def read_batches(encoding: str, is_whole: bool, errors: str = "strict") -> Iterator[list[str]]:
+    """As `read_texts`, for an operation that has no stream."""
     for texts in read_texts(encoding, is_whole, errors):
         if isinstance(texts, list):
-            yield from texts
+            yield texts
         else:
             # A text that this cuts short is too large for a request, and so is refused.
             text = io.StringIO()
@@ -70,68 +62,25 @@ def read_requests(encoding: str, is_whole: bool, errors: str = "strict") -> Iter
                 text.write(part)
                 if text.tell() > MAX_REQUEST_BYTES:
                     break
-            yield text.getvalue()
-
-
-def json_line(result: object) -> str:
-    """Write a result as one line, with any binary data in hexadecimal."""
-    return f"{_json(result)}\n"
-
-
-def spaced_words(results: Results) -> Iterator[str]:
-    if isinstance(results, dict):
-        yield " ".join(results["words"]) + "\n"
-        return
-    separator = ""
-    for result in results:
-        if result["words"]:
-            yield separator + " ".join(result["words"])
-            separator = " "
-    yield "\n"
-
-
-def json_columns(results: Results) -> Iterator[str]:
-    """Write a stream's results as one request's. Each column waits in a file for its turn."""
-    if isinstance(results, dict):
-        yield json_line(results)
-        return
-    with ExitStack() as cleanup:
-        files: dict[str, IO[str]] = {}
-        for result in results:
-            for name, column in result.items():
-                if name not in files:
-                    files[name] = cleanup.enter_context(
-                        TemporaryFile("w+", encoding="utf-8", errors=UNICODE_ERRORS)
-                    )
-                if column:
-                    files[name].write((", " if files[name].tell() else "") + _json(column)[1:-1])
-        opening = "{"
-        for name, file in files.items():
-            yield f'{opening}"{name}": ['
-            file.seek(0)
-            yield from iter(partial(file.read, PART_CHARACTERS), "")
-            opening = "], "
-        yield "]}\n"
+            yield [text.getvalue()]
 
 
 def _blocks(encoding: str, is_whole: bool, errors: str) -> Iterator[str]:
     """Decode input without waiting for more. Of lines, each block's first is yielded by itself."""
     codec = python_codec(_CHINESE_LABELS.get(encoding.strip().lower(), encoding))
     reads = iter(partial(cast(io.BufferedReader, sys.stdin.buffer).read1, BLOCK_BYTES), b"")
-    head = b""
-    while is_undecided(head, codec) and (data := next(reads, b"")):
-        head += data
-    characters = getincrementaldecoder(codec_at(head, codec))(errors)
-    decoder = io.IncrementalNewlineDecoder(characters, not is_whole)
-    for data in chain([head] if head else [], reads, [b""]):
-        try:
-            block = decoder.decode(data, not data)
-        except UnicodeError:
-            raise ValueError(
-                f"the input is not {encoding}; name its encoding, such as gb18030, with --encoding"
-            ) from None
-        first, ending, others = block.partition("\n")
-        yield from [block] if is_whole else [first + ending, others]
+    newlines = io.IncrementalNewlineDecoder(None, not is_whole)
+    try:
+        for text in decode_chunks(reads, codec, errors):
+            block = newlines.decode(text)
+            first, ending, others = block.partition("\n")
+            yield from [block] if is_whole else [first + ending, others]
+    except UnicodeError:
+        raise ValueError(
+            f"the input is not {encoding.upper()}; "
+            "name its encoding, such as gb18030, with --encoding"
+        ) from None
+    yield newlines.decode("", final=True)
 
 
 def _parts(first: str, blocks: Iterator[str], is_whole: bool) -> Iterator[str]:
@@ -141,7 +90,3 @@ def _parts(first: str, blocks: Iterator[str], is_whole: bool) -> Iterator[str]:
             yield block.removesuffix("\n")
             return
         yield block
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=bytes.hex)

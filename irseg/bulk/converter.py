@@ -1,23 +1,21 @@
-"""What is to be made of each text, and making it for a block of them on any thread."""
+"""The fast way to carry out the usual tasks: one call of a kernel for a block of texts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
 
 import numpy as np
 
 from irseg.bulk.kernel import NOT_UTF8, OUTPUT_FULL, SETTINGS, TERMS_FULL, Bench, convert_block
-from irseg.engine import Engine
+from irseg.bulk.task import Converted, Fault, Task
 from irseg.jit import entry
 from irseg.jit.bits import BLOCK
-from irseg.runtime.columns import Columns
-from irseg.runtime.stream import Stream
 from irseg.search.terms import Terms
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides
 from irseg.text.document import Document
 from irseg.text.offsets import OFFSET_UNITS
 from irseg.text.utf8 import NEWLINE
+from irseg_protocol.operations import ANALYZE, SEGMENT
+from irseg_protocol.pool import Pool
 
 # Ends a text that may hold newlines. UTF-8 never has this byte.
 END_OF_TEXT = b"\xff"
@@ -27,64 +25,44 @@ _LEAST_CAPACITY = 1 << 20
 # Words with spaces between them take about 1.2 times their text. Other output comes in parts.
 _OUTPUT_PER_BYTE = 2
 
-
-@dataclass(frozen=True)
-class Task:
-    method: str
-    offset_unit: str
-    html: bool
-    as_json: bool
-    offsets: bool
-    granularity: str | None = None  # of the terms, or None for words
-
-    @property
-    def fields(self) -> tuple[str, ...]:
-        if self.granularity:
-            return ("terms", "starts", "ends", "positions") if self.offsets else ("terms",)
-        return ("words", "starts", "ends") if self.offsets else ("words",)
-
-    def call(self, engine: Engine, text: str) -> Columns:
-        if self.granularity:
-            return engine.analyze(text, **self._parameters())
-        return engine.segment(text, **self._parameters())
-
-    def stream(self, engine: Engine) -> Stream:
-        open_stream = engine.analyze_stream if self.granularity else engine.segment_stream
-        return open_stream(packed=True, **self._parameters())
-
-    def _parameters(self) -> dict[str, Any]:
-        own = {"granularity": self.granularity} if self.granularity else {"offsets": self.offsets}
-        return {"method": self.method, "offset_unit": self.offset_unit, "html": self.html, **own}
+_KNOWN_OPTIONS = {"method", "offset_unit", "offsets", "granularity"}
+_COLUMNS = {
+    SEGMENT.name: ("words", "starts", "ends"),
+    ANALYZE.name: ("terms", "starts", "ends", "positions"),
+}
 
 
-class Fault(NamedTuple):
-    line: int  # in its block, from 0
-    cause: str | None = None  # None if the line is not UTF-8
-
-
-class Converted(NamedTuple):
-    output: list[bytes | memoryview]
-    lines: int  # of input that the output stands for
-    faults: Sequence[Fault] = ()  # Unless bad lines are skipped, the output ends at the first.
+def suits_kernel(task: Task) -> bool:
+    """Does the kernel know every option that is given, and write every column that is wanted?"""
+    operation = task.operation
+    return (
+        task.keywords.keys() <= _KNOWN_OPTIONS
+        and operation.name in _COLUMNS
+        and operation.result.__required_keys__.issubset(_COLUMNS[operation.name])
+    )
 
 
 class Converter:
-    """Carries out a task on plain text. Any number of threads may share it."""
+    """Carries out a task that suits the kernel. Any number of threads may share it."""
 
-    def __init__(self, engine: Engine, task: Task) -> None:
-        cutter = engine.prepare("segment", {"method": task.method}).resources.cutter(
-            task.method, None
-        )
-        self._model, self._user = engine.model, cutter.dictionary.words
-        flags = bool(task.granularity), task.granularity == "full", task.as_json, task.offsets
-        unit = OFFSET_UNITS[task.offset_unit]
-        self._settings = np.array([(cutter.method, unit, *flags)], SETTINGS)
+    def __init__(self, task: Task) -> None:
+        job = task.engine.prepare(task.operation.name, task.keywords)
+        options, terms = job.options, task.operation is ANALYZE
+        cutter = job.resources.cutter(options.method, options.dictionary)
+        self._model, self._user = task.engine.model, cutter.dictionary.words
+        offsets = not task.form.only if terms else options.offsets
+        self.columns = _COLUMNS[task.operation.name][: None if offsets else 1]
+        full, as_json = terms and options.granularity == "full", offsets or not task.form.is_plain
+        unit = OFFSET_UNITS[options.offset_unit]
+        self._settings = np.array([(cutter.method, unit, terms, full, as_json, offsets)], SETTINGS)
         self._convert_block = entry(convert_block)
-        self._idle: list[Bench] = []
+        self._benches = Pool(partial(self._new_bench, _LEAST_CAPACITY))
 
     def convert(self, block: bytes, terminator: int = NEWLINE) -> Converted:
         """One output line for each text in `block`, up to the first that is not UTF-8."""
-        bench, data = self._borrow(len(block)), np.frombuffer(block, np.uint8)
+        bench, data = self._benches.borrow(), np.frombuffer(block, np.uint8)
+        if len(block) > bench.document.capacity:
+            bench = self._new_bench(2 * len(block))
         parts: list[bytes | memoryview] = []
         room, start, lines, status = _OUTPUT_PER_BYTE * len(block), 0, 0, None
         while start < len(block) and status != NOT_UTF8:
@@ -99,16 +77,8 @@ class Converter:
                 room *= 2
             elif status == TERMS_FULL:
                 bench = self._new_bench(2 * bench.document.capacity)
-        self._idle.append(bench)
+        self._benches.give_back(bench)
         return Converted(parts, lines, [Fault(lines)] if status == NOT_UTF8 else ())
-
-    def _borrow(self, capacity: int) -> Bench:
-        """Popping and appending are atomic, so threads need no lock."""
-        try:
-            bench = self._idle.pop()
-        except IndexError:
-            bench = self._new_bench(_LEAST_CAPACITY)
-        return bench if capacity <= bench.document.capacity else self._new_bench(2 * capacity)
 
     def _new_bench(self, capacity: int) -> Bench:
         return Bench(

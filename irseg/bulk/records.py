@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 
-from irseg.bulk.converter import END_OF_TEXT, Converted, Converter, Fault, Task
-from irseg.engine import Engine
+from irseg.bulk.converter import END_OF_TEXT, Converter, suits_kernel
+from irseg.bulk.task import Converted, Fault, Task
 from irseg.errors import InputError
+from irseg_client.shell.output import to_json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -19,14 +19,13 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class RecordConverter:
     """Adds the results for the text in `field` to each record, or under its new field `into`."""
 
-    def __init__(
-        self, engine: Engine, task: Task, field: str, into: str | None, skips_bad: bool
-    ) -> None:
-        self._engine, self._task = engine, replace(task, as_json=True)
-        self._converter = None if task.html else Converter(engine, self._task)
-        self._field, self._added = field, task.fields if into is None else (into,)
+    def __init__(self, task: Task, field: str, into: str | None, skips_bad: bool) -> None:
+        self._task = task = replace(task, form=task.form._replace(is_plain=False))
+        self._converter = converter = Converter(task) if suits_kernel(task) else None
+        columns = converter.columns if converter else task.form.kept(next(task.results([""])))
+        self._field, self._added = field, tuple(columns) if into is None else (into,)
         self._skips_bad = skips_bad
-        self._into = None if into is None else b", %b: " % _json(into)
+        self._into = None if into is None else b", %b: " % to_json(into)
         # Other values stay unparsed, so a number of any size or precision will do.
         self._decode_record = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
         self._decode_text = msgspec.json.Decoder(str).decode
@@ -103,10 +102,4 @@ class RecordConverter:
         return b"".join(self._converter.convert(block, END_OF_TEXT[0]).output).splitlines()
 
     def _result(self, text: str) -> bytes:
-        result = self._task.call(self._engine, text)
-        return _json({name: result[name] for name in self._task.fields})
-
-
-def _json(value: Any) -> bytes:
-    # Python's escape for a surrogate is also JSON's.
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
+        return to_json(self._task.form.kept(next(self._task.results([text]))))

@@ -1,1 +1,1 @@
-"""The `irseg` command, with one module for each subcommand."""
+"""The `irseg` command: a subcommand for each declared operation, and a few of its own."""

@@ -7,12 +7,11 @@ import select
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from itertools import chain
 
 from irseg.cli.inputs import PIECE_CHARACTERS, Source
 from irseg.errors import InputError
 from irseg.text.decoding import codec_name
-from irseg_protocol.charsets import codec_at, is_undecided
+from irseg_protocol.charsets import decode_chunks
 
 # A few milliseconds of work: enough to hide the handing over between threads.
 BLOCK_BYTES = 1 << 19
@@ -95,11 +94,8 @@ def _transcoded(chunks: Iterator[bytes], codec: str, errors: str) -> Iterator[by
     if errors == "strict":
         errors = _MARK_FAULT
         codecs.register_error(errors, _mark_fault)
-    head = b""
-    while is_undecided(head, codec) and (chunk := next(chunks, b"")):
-        head += chunk
     try:
-        for text in codecs.iterdecode(chain([head], chunks), codec_at(head, codec), errors):
+        for text in decode_chunks(chunks, codec, errors):
             yield text.encode(errors="surrogatepass")
     except UnicodeError as error:  # One that no handler is asked about, such as a missing mark.
         raise InputError(f"the text does not decode as {codec}: {error}") from None

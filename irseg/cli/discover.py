@@ -6,15 +6,11 @@ from pathlib import Path
 
 from irseg import Engine
 from irseg.cli.inputs import find_sources
-from irseg.cli.options import (
-    add_encoding_option,
-    add_lexicon_options,
-    naming_dict_encoding,
-    positive,
-)
+from irseg.cli.options import add_engine_options, positive, reading_dictionaries
 from irseg.cli.outputs import open_output
 from irseg.discovery import MIN_COUNT, discover
 from irseg.userdata.wordlist import read_word_list
+from irseg_client.shell.flags import add_encoding_flags
 
 log = logging.getLogger("irseg")
 
@@ -35,14 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how often a word must occur (default: %(default)s)",
     )
     parser.add_argument("--top", type=positive, metavar="N", help="keep only the best N words")
-    add_lexicon_options(parser)
-    add_encoding_option(parser)
+    add_engine_options(parser)
+    add_encoding_flags(parser)
     parser.add_argument("--quiet", action="store_true", help="show no progress")
 
 
 def run(options: argparse.Namespace) -> None:
     sources = find_sources(options)
-    with naming_dict_encoding():
+    with reading_dictionaries():
         known = [
             entry.word
             for path in options.user_dict

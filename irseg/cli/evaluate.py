@@ -6,19 +6,14 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from irseg.cli.expand import expander
-from irseg.cli.options import (
-    add_encoding_option,
-    add_engine_options,
-    add_granularity_option,
-    add_query_options,
-    load_engine,
-)
+from irseg.cli.options import add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
 from irseg.errors import InputError
 from irseg.evaluation import retrieval, segmentation
 from irseg.evaluation.collection import read_collection
 from irseg.training.corpus import read_corpus
+from irseg_client.shell.flags import add_encoding_flags, add_flags, given
+from irseg_protocol.operations import ANALYZE, CUT, CUTTING, EXPAND
 
 LABELS = {
     "gold_words": "Gold words",
@@ -51,12 +46,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the training words, as a list or a segmented corpus; adds the OOV and IV measures",
     )
-    add_engine_options(parser)
-    add_encoding_option(parser)
+    parameters = {each.name: each for each in (*ANALYZE.options, *EXPAND.options)}
+    add_flags(parser, parameters.values(), without=["dictionary"])
+    add_engine_options(parser, has_queries=True)
+    add_encoding_flags(parser)
     parser.add_argument("--json", action="store_true", help="write one JSON object, in fractions")
     group = parser.add_argument_group("for a BEIR folder")
-    add_granularity_option(group)
-    add_query_options(group)
     group.add_argument(
         "--and",
         dest="require_all",
@@ -79,29 +74,30 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _retrieval(options: argparse.Namespace) -> Mapping[str, float | None]:
-    if options.vocabulary or options.errors != "strict":
-        option = "--vocabulary" if options.vocabulary else "--errors"
-        raise InputError(f"{option} is for a segmented file, and {options.gold} is a folder")
+    if options.vocabulary:
+        raise InputError(f"--vocabulary is for a segmented file, and {options.gold} is a folder")
     if options.max_queries is not None and options.max_queries < 1:
         raise InputError("--max-queries must be at least 1")
-    collection = read_collection(options.gold, options.encoding, options.qrels, options.max_queries)
-    engine = load_engine(options, options.synonyms)
-    analyze = partial(engine.analyze, granularity=options.granularity, method=options.method)
-    expand = expander(engine, options)
+    collection = read_collection(
+        options.gold, options.encoding, options.qrels, options.max_queries, options.errors
+    )
+    engine = load_engine(options)
+    analyze = partial(engine.analyze, **given(options, ANALYZE))
+    keywords = given(options, EXPAND)
     return retrieval.score(
-        collection, analyze, lambda query: expand(query)["clauses"], options.require_all
+        collection,
+        analyze,
+        lambda query: engine.expand(query, **keywords)["clauses"],
+        options.require_all,
     )
 
 
 def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:
-    for_folder = (
-        options.synonyms,
-        options.no_covering,
-        options.require_all,
-        options.qrels,
-        options.max_queries,
-    )
-    if any(for_folder) or options.granularity != "full" or options.gold.suffix == ".jsonl":
+    for_folder = [options.synonyms, options.require_all, options.qrels, options.max_queries]
+    for each in {*ANALYZE.options, *EXPAND.options}.difference(CUTTING):
+        if each.name not in ("encoding", "errors"):
+            for_folder.append(getattr(options, each.name, each.default) != each.default)
+    if any(for_folder) or options.gold.suffix == ".jsonl":
         raise InputError(f"scoring retrieval takes a BEIR folder, and {options.gold} is not one")
     vocabulary = None
     if options.vocabulary:
@@ -109,7 +105,7 @@ def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:
         vocabulary = {word for line in lines for word in line}
         if not vocabulary:
             raise InputError(f"{options.vocabulary} holds no words")
-    cut = partial(load_engine(options).cut, method=options.method)
+    cut = partial(load_engine(options).cut, **given(options, CUT))
     gold = read_corpus(options.gold, options.encoding, errors=options.errors)
     measures = segmentation.score(gold, cut, vocabulary)
     if not measures["gold_words"]:

@@ -1,17 +1,22 @@
 """Show the lexicon words in a text and the scores at each gap, to see why it is cut as it is."""
 
 import argparse
-import json
 import unicodedata
 
 from irseg.cli.options import add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
 from irseg.segment.explanation import Explanation, Row, explain
+from irseg_client.shell.flags import add_flags
+from irseg_client.shell.output import to_json
+from irseg_protocol.operations import CUT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT")
     add_engine_options(parser)
+    method = CUT.parameters["method"]
+    add_flags(parser, [method])
+    parser.set_defaults(method=method.default)
     parser.add_argument("--json", action="store_true", help="write one JSON object")
 
 
@@ -19,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
     engine = load_engine(options)
     segmented = engine.segment(options.text, method=options.method, offsets=True)
     found = explain(engine.model, options.text, options.method, segmented)
-    report = json.dumps(found._asdict(), ensure_ascii=False) if options.json else _report(found)
+    report = to_json(found._asdict()).decode() if options.json else _report(found)
     with standard_output() as output:
         output.write(f"{report}\n".encode(errors="backslashreplace"))
 

@@ -3,30 +3,22 @@
 import argparse
 import io
 import os
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from irseg.cli.options import add_encoding_option
 from irseg.errors import InputError
-from irseg.files import open_text, read_pieces
+from irseg.files import open_text, read_pieces, wrong_encoding
 
 # The most characters held at once: enough to hide the cost of a call, and still in the CPU's cache.
 PIECE_CHARACTERS = 1 << 16
 
 STANDARD_INPUT = "-"
 
-# An argument of one of these shapes is meant as a file, so it is an error if there is none.
-FILE_NAME = re.compile(
-    r"""
-      (\.{0,2}|~)/.*                                    # ./新闻
-    | (?=.*[a-z])[\w./*?-]+                             # corpus, data/a.txt, an unmatched *.seg
-    | (?!.*://).*\.(te?xt|utf8|[ct]sv|jsonl?|md|html?|gz)  # 新闻 2024.txt
-    | \S*[\u4e00-\u9fff]\d*\.[a-z][a-z\d]{0,4}          # 新闻.tx
-    """,
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
+_EXTENSIONS = (
+    *(".txt", ".text", ".utf8", ".seg", ".csv", ".tsv", ".json", ".jsonl"),
+    *(".md", ".htm", ".html", ".xml", ".gz"),
 )
 
 
@@ -68,10 +60,7 @@ class Source:
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror}") from None
         except UnicodeError:
-            raise InputError(
-                f"{self.name} is not {self.encoding}. "
-                "Name its encoding, such as gb18030, big5 or utf-16, with --encoding"
-            ) from None
+            raise wrong_encoding(self.name, self.encoding) from None
 
     def _open(self, newline: str | None = None) -> TextIO:
         if self.is_text:
@@ -79,20 +68,10 @@ class Source:
         return open_text(self.file, self.encoding, self.errors, newline)
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
-    inputs = parser.add_argument(
-        "inputs",
-        nargs="+",
-        metavar="TEXT_OR_FILE",
-        help="files, or else the text itself; none, or -, reads standard input",
-    )
-    # With nargs="*", argparse would find no inputs after an option that follows a query.
-    inputs.required = False
-    parser.add_argument("--html", action="store_true", help="each input is one web page")
+def add_input_kinds(parser: argparse.ArgumentParser) -> None:
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--text", action="store_true", help="the arguments are text")
     kind.add_argument("--files", action="store_true", help="the arguments are files")
-    add_encoding_option(parser)
 
 
 def find_sources(options: argparse.Namespace) -> list[Source]:
@@ -118,8 +97,10 @@ def text_sources(arguments: list[str]) -> list[Source]:
 
 
 def _means_a_file(argument: str) -> bool:
-    folder = argument.replace(os.sep, "/").rpartition("/")[0]
-    return _exists(argument) or _exists(folder) or FILE_NAME.fullmatch(argument) is not None
+    """It exists, starts with a folder that exists, or has a text file's extension and is no URL."""
+    folder, slash, _ = argument.replace(os.sep, "/").partition("/")
+    has_extension = argument.lower().endswith(_EXTENSIONS) and "://" not in argument
+    return _exists(argument) or _exists(folder + slash) or has_extension
 
 
 def _exists(argument: str) -> bool:

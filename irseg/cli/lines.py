@@ -14,16 +14,16 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from irseg.bulk.converter import Converted, Converter, Fault, Task
+from irseg.bulk.converter import Converter, suits_kernel
+from irseg.bulk.task import Converted, Fault, Task
 from irseg.cli.blocks import BlockReader
 from irseg.cli.inputs import PIECE_CHARACTERS, Source, find_sources
-from irseg.cli.options import load_engine, positive
-from irseg.cli.outputs import Part, marking_failure, open_output, write_json, write_text
-from irseg.engine import Engine
+from irseg.cli.options import load_engine
+from irseg.cli.outputs import marking_failure, open_output
 from irseg.errors import InputError
 from irseg.files import wrong_encoding
-from irseg.runtime.stream import Stream
 from irseg.text.decoding import codec_name
+from irseg_client.shell.flags import chosen_form, given
 
 log = logging.getLogger("irseg")
 
@@ -33,27 +33,14 @@ MAX_RECORD_BYTES = 64 << 20
 _BLOCKS_PER_JOB = 3
 
 
-def add_corpus_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="FILE", help="write this file, only if all goes well")
-    add("-j", "--jobs", type=positive, metavar="N", help="cores to use (default: all)")
-    add(
-        "--jsonl",
-        action=argparse.BooleanOptionalAction,
-        help="the input is JSON Lines, and each record gets the results (default: *.jsonl files)",
-    )
-    add("--field", metavar="NAME", help="a record's text (default: text); implies --jsonl")
-    add("--into", metavar="NAME", help="nest the results in this new field; implies --jsonl")
-    add("--skip-bad", action="store_true", help="name and leave out bad records; implies --jsonl")
-    add("--quiet", action="store_true", help="show no progress")
-
-
-def convert_corpus(options: argparse.Namespace, task: Task) -> None:
+def convert_corpus(options: argparse.Namespace) -> None:
     sources = find_sources(options)
     with open_output(options.output) as output:
-        engine = load_engine(options)
+        engine, operation = load_engine(options), options.operation
+        task = Task(engine, operation, given(options, operation), chosen_form(options))
+        engine.prepare(operation.name, task.keywords)  # Refuse a wrong option before reading input.
         with _progress(options, sources) as advance:
-            run = _Run(engine, task, options, output, advance)
+            run = _Run(task, options, output, advance)
             with marking_failure(output, lambda: run.has_written and not options.output):
                 run.convert(sources)
     if run.skipped:
@@ -65,13 +52,12 @@ class _Run:
 
     def __init__(
         self,
-        engine: Engine,
         task: Task,
         options: argparse.Namespace,
         output: BinaryIO,
         advance: Callable[[int], object],
     ) -> None:
-        self._engine, self._task, self._options = engine, task, options
+        self._task, self._options = task, options
         self._output, self._advance = output, advance
         self._jobs: int = options.jobs or _usable_cores()
         self._pool = ThreadPoolExecutor(self._jobs)
@@ -86,8 +72,8 @@ class _Run:
                 self._pending.append((source, None))  # Lines are counted afresh from here.
                 if self._holds_records(source):
                     self._convert_blocks(source, self._convert_records, self._submit_long_record)
-                elif self._task.html:
-                    self._write_streamed(self._task.stream(self._engine), self._page(source))
+                elif self._task.keywords.get("html"):
+                    self._write_streamed(self._page(source))
                 else:
                     self._convert_blocks(source, self._convert_lines, self._write_long_line)
             self._drain()
@@ -104,7 +90,7 @@ class _Run:
 
     @cached_property
     def _convert_lines(self) -> Callable[[bytes], Converted]:
-        return Converter(self._engine, self._task).convert
+        return (Converter(self._task) if suits_kernel(self._task) else self._task).convert
 
     @cached_property
     def _convert_records(self) -> Callable[[bytes], Converted]:
@@ -112,9 +98,7 @@ class _Run:
 
         options = self._options
         field = "text" if options.field is None else options.field
-        return RecordConverter(
-            self._engine, self._task, field, options.into, options.skip_bad
-        ).convert
+        return RecordConverter(self._task, field, options.into, options.skip_bad).convert
 
     def _convert_blocks(
         self,
@@ -158,9 +142,9 @@ class _Run:
         )
         try:
             text = codecs.iterdecode(pieces, "utf-8-sig")
-            self._write_streamed(self._task.stream(self._engine), text)
+            self._write_streamed(text)
         except UnicodeDecodeError:
-            raise InputError(self._describe(source, Fault(0))) from None
+            raise self._error(source, Fault(0)) from None
         self._lines += 1
 
     def _page(self, source: Source) -> Iterator[str]:
@@ -169,15 +153,11 @@ class _Run:
             self._advance(len(piece.encode(codec, "replace")))
             yield piece
 
-    def _write_streamed(self, stream: Stream, pieces: Iterable[str]) -> None:
-        def parts() -> Iterator[Part]:
-            for piece in pieces:
-                self.has_written = True
-                yield stream.write(piece)
-            yield stream.close()
-
+    def _write_streamed(self, pieces: Iterable[str]) -> None:
         self._drain()
-        (write_json if self._task.as_json else write_text)(self._output, self._task.fields, parts())
+        for output in self._task.convert_pieces(pieces):
+            self.has_written = True
+            self._output.write(output)
 
     def _answer(self, has_input: Callable[[], bool]) -> None:
         """The sender may be waiting for what it has sent so far before it sends more."""
@@ -197,15 +177,16 @@ class _Run:
         self._output.writelines(converted.output)
         for fault in converted.faults:
             if not (self._options.skip_bad and self._holds_records(source)):
-                raise InputError(self._describe(source, fault))
-            log.warning("skipped %s", self._describe(source, fault))
+                raise self._error(source, fault)
+            log.warning("skipped %s", self._error(source, fault))
             self.skipped += 1
         self._lines += converted.lines
 
-    def _describe(self, source: Source, fault: Fault) -> str:
-        name = "the argument" if source.is_text else source.name
-        cause = fault.cause or wrong_encoding(source.encoding)
-        return f"{name}, line {self._lines + fault.line + 1}: {cause}"
+    def _error(self, source: Source, fault: Fault) -> InputError:
+        name, line = "the argument" if source.is_text else source.name, self._lines + fault.line + 1
+        if fault.cause is None:
+            return wrong_encoding(name, source.encoding, line)
+        return InputError(f"{name}, line {line}: {fault.cause}", path=name, line=line)
 
 
 def _to_line_end(parts: Iterator[bytes]) -> Iterator[bytes]:

@@ -12,22 +12,15 @@ from importlib import import_module
 from pathlib import Path
 
 from irseg import __version__
-from irseg.errors import IrsegError
-from irseg.files import check_outputs
+from irseg.cli import operations
+from irseg.errors import InputError, IrsegError
 from irseg.model.tables import shipped_path
-from irseg_protocol.overwriting import STDERR, STDIN, STDOUT, File
+from irseg_client.shell.flags import flag
+from irseg_client.shell.overwriting import STDERR, STDIN, STDOUT, File, check_outputs
+from irseg_protocol.operations import SERVED
 
-# Each module has a docstring for --help, `add_arguments(parser)` and `run(options)`.
-COMMANDS = {
-    "segment": "segment",
-    "analyze": "analyze",
-    "expand": "expand",
-    "highlight": "highlight",
-    "explain": "explain",
-    "eval": "evaluate",
-    "train": "train",
-    "discover": "discover",
-}
+# Besides the operations. Each module has a docstring for --help, `add_arguments` and `run`.
+COMMANDS = {"explain": "explain", "eval": "evaluate", "train": "train", "discover": "discover"}
 
 SIGNAL_STATUS_BASE = 128  # Shells report death by a signal as this plus its number.
 SIGPIPE = 13  # Windows has no such name.
@@ -38,11 +31,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parser(arguments[0] if arguments else None).parse_args(arguments)
     logging.basicConfig(format="irseg: %(message)s")
     logging.getLogger("irseg").setLevel(logging.INFO)
-    if argv is None and arguments[0] in ("segment", "analyze"):
+    if argv is None and "jobs" in options:
         _shorten_process()
     try:
         output = getattr(options, "output", None)
-        check_outputs([output or STDOUT, STDERR], _files_read(options))
+        check_outputs([output or STDOUT, STDERR], _files_read(options), InputError)
         with _unwinding_on(["SIGTERM", "SIGHUP"] if output else []):
             options.run(options)
     except BrokenPipeError:
@@ -50,9 +43,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return SIGNAL_STATUS_BASE + signal.SIGINT
     except (IrsegError, OSError) as error:
-        print(f"irseg: {error}", file=sys.stderr)
+        print(f"irseg: {error}{_flag_to_cure(error)}", file=sys.stderr)
         return 1
     return 0
+
+
+def _flag_to_cure(error: Exception) -> str:
+    if isinstance(error, IrsegError) and error.path and error.parameter:
+        return f", with {flag(error.parameter)}"
+    return ""
 
 
 def _files_read(options: argparse.Namespace) -> Iterator[File]:
@@ -97,7 +96,11 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="irseg", description="Chinese text for search engines.")
     parser.add_argument("--version", action="version", version=f"irseg {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+    for name in [chosen] if chosen in SERVED or chosen in COMMANDS else [*SERVED, *COMMANDS]:
+        if operation := SERVED.get(name):
+            command = commands.add_parser(name, help=operation.help, description=operation.help)
+            operations.add_arguments(command, operation)
+            continue
         module = import_module(f"irseg.cli.{COMMANDS[name]}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

@@ -1,31 +1,20 @@
-"""Options that several subcommands share."""
+"""The options that only `irseg` has, and that several of its subcommands share."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from irseg import Engine, InputError
-from irseg_protocol.charsets import ERRORS
 
 
-def add_engine_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--method", default="learned", help="how to cut (default: %(default)s)")
-    add_lexicon_options(parser)
-
-
-def add_lexicon_options(parser: argparse.ArgumentParser) -> None:
+def add_engine_options(parser: argparse.ArgumentParser, has_queries: bool = False) -> None:
     parser.add_argument(
         "--model", type=Path, metavar="FILE", help="a model file (default: the shipped model)"
     )
-    parser.add_argument(
-        "--user-dict",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="a list of your own words; can be repeated",
-    )
+    add_files_option(parser, "--user-dict", "a list of your own words")
+    if has_queries:
+        add_files_option(parser, "--synonyms", "synonyms in Solr's format")
     parser.add_argument(
         "--dict-encoding",
         default="utf-8",
@@ -34,56 +23,24 @@ def add_lexicon_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_offset_unit_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--offset-unit",
-        choices=("codepoint", "utf8", "utf16"),
-        default="codepoint",
-        help="what offsets count (default: %(default)s)",
+def add_files_option(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+    meaning += "; can be repeated"
+    parser.add_argument(flag, action="append", default=[], type=Path, metavar="FILE", help=meaning)
+
+
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="FILE", help="write this file, only if all goes well")
+    add("-j", "--jobs", type=positive, metavar="N", help="cores to use (default: all)")
+    add(
+        "--jsonl",
+        action=argparse.BooleanOptionalAction,
+        help="the input is JSON Lines, and each record gets the results (default: *.jsonl files)",
     )
-
-
-def add_granularity_option(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--granularity",
-        choices=("full", "words"),
-        default="full",
-        help="of the index: words with their parts, or words alone (default: %(default)s)",
-    )
-
-
-def add_synonyms_option(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--synonyms",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="synonyms in Solr's format; can be repeated",
-    )
-
-
-def add_query_options(parser: argparse._ActionsContainer) -> None:
-    add_synonyms_option(parser)
-    parser.add_argument(
-        "--no-covering",
-        action="store_true",
-        help="at the granularity words, leave out the longer words that hold a query word",
-    )
-
-
-def add_encoding_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--encoding",
-        default="utf-8",
-        help="of the input, such as gb18030, big5 or utf-16 (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--errors",
-        choices=ERRORS,
-        default="strict",
-        help="refuse input that does not decode, or read U+FFFD in its place (default: strict)",
-    )
+    add("--field", metavar="NAME", help="a record's text (default: text); implies --jsonl")
+    add("--into", metavar="NAME", help="nest the results in this new field; implies --jsonl")
+    add("--skip-bad", action="store_true", help="name and leave out bad records; implies --jsonl")
+    add("--quiet", action="store_true", help="show no progress")
 
 
 def positive(argument: str) -> int:
@@ -93,18 +50,22 @@ def positive(argument: str) -> int:
 
 
 @contextmanager
-def naming_dict_encoding() -> Iterator[None]:
-    """Make the cure for a dictionary's wrong encoding name the option that applies to it."""
+def reading_dictionaries() -> Iterator[None]:
+    """The engine's `encoding` is the command's `--dict-encoding`."""
     try:
         yield
     except InputError as error:
-        raise InputError(str(error).replace("with --encoding", "with --dict-encoding")) from None
+        if error.parameter == "encoding":
+            error.parameter = "dict_encoding"
+        raise
 
 
-def load_engine(options: argparse.Namespace, synonyms: Sequence[Path] = ()) -> Engine:
-    with naming_dict_encoding():
-        engine = Engine(
-            options.model, options.user_dict, synonyms=synonyms, encoding=options.dict_encoding
+def load_engine(options: argparse.Namespace) -> Engine:
+    with reading_dictionaries():
+        return Engine(
+            options.model,
+            options.user_dict,
+            synonyms=getattr(options, "synonyms", ()),
+            encoding=options.dict_encoding,
+            errors=getattr(options, "errors", "strict"),
         )
-    engine.segment(texts=[], method=options.method)  # Refuse a wrong method before reading input.
-    return engine

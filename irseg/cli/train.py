@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from irseg.cli.options import add_encoding_option
+from irseg.cli.options import add_files_option
 from irseg.training import train
+from irseg_client.shell.flags import add_encoding_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,20 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, type=Path, metavar="FILE", help="the model file to write"
     )
-    parser.add_argument(
-        "--word-list",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="more words for the lexicon, one on each line; can be repeated",
-    )
+    add_files_option(parser, "--word-list", "more words for the lexicon, one on each line")
     parser.add_argument(
         "--join-names",
         action="store_true",
         help="make one word of a surname and a given name that are both tagged nr",
     )
-    add_encoding_option(parser)
+    add_encoding_flags(parser)
     parser.add_argument("--quiet", action="store_true", help="show no progress")
 
 

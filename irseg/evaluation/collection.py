@@ -22,6 +22,7 @@ _GRADE = re.compile(r"(-?\d{1,4})(?:\.0+)?", re.ASCII)
 class Collection:
     corpus: Path
     encoding: str
+    errors: str
     queries: dict[str, str]
     judgements: dict[str, dict[str, int]]  # by query, then by document
 
@@ -29,7 +30,7 @@ class Collection:
         """Yield each document's id and text. A title is the text's first line."""
         unseen = {document for grades in self.judgements.values() for document in grades}
         judged = len(unseen)
-        for name, text in _records(self.corpus, self.encoding):
+        for name, text in _records(self.corpus, self.encoding, self.errors):
             unseen.discard(name)
             yield name, text
         if len(unseen) == judged:
@@ -41,20 +42,26 @@ class Collection:
 
 
 def read_collection(
-    folder: Path, encoding: str = "utf-8", qrels: Path | None = None, max_queries: int | None = None
+    folder: Path,
+    encoding: str = "utf-8",
+    qrels: Path | None = None,
+    max_queries: int | None = None,
+    errors: str = "strict",
 ) -> Collection:
     """Read the judgements, and the first `max_queries` of the queries that have any."""
     qrels = qrels or _find_judgements(folder)
-    judgements = _judgements(qrels, encoding)
+    judgements = _judgements(qrels, encoding, errors)
     path = folder / "queries.jsonl"
-    queries = [(name, text) for name, text in _records(path, encoding) if name in judgements]
+    queries = [
+        (name, text) for name, text in _records(path, encoding, errors) if name in judgements
+    ]
     if not queries:
         raise InputError(f"{qrels} judges none of the queries in {path}")
     if absent := judgements.keys() - dict(queries).keys():
         log.warning("%s lacks %d judged queries, such as %r", path, len(absent), min(absent))
     kept = dict(queries[:max_queries])
     return Collection(
-        folder / "corpus.jsonl", encoding, kept, {name: judgements[name] for name in kept}
+        folder / "corpus.jsonl", encoding, errors, kept, {name: judgements[name] for name in kept}
     )
 
 
@@ -67,9 +74,13 @@ def _find_judgements(folder: Path) -> Path:
     )
 
 
-def _judgements(path: Path, encoding: str) -> dict[str, dict[str, int]]:
+def _judgements(path: Path, encoding: str, errors: str) -> dict[str, dict[str, int]]:
     judgements: dict[str, dict[str, int]] = {}
-    lines = ((number, line.strip()) for number, line in read_lines(path, encoding) if line.strip())
+    lines = (
+        (number, line.strip())
+        for number, line in read_lines(path, encoding, errors)
+        if line.strip()
+    )
     for row, (number, line) in enumerate(lines):
         cells = [cell.strip().strip('"') for cell in line.split("\t")]
         if len(cells) == 3 and all(cells) and (grade := _GRADE.fullmatch(cells[2])):
@@ -82,9 +93,9 @@ def _judgements(path: Path, encoding: str) -> dict[str, dict[str, int]]:
     return judgements
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
+def _records(path: Path, encoding: str, errors: str) -> Iterator[tuple[str, str]]:
     seen = set()
-    for number, line in read_lines(path, encoding):
+    for number, line in read_lines(path, encoding, errors):
         if not line.strip():
             continue
         place = f"{path}, line {number}"

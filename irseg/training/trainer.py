@@ -6,7 +6,7 @@ from itertools import chain
 from tqdm import tqdm
 
 from irseg.errors import InputError
-from irseg.files import StrPath, check_outputs
+from irseg.files import StrPath
 from irseg.model.covering import CoveringIndex
 from irseg.model.readings import Readings
 from irseg.model.tables import Model, load_model, save_model
@@ -17,6 +17,7 @@ from irseg.training.examples import prepare
 from irseg.training.statistics import fit_statistics
 from irseg.training.weights import fit_weights
 from irseg.userdata.wordlist import Entry, read_word_list
+from irseg_client.shell.overwriting import check_outputs
 
 
 def train(
@@ -30,7 +31,7 @@ def train(
     progress: bool = True,
 ) -> None:
     """Train a model and write it to `output`. It folds and reads text as the shipped model does."""
-    check_outputs([output], [*corpora, *word_lists])
+    check_outputs([output], [*corpora, *word_lists], InputError)
     lines = chain.from_iterable(read_corpus(path, encoding, join_names, errors) for path in corpora)
     sentences = list(tqdm(lines, "reading", unit=" lines", disable=not progress))
     if not any(len(words) > 1 for words in sentences):

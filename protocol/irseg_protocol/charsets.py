@@ -1,6 +1,8 @@
 """What the engine and the thin client share about turning bytes into text."""
 
 import codecs
+from collections.abc import Iterator
+from itertools import chain
 
 ERRORS = ("strict", "replace")
 
@@ -38,6 +40,14 @@ def codec_at(head: bytes | bytearray, codec: str) -> str:
         if head.startswith(mark):
             return codec if codec == keeping else dropping
     return "utf-16-le" if codec == "utf-16" else codec
+
+
+def decode_chunks(chunks: Iterator[bytes], codec: str, errors: str) -> Iterator[str]:
+    """Decode each chunk as it comes, once it is known whether they begin with a mark."""
+    head = b""
+    while is_undecided(head, codec) and (chunk := next(chunks, b"")):
+        head += chunk
+    yield from codecs.iterdecode(chain([head], chunks), codec_at(head, codec), errors)
 
 
 def is_undecided(head: bytes, codec: str) -> bool:

@@ -8,10 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irseg.bulk.converter import Converter, Task
+from irseg.bulk.converter import Converter
+from irseg.bulk.task import Task
 from irseg.cli import blocks, lines
 from irseg.cli.outputs import FAILURE_MARK
 from irseg.segment.methods import METHODS
+from irseg_client.shell.output import Form
+from irseg_protocol.operations import SEGMENT
 
 PIECES = ["我们在北京学习", "圖書館", "。", " ", "Wi-Fi", "3.14", '"\\', "\0\b\t", "😀𠮷", "é"]
 _random = random.Random(1)
@@ -108,7 +111,9 @@ TAILS = st.lists(st.sampled_from(b"a\x80\x8f\x90\x9f\xa0\xbf\xc0"), max_size=3)
 @given(LEADS, TAILS)
 def test_the_kernel_refuses_what_python_refuses(engine, lead, tail):
     line = bytes([lead, *tail, 10])
-    converted = Converter(engine, Task("char", "codepoint", False, False, False)).convert(line)
+    task = Task(engine, SEGMENT, {"method": "char"}, Form(is_plain=True))
+    converted, general = Converter(task).convert(line), task.convert(line)
+    assert (b"".join(converted.output), *converted[1:]) == (b"".join(general.output), *general[1:])
     assert bool(converted.faults) == (line.decode(errors="ignore").encode() != line)
 
 

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from irseg.cli import terminal
 from irseg.cli.inputs import PIECE_CHARACTERS
-from irseg.cli.terminal import COLOUR_OFF, COLOUR_ON
-from irseg_client import terminal as client_terminal
+from irseg_client.shell.terminal import COLOUR_OFF, COLOUR_ON
 
 PAGE = "<p\r\nclass='天气'>今天的天<b>气</b></p>\r\n<script>\n天气</script>很好"
 NOISY = "天气 <&> \x1b[2J\x9b\r\u202e好"
@@ -49,11 +47,6 @@ def test_a_terminal_gets_colour_and_none_of_the_texts_controls(on_terminal, monk
     monkeypatch.setenv("NO_COLOR", "1")
     assert on_terminal("天气", NOISY, "--no-escape") == f"<mark>天气</mark>{INERT}"
     assert COLOUR_ON in on_terminal("天气", NOISY, "--color=always")
-
-
-def test_both_commands_show_results_with_the_same_code():
-    ours, theirs = (Path(each.__file__).read_text("utf-8") for each in (terminal, client_terminal))
-    assert ours.partition("\nimport")[2] == theirs.partition("\nimport")[2] != ""
 
 
 @pytest.mark.parametrize(("saved_as", "named"), [("utf-8-sig", "utf-8"), ("gb18030", "gb18030")])

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irseg.cli import blocks, inputs, outputs
+from irseg.cli import blocks, inputs
 from irseg.cli.main import main
+from irseg_client.shell import output as outputs
 
 COMMAND = [sys.executable, "-m", "irseg", "segment"]
 LINES = ["今天的天气很好", "", '他说"C++\\很难"😀 𠮷野家', "  ", "我们在北京学习"]
@@ -50,7 +51,7 @@ def test_files_as_people_save_them(irseg, expected, saved_as, newline, named):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.txt", "corpus", "data/a", "./新闻", "/无/此", "新闻 1.txt", "新闻.tx", "语料/新闻"]
+    "name", ["a.txt", "data/a.seg", "./新闻", "/无/此", "新闻 1.TXT", "语料/新闻"]
 )
 def test_a_mistyped_file_name_is_refused(irseg, name):
     Path("语料").mkdir()
@@ -65,6 +66,8 @@ def test_a_mistyped_file_name_is_refused(irseg, name):
     [
         "我喜欢Node.js",
         "C++",
+        "iPhone",
+        "TCP/IP",
         "3.14",
         "男/女",
         "https://example.com/a.txt",

@@ -41,7 +41,7 @@ def read_everywhere(tmp_path, monkeypatch):
             *(line for _, line in read_lines(path, label, errors)),
             "".join(source.document()),
             b"".join(reader.blocks()).decode().removesuffix("\n"),
-            *pipes.read_requests(label, False, errors),
+            *(line for lines in pipes.read_batches(label, False, errors) for line in lines),
         }
 
     return read

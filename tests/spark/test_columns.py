@@ -54,7 +54,7 @@ def test_rows_equal_the_engines_results(spark, engine, job, options):
 @given(st.lists(st.none() | st.text("茶叶店a1 \n\r\0😀<>&;")), st.booleans())
 def test_any_batch_becomes_a_valid_array(engine, texts, html):
     packed = engine.analyze(texts=[t for t in texts if t is not None], html=html, packed=True)
-    fields = ["terms", "starts", "ends", "positions"]
+    fields = irseg.spark._fields(engine, "analyze", {"html": html})
     array = irseg.spark._structs(packed, fields, pa.array(texts, pa.string()).is_null())
     array.validate(full=True)
     expected = [None if text is None else engine.analyze(text, html=html) for text in texts]

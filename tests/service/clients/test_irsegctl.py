@@ -46,7 +46,7 @@ def test_a_line_too_long_for_a_request_is_streamed(irsegctl, daemon, engine):
 def test_a_streamed_page_is_written_as_one_result(irsegctl, daemon, engine):
     page = f"<p>图书馆<!--{'x' * (3 << 20)}-->\r\n<p>不开门"
     output = irsegctl(daemon.endpoint, "analyze", "--html", stdin=page.encode())[1]
-    assert output == pipes.json_line(engine.analyze(page, html=True))
+    assert output == json.dumps(engine.analyze(page, html=True), ensure_ascii=False) + "\n"
 
 
 @pytest.mark.parametrize("is_whole", [False, True])
@@ -58,8 +58,16 @@ def test_texts_of_every_length_around_a_part_are_read_intact(monkeypatch, is_who
         lines = ["茶" * length, "", "水" * (length + 1)]
         saved = "\r\n".join(lines)
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"\ufeff{saved}".encode())))
-        texts = list(pipes.read_requests("utf-8", is_whole))
+        texts = [text for batch in pipes.read_batches("utf-8", is_whole) for text in batch]
         assert texts == ([saved] if is_whole else lines)
+
+
+def test_queries_are_answered_in_order_up_to_a_bad_one(irsegctl, daemon, engine):
+    queries = [f"{number}号图书馆" for number in range(200)]
+    stdin = "\n".join([*queries, "长" * 2000, "茶"]).encode()
+    status, output, message = irsegctl(daemon.endpoint, "expand", stdin=stdin)
+    assert list(map(json.loads, output.splitlines())) == list(map(engine.expand, queries))
+    assert (status, message.count("\n")) == (1, 1)
 
 
 def test_many_lines_keep_their_order(irsegctl, daemon):

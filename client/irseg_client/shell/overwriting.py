@@ -11,12 +11,14 @@ STDIN, STDOUT, STDERR = 0, 1, 2
 _STREAMS = {STDIN: "standard input", STDOUT: "standard output", STDERR: "standard error"}
 
 
-def check_outputs(outputs: Iterable[File], inputs: Iterable[File]) -> None:
-    """Raise `ValueError` if an output is one of the inputs, under any name, link or redirection."""
+def check_outputs(
+    outputs: Iterable[File], inputs: Iterable[File], error: type[ValueError] = ValueError
+) -> None:
+    """Raise `error` if an output is one of the inputs, under any name, link or redirection."""
     read = {_identity(file): file for file in inputs}
     for output in outputs:
         if (identity := _identity(output)) and identity in read:
-            raise ValueError(
+            raise error(
                 f"{_name(output)} is also an input ({_name(read[identity])}), "
                 "and would be lost. Name another output"
             )

@@ -1,0 +1,1 @@
+"""What `irsegctl` and `irseg` share. Nothing here imports ZeroMQ or the engine."""
