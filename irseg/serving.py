@@ -3,14 +3,14 @@
 `Engine.prepare` gives a `Job`, which answers at once, in steps or as a stream.
 """
 
-from irseg.highlight.highlighter import Highlighter
+from irseg.highlight.highlighter import Highlighted, Highlighter
 from irseg.jit import I64, U8, entry, kernel, load_entries
 from irseg.jit.bits import BLOCK, copy_block
 from irseg.operations.cut import SHORT_TEXT
 from irseg.operations.highlight import Highlight
-from irseg.runtime.jobs import Job, Steps
+from irseg.runtime.columns import Columns
+from irseg.runtime.jobs import Steps
 from irseg.runtime.stream import Stream
-from irseg.text.objects import make_pairs
 from irseg.userdata.dictionary import DICTIONARY_KERNELS
 
 __all__ = [
@@ -19,14 +19,14 @@ __all__ = [
     "I64",
     "SHORT_TEXT",
     "U8",
+    "Columns",
     "Highlight",
+    "Highlighted",
     "Highlighter",
-    "Job",
     "Steps",
     "Stream",
     "copy_block",
     "entry",
     "kernel",
     "load_entries",
-    "make_pairs",
 ]

@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Meta, Struct, field
 from msgspec.structs import asdict, replace
 
-from irseg_daemon.binding import MAX_PORT
+from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.errors import SetupError
-from irseg_daemon.limits import Limits
+from irseg_daemon.zeromq.binding import MAX_PORT
 
 # The event loop runs no timer while it polls, and a longer poll saves nothing.
 MAX_BUSY_POLL_MICROSECONDS = 100_000
@@ -26,15 +26,15 @@ def _limit_field(limit: dataclasses.Field[Any]) -> tuple[str, Any, Any]:
         bounds = Meta(ge=0, le=MAX_BUSY_POLL_MICROSECONDS)
     else:
         bounds = Meta(gt=0, le=MAX_SECONDS if limit.type is float else None)
-    return limit.name, Annotated[limit.type, bounds], getattr(Limits(), limit.name)
+    return limit.name, Annotated[limit.type, bounds], getattr(Capacity(), limit.name)
 
 
 if TYPE_CHECKING:
     LimitsTable = Struct
 else:
-    # msgspec would decode `Limits` itself, but would pass over its unknown keys.
+    # msgspec would decode `Capacity` itself, but would pass over its unknown keys.
     LimitsTable = msgspec.defstruct(
-        "LimitsTable", map(_limit_field, dataclasses.fields(Limits)), forbid_unknown_fields=True
+        "LimitsTable", map(_limit_field, dataclasses.fields(Capacity)), forbid_unknown_fields=True
     )
 
 
@@ -63,14 +63,8 @@ class Config(Struct, forbid_unknown_fields=True):
     metrics: Metrics | None = None
 
     @property
-    def limits(self) -> Limits:
-        return Limits(**asdict(self.limits_table))
-
-    @property
-    def files(self) -> list[Path]:
-        named = [path for paths in self.dictionaries.values() for path in paths]
-        keys = [self.curve.server_key, *self.curve.client_keys] if self.curve else []
-        return [*filter(None, [self.model]), *self.user_dicts, *named, *self.synonyms, *keys]
+    def limits(self) -> Capacity:
+        return Capacity(**asdict(self.limits_table))
 
 
 def read_config(flags: argparse.Namespace) -> Config:
@@ -102,13 +96,15 @@ def _read_file(path: Path) -> Config:
         table = tomllib.loads(path.read_text("utf-8-sig"))
         config = msgspec.convert(table, Config, dec_hook=partial(_file_in, path.parent))
     except OSError as error:
-        raise SetupError(f"cannot read {path}: {error.strerror}") from None
+        raise SetupError(f"cannot read {path}: {error.strerror}", path=path) from None
     except UnicodeError:
-        raise SetupError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8") from None
+        raise SetupError(
+            f"{path} is not UTF-8, as TOML must be. Save it as UTF-8", path=path
+        ) from None
     except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{path} is not valid TOML: {error}") from None
+        raise SetupError(f"{path} is not valid TOML: {error}", path=path) from None
     except msgspec.ValidationError as error:
-        raise SetupError(f"{path}: {str(error).replace('`$.', '`')}") from None
+        raise SetupError(f"{path}: {str(error).replace('`$.', '`')}", path=path) from None
     return replace(config, bind=[_endpoint_in(path.parent, each) for each in config.bind])
 
 

@@ -1,8 +1,24 @@
 """Errors for the operator. Their messages may quote files, so no peer is sent one."""
 
+from pathlib import Path
+
 
 class SetupError(Exception):
-    """A setting, or a file or an endpoint that it names, cannot be used."""
+    """A setting, or a file or an endpoint that it names, cannot be used.
+
+    It has the fields of `IrsegError`, but not as its subclass, since importing the engine is slow.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        path: str | Path | None = None,
+        line: int | None = None,
+        parameter: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.path, self.line, self.parameter = path and str(path), line, parameter
 
 
 class BindError(SetupError):

@@ -3,25 +3,26 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import irseg
-from irseg.jit import load_entries
-from irseg.userdata.dictionary import DICTIONARY_KERNELS
+from irseg.serving import DICTIONARY_KERNELS, load_entries
 from irseg_daemon.config import Config
+from irseg_daemon.core.service import Service
 from irseg_daemon.errors import SetupError
-from irseg_daemon.service import Service
+from irseg_daemon.packing.columns import integer_array, string_array
+from irseg_daemon.packing.payload import locate_strings
 
 if TYPE_CHECKING:
-    from irseg_daemon.curve import Keys
+    from irseg_daemon.zeromq.curve import ServerKeys
 
 
 class Loaded(NamedTuple):
     service: Service
-    keys: "Keys | None"
+    keys: "ServerKeys | None"
 
 
 def load(config: Config) -> Loaded:
     keys = None
     if config.curve:
-        from irseg_daemon.curve import read_keys
+        from irseg_daemon.zeromq.curve import read_keys
 
         keys = read_keys(config.curve)
     try:
@@ -35,6 +36,9 @@ def load(config: Config) -> Loaded:
             encoding=config.encoding,
             errors=config.errors,
         )
+        engine.warm_up(string_array, integer_array, locate_strings)
         return Loaded(Service(engine), keys)
     except irseg.IrsegError as error:
-        raise SetupError(str(error)) from None
+        raise SetupError(
+            str(error), path=error.path, line=error.line, parameter=error.parameter
+        ) from None

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.errors import SetupError
-from irseg_daemon.limits import Limits
 from irseg_daemon.logs import configure_logging
 
 log = logging.getLogger(__name__)
@@ -92,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
         type=int,
         metavar="MICROSECONDS",
         help="how long to poll for the next request before sleeping "
-        f"(default: {Limits.busy_poll_microseconds})",
+        f"(default: {Capacity.busy_poll_microseconds})",
     )
     parser.add_argument("--version", action="version", version=f"irsegd {version('irseg')}")
     return parser

@@ -4,8 +4,8 @@ import asyncio
 import ctypes
 import gc
 
-from irseg_daemon.limits import MIB
-from irseg_daemon.stats import Stats
+from irseg_daemon.core.capacity import MIB
+from irseg_daemon.core.stats import Stats
 
 # The daemon is idle if nothing is pending and its requests took under a hundredth of this period.
 IDLE_SECONDS = 1.0
@@ -36,7 +36,7 @@ async def release_when_idle(stats: Stats) -> None:
     worked = collected = 0.0
     while True:
         await asyncio.sleep(IDLE_SECONDS)
-        before, worked = worked, sum(each.seconds for each in stats.methods.values())
+        before, worked = worked, sum(each.seconds for each in stats.operations.values())
         if worked - before < _IDLE_WORK_SECONDS and not stats.gauges["pending_requests"]:
             if collect := worked - collected > _COLLECTED_WORK_SECONDS:
                 collected = worked

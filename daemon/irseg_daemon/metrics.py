@@ -14,8 +14,8 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from irseg_daemon.config import Metrics
+from irseg_daemon.core.stats import BUCKETS, Stats
 from irseg_daemon.errors import SetupError
-from irseg_daemon.stats import BUCKETS, Stats
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +45,9 @@ class _StatsCollector(Collector):
             labels=["method"],
         )
         bounds = [*map(str, BUCKETS), "+Inf"]
-        for method, each in stats.methods.items():
+        for operation, each in stats.operations.items():
             buckets = list(zip(bounds, accumulate(each.buckets), strict=True))
-            latencies.add_metric([method], buckets, each.seconds)
+            latencies.add_metric([operation], buckets, each.seconds)
         yield latencies
         errors = CounterMetricFamily("irseg_errors", "Error replies", labels=["code"])
         for code, count in dict(stats.errors).items():  # A copy, as the event loop adds keys.

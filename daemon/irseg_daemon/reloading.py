@@ -4,22 +4,22 @@ import asyncio
 import gc
 import json
 import logging
-import re
 import weakref
 from collections.abc import Callable, Coroutine, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from irseg_daemon.config import Config
+from irseg_daemon.core.service import Service
+from irseg_daemon.core.stats import Stats
 from irseg_daemon.errors import SetupError
 from irseg_daemon.loading import Loaded, load
 from irseg_daemon.memory import release_memory
-from irseg_daemon.service import Service
-from irseg_daemon.stats import Stats
 from irseg_daemon.systemd import Notifier
 from irseg_protocol import RequestFailedError
 
 if TYPE_CHECKING:
-    from irseg_daemon.curve import Gate, Keys
+    from irseg_daemon.zeromq.curve import Gate, ServerKeys
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Reloader:
         read_config: Callable[[], Config],
         install: Callable[[Service], Service],
         started: Config,
-        keys: "Keys | None",
+        keys: "ServerKeys | None",
         gate: "Gate | None",
         stats: Stats,
         notifier: Notifier,
@@ -105,7 +105,7 @@ class Reloader:
         self._notifier.ready(f"Serving; {summary}")
         return f"{summary}. The daemon's log has the cause"
 
-    def _needing_restart(self, config: Config, keys: "Keys | None") -> Iterator[str]:
+    def _needing_restart(self, config: Config, keys: "ServerKeys | None") -> Iterator[str]:
         for name in "bind", "metrics":
             if getattr(config, name) != getattr(self._started, name):
                 yield name
@@ -136,7 +136,6 @@ def _place(error: SetupError, config: Config | None) -> str:
     """Name the file and line of an error, with none of its words, which may quote the file."""
     if config is None:
         return "the configuration"
-    for path in config.files:
-        if found := re.search(rf"(?:^| ){re.escape(str(path))}(, line \d+)?[: ]", str(error)):
-            return path.name + (found[1] or "")
-    return "one of its files"
+    if not error.path:
+        return "one of its files"
+    return Path(error.path).name + (f", line {error.line}" if error.line else "")

@@ -9,18 +9,18 @@ from contextlib import nullcontext
 
 import zmq
 
-from irseg_daemon.binding import Listener, bind
 from irseg_daemon.config import Config
+from irseg_daemon.core.scheduler import Scheduler
+from irseg_daemon.core.service import Service
+from irseg_daemon.core.stats import Stats
 from irseg_daemon.descriptors import reserving_descriptors
 from irseg_daemon.loading import load
 from irseg_daemon.logs import log_loop_error
 from irseg_daemon.memory import bound_allocator, release_when_idle
 from irseg_daemon.reloading import Reloader
-from irseg_daemon.router import IO_THREADS, Router, router_socket
-from irseg_daemon.server import Server
-from irseg_daemon.service import Service
-from irseg_daemon.stats import Stats
 from irseg_daemon.systemd import Notifier
+from irseg_daemon.zeromq.binding import Listener, bind
+from irseg_daemon.zeromq.router import IO_THREADS, Router, router_socket
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
     stats, notifier, stop = Stats(), Notifier(), asyncio.Event()
     gate = None
     if keys:
-        from irseg_daemon.curve import Gate
+        from irseg_daemon.zeromq.curve import Gate
 
         gate = Gate(keys.clients)
     if config.metrics:
@@ -45,7 +45,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         serve_metrics(config.metrics, stats)
 
     def install(new: Service) -> Service:
-        old, server.service = server.service, new
+        old, scheduler.service = scheduler.service, new
         return old
 
     def begin_to_stop() -> None:
@@ -53,6 +53,8 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         stop.set()
 
     reloader = Reloader(read_config, install, config, keys, gate, stats, notifier)
+    scheduler = Scheduler(service, config.limits, stats, reloader.reload)
+    del service  # This frame would keep it alive after a reload.
     with (
         zmq.Context(IO_THREADS) as context,
         gate.guarding(context) if gate else nullcontext(),
@@ -61,9 +63,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
     ):
         secret = keys.server_secret if keys else None
         bound = [address for each in listeners for address in bind(socket, each, secret)]
-        router = Router(socket, config.limits, stats, gate)
-        server = Server(router, service, config.limits, stats, reloader.reload)
-        del service  # This frame would keep it alive after a reload.
+        router = Router(socket, scheduler, config.limits, stats, gate)
         loop.add_signal_handler(signal.SIGTERM, begin_to_stop)
         loop.add_signal_handler(signal.SIGINT, begin_to_stop)
         loop.add_signal_handler(signal.SIGHUP, reloader.request)
@@ -72,7 +72,8 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         notifier.ready("Serving")
         chores = [*map(asyncio.create_task, (notifier.feed_watchdog(), release_when_idle(stats)))]
         try:
-            await server.serve_until(stop)
+            with router.serving():
+                await scheduler.serve_until(stop, router)
         finally:
             for chore in chores:
                 chore.cancel()

@@ -21,10 +21,6 @@ MAX_REPLY_BYTES = 200 * 1024 * 1024
 # Each text of a batch costs a few Python objects, however short it is.
 MAX_BATCH_TEXTS = 100_000
 
-# One byte of msgpack can decode to 72 bytes of Python. This leaves room for a full batch and the
-# fields around it.
-MAX_REQUEST_VALUES = MAX_BATCH_TEXTS + 1_000
-
 # In characters. Search engines refuse queries of about a thousand terms anyway.
 MAX_QUERY = 1000
 

@@ -12,7 +12,7 @@ from irseg_protocol.errors import (
     ServiceError,
     error_from_code,
 )
-from irseg_protocol.limits import MAX_REQUEST_BYTES, MAX_REQUEST_VALUES
+from irseg_protocol.limits import MAX_REQUEST_BYTES
 from irseg_protocol.requests import Params, type_name
 
 RequestId = int | str
@@ -24,17 +24,14 @@ UNICODE_ERRORS = "surrogatepass"
 # What joins the strings of a packed column. No word or term holds it.
 WORD_SEPARATOR = "\n"
 
-# A frame this small cannot decode to much, so its values need no counting.
-_UNCOUNTED_BYTES = 16 * 1024
+# A frame this small cannot decode to much, even if its arrays claim more than it holds.
+_HARMLESS_BYTES = 16 * 1024
 
 # A packer's buffer never shrinks, so one that has grown past this is replaced.
 _KEPT_BUFFER_BYTES = 1024 * 1024
 
 # A request has three fields. The search for the id of a bad one gives up soon after that.
 _FIELDS_SEARCHED = 8
-
-_ARRAY_TAGS = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD])
-_MAP_TAGS = frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
 
 
 class Encoder:
@@ -62,9 +59,9 @@ class Encoder:
             pieces += self._packer.pack(key), encoded
         return b"".join(pieces)
 
-    def request(self, request_id: RequestId, method: str, params: Params) -> bytes:
+    def request(self, request_id: RequestId, operation: str, params: Params) -> bytes:
         try:
-            frame = self.value({"id": request_id, "method": method, "params": params})
+            frame = self.value({"id": request_id, "method": operation, "params": params})
         except (TypeError, ValueError, OverflowError) as error:
             raise InvalidParamsError(f"a parameter cannot be sent: {error}") from None
         if len(frame) > MAX_REQUEST_BYTES:
@@ -80,10 +77,12 @@ class Encoder:
 
 
 def decode_request(frame: bytes) -> tuple[RequestId | None, str, Any]:
-    """Return the id (None for a notification), the method and the unchecked parameters."""
+    """Return the id (None for a notification), the operation and the unchecked parameters."""
     try:
-        if len(frame) > _UNCOUNTED_BYTES:
-            _check_size(frame)
+        if len(frame) > _HARMLESS_BYTES:
+            if len(frame) > MAX_REQUEST_BYTES:
+                raise _too_large(frame)
+            _unpacker(frame).skip()  # msgpack allocates an array before it reads the items.
         message = unpackb(frame, unicode_errors=UNICODE_ERRORS, max_ext_len=0)
     except UnicodeDecodeError:
         raise ParseError("a string in the request is not UTF-8") from None
@@ -98,10 +97,10 @@ def decode_request(frame: bytes) -> tuple[RequestId | None, str, Any]:
         raise InvalidRequestError(
             f"'id' must be an integer or a string, not {type_name(type(request_id))}"
         )
-    method = message.get("method")
-    if type(method) is not str:
-        raise InvalidRequestError(f"'method' must be a string, not {type_name(type(method))}")
-    return request_id, method, message.get("params")
+    operation = message.get("method")
+    if type(operation) is not str:
+        raise InvalidRequestError(f"'method' must be a string, not {type_name(type(operation))}")
+    return request_id, operation, message.get("params")
 
 
 def salvage_id(frame: bytes) -> RequestId | None:
@@ -134,28 +133,6 @@ def _unpacker(frame: bytes) -> Unpacker:
     )
     unpacker.feed(frame)
     return unpacker
-
-
-def _check_size(frame: bytes) -> None:
-    """Refuse too many bytes or values. msgpack's own limits bound each array, but not their sum."""
-    if len(frame) > MAX_REQUEST_BYTES:
-        raise _too_large(frame)
-    unpacker = _unpacker(frame)
-    announced, seen = 1, 0
-    while seen < announced:
-        tag = frame[unpacker.tell()]
-        if tag in _ARRAY_TAGS:
-            announced += unpacker.read_array_header()
-        elif tag in _MAP_TAGS:
-            announced += 2 * unpacker.read_map_header()
-        else:
-            unpacker.skip()
-        seen += 1
-        if announced > MAX_REQUEST_VALUES:
-            raise InvalidRequestError(
-                f"the request is over the limit of {MAX_REQUEST_VALUES:,} values; "
-                "send smaller batches"
-            )
 
 
 def _too_large(frame: bytes) -> InvalidRequestError:

@@ -56,28 +56,30 @@ def type_name(kind: type) -> str:
     return _TYPE_NAMES.get(kind, "an extension value")
 
 
-def check_params(method: str, params: object) -> Params:
+def check_params(operation: str, params: object) -> Params:
     """Return a request's parameters without the nil ones, or raise an error that names a fault."""
-    expected = PARAMETERS.get(method)
+    expected = PARAMETERS.get(operation)
     if expected is None:
         raise MethodNotFoundError(
-            f"unknown method {_quote(method)}; the methods are {', '.join(PARAMETERS)}"
+            f"unknown method {_quote(operation)}; the methods are {', '.join(PARAMETERS)}"
         )
     if not isinstance(params, dict):
         params = _as_map(params)
     for name, value in params.items():
         if type(value) is not expected.get(name):
-            params = _without_nils(method, params)
+            params = _without_nils(operation, params)
             break
+        if type(value) is list:
+            _check_items(name, value)
     if "texts" in params:
         _check_batch(params)
     elif "text" not in params and "texts" in expected:
-        raise InvalidParamsError(f"{method} needs 'text' or 'texts'")
-    if method in _REQUIRED:
-        for name in _REQUIRED[method]:
+        raise InvalidParamsError(f"{operation} needs 'text' or 'texts'")
+    if operation in _REQUIRED:
+        for name in _REQUIRED[operation]:
             if name not in params:
-                raise InvalidParamsError(f"{method} needs '{name}'")
-        if method == "stream/open":
+                raise InvalidParamsError(f"{operation} needs '{name}'")
+        if operation == "stream/open":
             params["params"] = _check_streamed(params["method"], params.get("params"))
     return params
 
@@ -91,45 +93,48 @@ def _as_map(params: object) -> Params:
     return params
 
 
-def _check_streamed(method: str, given: object) -> Params:
-    if method not in _STREAMED:
+def _check_streamed(operation: str, given: object) -> Params:
+    if operation not in _STREAMED:
         raise InvalidParamsError(f"a stream's method must be {' or '.join(_STREAMED)}")
-    params = _without_nils(method, _as_map(given))
+    params = _without_nils(operation, _as_map(given))
     if "text" in params or "texts" in params:
         raise InvalidParamsError("a stream's text goes in stream/write, not in stream/open")
     return params
 
 
-def _without_nils(method: str, params: Params) -> Params:
+def _without_nils(operation: str, params: Params) -> Params:
     """Look closely at parameters that failed the quick check. Nils and second types pass."""
-    expected = PARAMETERS[method]
+    expected = PARAMETERS[operation]
     for name, value in params.items():
         if name not in expected:
-            raise InvalidParamsError(
-                f"unknown parameter {_quote(name)}; {method} takes {', '.join(expected) or 'none'}"
-            )
+            known = ", ".join(expected) or "none"
+            raise InvalidParamsError(f"unknown parameter {_quote(name)}; {operation} takes {known}")
         if type(value) is _ALSO.get(name):
             continue
         if value is not None and type(value) is not expected[name]:
             raise InvalidParamsError(
                 f"'{name}' must be {type_name(expected[name])}, not {type_name(type(value))}"
             )
+        if type(value) is list:
+            _check_items(name, value)
     return {name: value for name, value in params.items() if value is not None}
 
 
+def _check_items(name: str, items: list[Any]) -> None:
+    for index, item in enumerate(items):
+        if type(item) is not str and (type(item) is not bytes or name != "texts"):
+            raise InvalidParamsError(
+                f"'{name}[{index}]' must be a string, not {type_name(type(item))}"
+            )
+
+
 def _check_batch(params: Params) -> None:
-    texts = params["texts"]
     if "text" in params:
         raise InvalidParamsError("give 'text' or 'texts', not both")
-    if len(texts) > MAX_BATCH_TEXTS:
+    if (count := len(params["texts"])) > MAX_BATCH_TEXTS:
         raise InvalidParamsError(
-            f"a batch of {len(texts):,} texts is over the limit of {MAX_BATCH_TEXTS:,}"
+            f"a batch of {count:,} texts is over the limit of {MAX_BATCH_TEXTS:,}"
         )
-    for index, text in enumerate(texts):
-        if type(text) is not str and type(text) is not bytes:
-            raise InvalidParamsError(
-                f"'texts[{index}]' must be a string, not {type_name(type(text))}"
-            )
 
 
 def _quote(name: str) -> str:

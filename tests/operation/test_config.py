@@ -10,8 +10,8 @@ import pytest
 
 from irseg_client import Client
 from irseg_daemon.config import read_config
+from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.errors import SetupError
-from irseg_daemon.limits import Limits
 from irseg_daemon.main import _parser
 
 SAMPLE = Path(__file__).parents[2] / "systemd/irsegd.toml"
@@ -66,7 +66,7 @@ def test_paths_start_at_the_file_and_flags_override(configure, socket_dir):
     config = settings(flag, "--bind=ipc://t", "--user-dict=e", "--user-dict=law=f", "--busy-poll=0")
     assert (config.bind, config.user_dicts, config.encoding) == (["ipc://t"], [Path("e")], "big5")
     assert config.dictionaries == {"shop": [socket_dir / "c"], "law": [Path("f")]}
-    assert config.limits == Limits(streams=7, busy_poll_microseconds=0)
+    assert config.limits == Capacity(streams=7, busy_poll_microseconds=0)
     with pytest.raises(SetupError, match="--busy-poll"):
         settings("--busy-poll=-1")
 
@@ -74,8 +74,8 @@ def test_paths_start_at_the_file_and_flags_override(configure, socket_dir):
 def test_the_sample_shows_every_limit_at_its_default(write):
     assert settings(f"--config={SAMPLE}") == settings()
     text = re.sub(r"(?m)^# ", "", SAMPLE.read_text())
-    assert settings(f"--config={write('all.toml', text)}").limits == Limits(threads=4)
-    assert all(f"\n{limit.name} = " in text for limit in dataclasses.fields(Limits))
+    assert settings(f"--config={write('all.toml', text)}").limits == Capacity(threads=4)
+    assert all(f"\n{limit.name} = " in text for limit in dataclasses.fields(Capacity))
 
 
 def test_check_loads_everything_and_leaves_no_trace(

@@ -10,8 +10,8 @@ from zmq.utils.monitor import recv_monitor_message
 
 from irseg_client import Client
 from irseg_daemon.config import Curve
-from irseg_daemon.curve import read_keys
 from irseg_daemon.errors import SetupError
+from irseg_daemon.zeromq.curve import read_keys
 
 REFUSALS = (
     zmq.EVENT_HANDSHAKE_FAILED_AUTH

@@ -14,9 +14,9 @@ import pytest
 
 from irseg_client import Client
 from irseg_client.endpoints import SYSTEM_SOCKET
-from irseg_daemon.binding import adopt
+from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.errors import BindError
-from irseg_daemon.limits import Limits
+from irseg_daemon.zeromq.binding import adopt
 
 UNITS = Path(__file__).parents[2] / "systemd"
 
@@ -73,7 +73,7 @@ def test_the_units_are_valid_and_confined(units, socket_dir, name, socket_name):
     assert f"--config /etc/irseg/{name}.toml\n" in done.stdout
     done = run("systemd-analyze", "security", "--offline=true", "--threshold=15", service)
     assert done.returncode == 0, done.stdout
-    assert float(units["Service"]["TimeoutStopSec"]) > Limits.stop_seconds
+    assert float(units["Service"]["TimeoutStopSec"]) > Capacity.stop_seconds
 
 
 @needs_systemd

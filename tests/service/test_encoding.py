@@ -7,8 +7,9 @@ import zmq
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from irseg_daemon.columns import encode_columns
-from irseg_daemon.payload import decode_large, whole
+from irseg_daemon.core.texts import whole
+from irseg_daemon.packing.columns import encode_columns
+from irseg_daemon.packing.payload import decode_large
 from irseg_protocol import PARAMETERS, Encoder, ServiceError, decode_request
 
 seeded = settings(derandomize=True, deadline=None, database=None)

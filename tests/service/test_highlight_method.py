@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from irseg_client import AsyncClient, InvalidParamsError
-from irseg_daemon.marking import Marker
-from irseg_protocol import Encoder
+from irseg_daemon.core.service import Service
+from irseg_daemon.packing.codec import MsgpackCodec
 
 PAGE = "<title>路由</title>\r\n<p>👍新的无线路<b>由器</b> &amp; 音樂盒</p>"
 
@@ -106,8 +106,8 @@ def test_a_batch_of_empty_texts_with_a_long_query(client):
 
 def test_the_service_gives_way_while_it_decodes_matches_and_writes(engine):
     def steps(text, query):
-        work = Marker(engine, Encoder(), {"query": query, "encoding": "utf-8"}).answer(text)
-        return len(list(work))
+        params = {"text": text, "query": query, "encoding": "utf-8"}
+        return len(list(Service(engine).answer_in_steps(MsgpackCodec(), "highlight", params)))
 
     text = "哈，" * 50_000
     assert 3 < steps(text, "水") < steps(text.encode(), "水")

@@ -10,8 +10,8 @@ import pytest
 
 from irseg_client import Client, DaemonUnavailableError
 from irseg_client.endpoints import find_endpoint, secure_directory
-from irseg_daemon.binding import claim
 from irseg_daemon.errors import BindError
+from irseg_daemon.zeromq.binding import claim
 
 
 def refusal(*arguments):

@@ -12,13 +12,14 @@ import msgpack
 import pytest
 import zmq
 
-from irseg_daemon.columns import ColumnJoiner
-from irseg_daemon.limits import Limits
-from irseg_daemon.pending import Request
-from irseg_daemon.router import Router, router_socket
-from irseg_daemon.server import Server
-from irseg_daemon.service import Service
-from irseg_daemon.stats import Stats
+from irseg.operations.expand import Expand
+from irseg_daemon.core.capacity import Capacity
+from irseg_daemon.core.pending import PendingRequest
+from irseg_daemon.core.scheduler import Scheduler
+from irseg_daemon.core.service import Service
+from irseg_daemon.core.stats import Stats
+from irseg_daemon.packing.columns import ColumnJoiner
+from irseg_daemon.zeromq.router import Router, router_socket
 
 PROSE = "研究人员在圖書館完成了 Wi-Fi 测试🎉，<b>结果</b>令人满意。" + "长" * 7 + "\n"
 LARGE = PROSE * 8_000
@@ -55,11 +56,12 @@ def serve(engine, socket_dir, new_socket):
             running.stop = lambda: loop.is_closed() or loop.call_soon_threadsafe(stop.set)
             with zmq.Context() as context, router_socket(context) as socket:
                 socket.bind(endpoint)
-                bounds = Limits(**{"stop_seconds": 5, **limits})
-                router = Router(socket, bounds, running.stats)
-                server = Server(router, Service(engine), bounds, running.stats, None)
+                bounds = Capacity(**{"stop_seconds": 5, **limits})
+                scheduler = Scheduler(Service(engine), bounds, running.stats, None)
+                router = Router(socket, scheduler, bounds, running.stats)
                 ready.set()
-                await server.serve_until(stop)
+                with router.serving():
+                    await scheduler.serve_until(stop, router)
 
         def connect(**options):
             socket = new_socket(zmq.DEALER, sndhwm=0, **options)
@@ -192,7 +194,7 @@ def test_a_slow_reader_loses_no_reply(serve, count, text):
     slow = running.connect(rcvhwm=1)
     for number in range(count):
         slow.send(number, "segment", {"text": text, "packed": True})
-    until(lambda: sum(running.stats.methods["segment"].buckets) == count)
+    until(lambda: sum(running.stats.operations["segment"].buckets) == count)
     assert running.stats.gauges["backlog_bytes"] > 0
     replies = [slow.receive() for _ in range(count)]
     assert sorted(reply["id"] for reply in replies if "result" in reply) == list(range(count))
@@ -246,11 +248,11 @@ def test_a_flood_leaves_the_loop_its_turns(serve):
     until(lambda: running.stats.errors[-32700] == count)
 
 
-def test_a_failure_is_reported_without_the_users_text(serve, engine, caplog, monkeypatch):
-    def fail(_engine, query, **_):
+def test_a_failure_is_reported_without_the_users_text(serve, caplog, monkeypatch):
+    def fail(_job, query):
         raise RuntimeError(query)
 
-    monkeypatch.setattr(type(engine), "expand", fail)
+    monkeypatch.setattr(Expand, "compute", fail)
     caller = serve().connect()
     for query in "机密", "机密" * 100:
         caller.send(1, "expand", {"query": query})
@@ -270,7 +272,11 @@ def test_a_failed_request_is_freed_without_a_collection(serve):
             assert caller.ask("analyze", params | {"encoding": "gb18030"}) == -32602
         until(lambda: not running.stats.gauges["pending_requests"])
         # The threads of a failed batch may each be finishing a piece.
-        until(lambda: not any(type(each) in (Request, ColumnJoiner) for each in gc.get_objects()))
+        until(
+            lambda: (
+                not any(type(each) in (PendingRequest, ColumnJoiner) for each in gc.get_objects())
+            )
+        )
     finally:
         gc.enable()
 
@@ -303,7 +309,7 @@ def test_unread_large_replies_of_many_peers_are_bounded_together(serve):
 
 @pytest.mark.parametrize("params", [{"text": LARGE}, {"texts": [PROSE * 100] * 80}], ids=list)
 def test_a_reply_past_its_limit_is_refused(serve, monkeypatch, params):
-    monkeypatch.setattr("irseg_daemon.columns.MAX_REPLY_BYTES", 1 << 20)
+    monkeypatch.setattr("irseg_daemon.core.failures.MAX_REPLY_BYTES", 1 << 20)
     caller = serve().connect()
     caller.send(1, "analyze", params)
     assert "limit of 1 MiB" in caller.receive()["error"]["message"]

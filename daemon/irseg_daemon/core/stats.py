@@ -11,7 +11,7 @@ from irseg_protocol import PARAMETERS
 # The upper bounds of the latency buckets, in seconds. One more bucket takes the rest.
 BUCKETS = tuple(float(f"{step}e{power}") for power in range(-5, 2) for step in (1, 2, 5))
 
-# Stands for the method of a request that names none that exists.
+# Stands for the operation of a request that names none that exists.
 INVALID = "invalid"
 
 EVENTS = ("peers_given_up", "replies_dropped", "streams_expired", "reloads", "reloads_failed")
@@ -45,7 +45,7 @@ class Stats:
 
     def __init__(self) -> None:
         self._started = monotonic()
-        self.methods = {method: Latencies() for method in (*PARAMETERS, INVALID)}
+        self.operations = {name: Latencies() for name in (*PARAMETERS, INVALID)}
         self.errors: Counter[int] = Counter()  # by code
         self.events = dict.fromkeys(EVENTS, 0)
         self.gauges = dict.fromkeys(
@@ -53,7 +53,7 @@ class Stats:
         )
 
     def report(self) -> dict[str, Any]:
-        used = {name: each.summary() for name, each in self.methods.items() if any(each.buckets)}
+        used = {name: each.summary() for name, each in self.operations.items() if any(each.buckets)}
         return {
             "uptime_seconds": monotonic() - self._started,
             "requests": sum(each["count"] for each in used.values()),

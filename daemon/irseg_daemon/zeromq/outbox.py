@@ -15,14 +15,12 @@ from typing import Any
 import zmq
 from zmq.backend import Socket
 
+from irseg_daemon.core.capacity import MIB, Capacity
+from irseg_daemon.core.contracts import Envelope
+from irseg_daemon.core.stats import Stats
 from irseg_daemon.descriptors import hang_up
-from irseg_daemon.limits import MIB, Limits
-from irseg_daemon.stats import Stats
 
 log = logging.getLogger(__name__)
-
-# The frames before the body: the peer's identity, then whatever a REQ socket or a proxy added.
-Envelope = list[bytes]
 
 # A full queue of replies this small is too little to count.
 SMALL_REPLY_BYTES = 512
@@ -65,26 +63,29 @@ class _Backlog:
 
 
 class Outbox:
-    def __init__(self, socket: zmq.Socket[bytes], limits: Limits, stats: Stats) -> None:
+    def __init__(
+        self,
+        socket: zmq.Socket[bytes],
+        capacity: Capacity,
+        stats: Stats,
+        forget: Callable[[bytes], None],
+    ) -> None:
         self.backlogs: dict[bytes, _Backlog] = {}
-        self.forget: Callable[[bytes], None] = lambda _: None  # told of each peer given up
-        self._socket, self._limits, self._stats = socket, limits, stats
+        self._forget = forget  # told of each peer given up
+        self._socket, self._capacity, self._stats = socket, capacity, stats
         self._vanished: deque[bytes] = deque(maxlen=_VANISHED_REMEMBERED)
         self._connections: dict[bytes, _Connection] = {}
         self._peers: dict[int, bytes] = {}  # by descriptor
 
-    def is_waiting(self) -> bool:
-        return bool(self.backlogs)
-
     def is_crowded(self) -> bool:
         """Whether all peers together are over their limit."""
-        return self._stats.gauges["backlog_bytes"] > BACKLOG_MULTIPLE * self._limits.backlog_bytes
+        return self._stats.gauges["backlog_bytes"] > BACKLOG_MULTIPLE * self._capacity.backlog_bytes
 
     def is_full(self, peer: bytes) -> bool:
         """Slow peers are stopped at half of everyone's limit, which leaves the others room."""
         if (backlog := self.backlogs.get(peer)) is None:
             return False
-        limit = self._limits.backlog_bytes
+        limit = self._capacity.backlog_bytes
         if backlog.replies and backlog.size > limit:
             return True
         if 2 * self._stats.gauges["backlog_bytes"] <= BACKLOG_MULTIPLE * limit:
@@ -141,9 +142,9 @@ class Outbox:
         if not backlog.replies and not backlog.leaving:
             del self.backlogs[peer]
         elif self.is_full(peer):
-            is_late = monotonic() - backlog.last_read > self._limits.backlog_seconds
+            is_late = monotonic() - backlog.last_read > self._capacity.backlog_seconds
             overhead = len(backlog.replies) * REPLY_OVERHEAD_BYTES
-            if is_late or overhead > BACKLOG_MULTIPLE * self._limits.backlog_bytes:
+            if is_late or overhead > BACKLOG_MULTIPLE * self._capacity.backlog_bytes:
                 if backlog.leaving and (connection := self._connections.get(peer)):
                     hang_up(connection.descriptor)  # Nothing else empties ZeroMQ's queue.
                 dropped = self._give_up(peer, 0)
@@ -200,7 +201,7 @@ class Outbox:
         dropped = unsent + len(backlog.replies)
         self._stats.events["peers_given_up"] += 1
         self._stats.events["replies_dropped"] += dropped
-        self.forget(peer)
+        self._forget(peer)
         return dropped
 
     def _account(self, backlog: _Backlog, size: int) -> None:

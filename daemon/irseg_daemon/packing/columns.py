@@ -5,13 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from irseg.jit import I64, U8, entry, kernel
-from irseg.jit.bits import BLOCK, copy_block
-from irseg_protocol import WORD_SEPARATOR, Encoder, InvalidParamsError
-from irseg_protocol.limits import MAX_REPLY_BYTES
-
-# A result of the engine: each column is joined UTF-8 words or an array of integers.
-Columns = dict[str, Any]
+from irseg.serving import BLOCK, I64, U8, Columns, copy_block, entry, kernel
+from irseg_protocol import WORD_SEPARATOR, Encoder
 
 # How packed numbers travel. Only a stream's offsets can outgrow 32 bits.
 REQUEST_NUMBERS, STREAM_NUMBERS = "<i4", "<i8"
@@ -20,7 +15,7 @@ _SEPARATOR = ord(WORD_SEPARATOR)
 _FIXSTR, _STR16, _UINT16, _UINT32, _UINT64 = 0xA0, 0xDA, 0xCD, 0xCE, 0xCF
 _BIN32, _ARRAY32 = 0xC6, 0xDD
 _FIXINT_END = 128
-_HEADER = struct.Struct(">BI")
+HEADER = struct.Struct(">BI")
 _HEADER_BYTES = 5
 
 
@@ -94,29 +89,22 @@ def encode_columns(encoder: Encoder, columns: Columns, packed: bool) -> bytes:
     return encoder.value(columns)
 
 
-def check_reply_size(size: int) -> None:
-    if size > MAX_REPLY_BYTES:
-        raise InvalidParamsError(
-            f"the reply would be over the limit of {MAX_REPLY_BYTES >> 20} MiB; "
-            "send less text at a time, or send it as a stream"
-        )
-
-
 class ColumnJoiner:
     """Encodes the results of a text's pieces as one, leaving the joining to the caller."""
 
-    def __init__(self, packed: bool, numbers: str) -> None:
-        self._packed, self._numbers = packed, numbers
+    def __init__(self, encoder: Encoder, packed: bool, is_stream: bool) -> None:
+        self._encoder, self._packed = encoder, packed
+        self._numbers = STREAM_NUMBERS if is_stream else REQUEST_NUMBERS
         self._parts: dict[str, list[bytes]] = {}
         self._sizes: dict[str, int] = {}  # in bytes if packed, and otherwise in items
-        self._bytes = 0
+        self.size = 0
 
     def add(self, columns: Columns) -> None:
         for name, column in columns.items():
             parts, size = self._parts.setdefault(name, []), self._sizes.get(name, 0)
             if not self._packed:
                 encoded = as_array(column)
-                part, added = encoded[_HEADER_BYTES:], _HEADER.unpack_from(encoded)[1]
+                part, added = encoded[_HEADER_BYTES:], HEADER.unpack_from(encoded)[1]
             else:
                 if type(column) is not bytes:
                     part = column.astype(self._numbers).tobytes()
@@ -125,13 +113,12 @@ class ColumnJoiner:
                 added = len(part)
             parts.append(part)
             self._sizes[name] = size + added
-            self._bytes += len(part)
-        check_reply_size(self._bytes)
+            self.size += len(part)
 
-    def encoded(self, encoder: Encoder) -> list[bytes]:
+    def encoded(self) -> list[bytes]:
         """The pieces of one msgpack map."""
-        pieces = [encoder.map_header(len(self._parts))]
+        pieces = [self._encoder.map_header(len(self._parts))]
         for name, parts in self._parts.items():
-            header = _HEADER.pack(_BIN32 if self._packed else _ARRAY32, self._sizes[name])
-            pieces += encoder.value(name), header, *parts
+            header = HEADER.pack(_BIN32 if self._packed else _ARRAY32, self._sizes[name])
+            pieces += self._encoder.value(name), header, *parts
         return pieces

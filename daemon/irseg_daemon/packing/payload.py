@@ -4,19 +4,19 @@ The text is cut out of the frame and an empty one is put in its place. The rest 
 checked as any request is, and workers decode the text a piece at a time.
 """
 
-import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 from msgpack import Unpacker, UnpackException
 
-from irseg.jit import I64, U8, entry, kernel
+from irseg.serving import I64, U8, entry, kernel
+from irseg_daemon.core.contracts import Decoded
+from irseg_daemon.core.texts import RawText
 from irseg_protocol import (
     MAX_BATCH_TEXTS,
     MAX_REQUEST_BYTES,
-    UNICODE_ERRORS,
     InvalidParamsError,
     InvalidRequestError,
     ParseError,
@@ -26,22 +26,12 @@ from irseg_protocol import (
 )
 from irseg_protocol.limits import MAX_FIELD_BYTES
 
-# About a quarter of a millisecond of work, and small enough for the engine to reuse its memory.
-PIECE_BYTES = 56 * 1024
+# A frame up to this size is decoded whole.
+SMALL_BYTES = 16 * 1024
 
 _EMPTY_STRING, _EMPTY_ARRAY = b"\xa0", b"\x90"
 _CONTAINERS = frozenset([*range(0x80, 0xA0), *range(0xDC, 0xE0)])
 _NIL, _FIXSTR, _STR8, _BIN8 = 0xC0, 0xA0, 0xD9, 0xC4
-
-
-class RawText(NamedTuple):
-    """A string or binary value, still in its frame."""
-
-    data: memoryview
-    is_binary: bool
-
-
-Text = str | bytes | RawText
 
 
 class RawTexts(Sequence[RawText]):
@@ -56,39 +46,7 @@ class RawTexts(Sequence[RawText]):
         return RawText(self._frame[start:end], is_binary)
 
 
-def size_of(text: Text) -> int:
-    return len(text.data if isinstance(text, RawText) else text)
-
-
-def whole(text: Text) -> str | bytes:
-    if not isinstance(text, RawText):
-        return text
-    if text.is_binary:
-        return bytes(text.data)
-    return "".join(_decoded(text.data))
-
-
-def pieces_of(text: Text) -> Iterator[str | bytes]:
-    if isinstance(text, RawText) and not text.is_binary:
-        return _decoded(text.data)
-    data = text.data if isinstance(text, RawText) else text
-    parts = (data[at : at + PIECE_BYTES] for at in range(0, len(data), PIECE_BYTES))
-    return (part if isinstance(part, str) else bytes(part) for part in parts)
-
-
-def _decoded(data: memoryview) -> Iterator[str]:
-    at = 0
-    while at < len(data):
-        is_last = at + PIECE_BYTES >= len(data)
-        try:
-            piece, size = codecs.utf_8_decode(data[at : at + PIECE_BYTES], UNICODE_ERRORS, is_last)
-        except UnicodeDecodeError:
-            raise ParseError("a string in the request is not UTF-8") from None
-        at += size
-        yield piece
-
-
-def decode_large(frame: memoryview) -> tuple[RequestId | None, str, Any, dict[str, Any]]:
+def decode_large(frame: memoryview) -> Decoded:
     """As `decode_request`, and the `text` or `texts` to put back after checking the rest."""
     if len(frame) > MAX_REQUEST_BYTES:
         return *decode_request(_as_bytes(frame)), {}  # It raises, having read only the size.
@@ -112,11 +70,11 @@ def decode_large(frame: memoryview) -> tuple[RequestId | None, str, Any, dict[st
                 raise InvalidParamsError(f"'texts[{located}]' must be a string")
         return *_decode_fields(frame), {}
     texts, empty = RawTexts(frame, rows), _EMPTY_ARRAY if name == "texts" else _EMPTY_STRING
-    request_id, method, params = _decode_fields(frame[:start], empty, frame[end:])
+    request_id, operation, params = _decode_fields(frame[:start], empty, frame[end:])
     # A key that comes twice has its later value.
     is_kept = isinstance(params, dict) and params.get(name) in ("", [])
     raw = {name: texts if name == "texts" else texts[0]} if is_kept else {}
-    return request_id, method, params, raw
+    return request_id, operation, params, raw
 
 
 def find_id(frame: bytes | memoryview) -> RequestId | None:

@@ -5,15 +5,15 @@ import secrets
 from collections import Counter
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import Any
 
-from irseg.runtime.stream import Stream
-from irseg_daemon.columns import STREAM_NUMBERS, ColumnJoiner
-from irseg_daemon.limits import Limits
-from irseg_daemon.payload import Text
-from irseg_daemon.service import write_in_pieces
-from irseg_daemon.stats import Stats
-from irseg_daemon.workers import Pieces
-from irseg_protocol import BusyError, Encoder, RequestFailedError
+from irseg.serving import Steps, Stream
+from irseg_daemon.core.capacity import Capacity
+from irseg_daemon.core.contracts import Codec, Parts
+from irseg_daemon.core.service import write_in_pieces
+from irseg_daemon.core.stats import Stats
+from irseg_daemon.core.texts import Text
+from irseg_protocol import BusyError, RequestFailedError
 
 # JavaScript holds integers of this size exactly. Random ones do not recur after a restart.
 _ID_BITS = 53
@@ -25,33 +25,33 @@ _PEER_SHARE = 4
 class OpenStream:
     number: int
     peer: bytes
-    stream: Stream
+    stream: Stream[Any]
     packed: bool
     last_used: float = field(default_factory=monotonic)
     in_flight: int = 0
     is_broken: bool = False
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # first come, first served
 
-    def advance(self, encoder: Encoder, text: Text | None) -> Pieces[list[bytes]]:
+    def advance(self, codec: Codec[Any], text: Text | None) -> Steps[Parts]:
         """Write a text, or with None, close."""
         if self.is_broken:
             raise RequestFailedError("the stream has ended, as an earlier write to it failed")
-        joiner = ColumnJoiner(self.packed, STREAM_NUMBERS)
+        joiner = codec.joiner(self.packed, is_stream=True)
         if text is None:
             joiner.add(self.stream.close())
         else:
             yield from write_in_pieces(self.stream, text, joiner)
-        return joiner.encoded(encoder)
+        return joiner.encoded()
 
 
 class Streams:
-    def __init__(self, limits: Limits, stats: Stats) -> None:
-        self._limits, self._stats = limits, stats
+    def __init__(self, capacity: Capacity, stats: Stats) -> None:
+        self._capacity, self._stats = capacity, stats
         self._open: dict[int, OpenStream] = {}
         self._counts: Counter[bytes] = Counter()
 
-    def add(self, peer: bytes, stream: Stream, packed: bool) -> int:
-        limit = self._limits.streams
+    def add(self, peer: bytes, stream: Stream[Any], packed: bool) -> int:
+        limit = self._capacity.streams
         if len(self._open) >= limit or self._counts[peer] >= max(1, limit // _PEER_SHARE):
             raise BusyError("busy: too many streams are open; close some, or try again later")
         number = secrets.randbits(_ID_BITS)
@@ -65,7 +65,7 @@ class Streams:
         if found is None or found.peer != peer:
             raise RequestFailedError(
                 "unknown stream: it was closed, failed, was idle for over "
-                f"{self._limits.stream_idle_seconds:g} s, or was opened on another connection"
+                f"{self._capacity.stream_idle_seconds:g} s, or was opened on another connection"
             )
         found.last_used = monotonic()
         return found
@@ -86,7 +86,7 @@ class Streams:
             self.fail(stream)
 
     def expire(self) -> None:
-        for stream in self._idle_for(self._limits.stream_idle_seconds):
+        for stream in self._idle_for(self._capacity.stream_idle_seconds):
             self.remove(stream)
             self._stats.events["streams_expired"] += 1
 

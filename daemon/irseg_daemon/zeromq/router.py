@@ -1,7 +1,7 @@
 """The ROUTER socket on the event loop: taking requests off it, with no wake-up lost."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from os import sched_yield
 from time import monotonic
@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING
 import zmq
 from zmq.backend import Socket
 
-from irseg_daemon.limits import Limits
-from irseg_daemon.outbox import SMALL_REPLY_BYTES, Envelope, Outbox
-from irseg_daemon.stats import Stats
-from irseg_protocol import MAX_FRAME_BYTES, InvalidRequestError, RequestFailedError, ServiceError
+from irseg_daemon.core.capacity import Capacity
+from irseg_daemon.core.contracts import Envelope
+from irseg_daemon.core.scheduler import Scheduler
+from irseg_daemon.core.stats import Stats
+from irseg_daemon.packing.codec import MsgpackCodec
+from irseg_daemon.zeromq.outbox import SMALL_REPLY_BYTES, Outbox
+from irseg_protocol import MAX_FRAME_BYTES, InvalidRequestError, RequestFailedError
 from irseg_protocol.limits import MAX_ROUTING_BYTES, MAX_ROUTING_FRAMES
 
 if TYPE_CHECKING:
-    from irseg_daemon.curve import Gate
+    from irseg_daemon.zeromq.curve import Gate
 
 # A request up to this size is copied, which costs less than a view of it.
 COPIED_BYTES = 16 * 1024
@@ -47,12 +50,6 @@ _TOO_MUCH_ROUTING = (
 )
 _REVOKED = "this connection's key is no longer among the daemon's client_keys"
 
-Body = bytes | memoryview
-# Takes a request, and returns its reply if that is ready at once.
-Handler = Callable[[Envelope, Body], bytes | None]
-# Returns the reply to a request that must not be served.
-Refuser = Callable[[Body, ServiceError], bytes]
-
 
 def router_socket(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
     """Return an unbound socket with the options that `Router` relies on."""
@@ -65,36 +62,47 @@ def router_socket(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
 
 
 class Router:
-    _handle: Handler
-    _refuse: Refuser
+    """A `Transport`. An envelope is the peer's identity, then what a REQ socket or proxy added."""
 
     def __init__(
-        self, socket: zmq.Socket[bytes], limits: Limits, stats: Stats, gate: "Gate | None" = None
+        self,
+        socket: zmq.Socket[bytes],
+        scheduler: Scheduler,
+        capacity: Capacity,
+        stats: Stats,
+        gate: "Gate | None" = None,
     ) -> None:
-        self.outbox = Outbox(socket, limits, stats)
-        self.poll_seconds = 0.0  # how long to look for the next request before sleeping
-        self.is_quiet = False
-        self._socket, self._gate = socket, gate
+        self.codec = MsgpackCodec()
+        self._outbox = outbox = Outbox(socket, capacity, stats, scheduler.forget)
+        self.backlogs, self.is_full, self.is_crowded = (
+            outbox.backlogs,
+            outbox.is_full,
+            outbox.is_crowded,
+        )
+        self._socket, self._scheduler, self._gate = socket, scheduler, gate
+        self._poll_seconds = capacity.busy_poll_microseconds / 1e6
+        self._is_quiet = False
         self._loop = asyncio.get_running_loop()
         self._next_turn: asyncio.Handle | None = None
 
     @contextmanager
-    def serving(
-        self, handle: Handler, refuse: Refuser, forget: Callable[[bytes], None]
-    ) -> Iterator[None]:
-        """Pass each request to `handle`, and each peer that is given up to `forget`."""
-        self._handle, self._refuse, self.outbox.forget = handle, refuse, forget
+    def serving(self) -> Iterator[None]:
         self._loop.add_reader(self._socket.fileno(), self.take_turn)
         try:
             self.take_turn()
             yield
+            self.take_turn()
         finally:
             self._loop.remove_reader(self._socket.fileno())
             self._schedule(None)
 
+    async def drain(self, deadline: float) -> None:
+        self.take_turn()
+        while not self._is_quiet and monotonic() < deadline:
+            await asyncio.sleep(0)
+
     def reply(self, envelope: Envelope, reply: bytes) -> None:
-        """Send a reply that was not ready at once."""
-        self.outbox.send(envelope, reply)
+        self._outbox.send(envelope, reply)
         self._schedule(self._loop.call_soon(self.take_turn))
 
     def take_turn(self) -> None:
@@ -103,28 +111,27 @@ class Router:
         The descriptor is edge-triggered and a send can swallow its edge. So a turn either ends on
         a look that found nothing, or schedules the next one.
         """
-        self.outbox.flush()
+        self._outbox.flush()
         turn_end = monotonic() + TURN_SECONDS
         while (now := monotonic()) < turn_end:
             if _get(self._socket, _EVENTS) & _READABLE:  # type: ignore[operator]
                 # One that came while the last was being served is likely to have others behind it.
-                self._serve(0 if self.is_quiet else now + BURST_SECONDS)
+                self._serve(0 if self._is_quiet else now + BURST_SECONDS)
             elif self._await_request():
                 self._serve(0)
             else:
-                self.is_quiet = True
+                self._is_quiet = True
                 # ZeroMQ cannot say when one peer has room again, so a later turn tries.
-                is_waiting = self.outbox.is_waiting()
                 self._schedule(
-                    self._loop.call_later(TURN_SECONDS, self.take_turn) if is_waiting else None
+                    self._loop.call_later(TURN_SECONDS, self.take_turn) if self.backlogs else None
                 )
                 return
         self._schedule(self._loop.call_soon(self.take_turn))
 
     def _serve(self, burst_end: float) -> None:
         """Serve one request, and more until `burst_end`. Replies sent together share a wake-up."""
-        self.is_quiet = False
-        recv, handle, replies = self._socket.recv, self._handle, []
+        self._is_quiet = False
+        recv, handle, replies = self._socket.recv, self._scheduler.handle, []
         gate = self._gate if self._gate and self._gate.revoked else None
         while True:
             try:
@@ -144,24 +151,27 @@ class Router:
             body = frame.bytes if len(frame) <= COPIED_BYTES else frame.buffer
             reply: bytes | None
             if room < 0:
-                reply = self._refuse(body, InvalidRequestError(_TOO_MUCH_ROUTING))
+                reply = self._scheduler.refuse(
+                    self.codec, body, InvalidRequestError(_TOO_MUCH_ROUTING)
+                )
             elif gate and gate.is_revoked(frame):
-                reply = self._refuse(body, RequestFailedError(_REVOKED))
+                reply = self._scheduler.refuse(self.codec, body, RequestFailedError(_REVOKED))
             else:
-                reply = handle(envelope, body)
+                reply = handle(self, envelope, body)
             if reply is None or len(reply) > SMALL_REPLY_BYTES:
-                self.outbox.expect(envelope[0], frame)
+                self._outbox.expect(envelope[0], frame)
             if reply is not None:
                 replies.append((envelope, reply))
             if monotonic() >= burst_end:
                 break
         for envelope, reply in replies:
-            self.outbox.send(envelope, reply)
+            self._outbox.send(envelope, reply)
 
     def _await_request(self) -> bool:
-        if self.is_quiet:
+        # Polling holds the GIL and a core, so it stops while the threads have work.
+        if self._is_quiet or self._scheduler.pending:
             return False
-        give_up = monotonic() + self.poll_seconds
+        give_up = monotonic() + self._poll_seconds
         while monotonic() < give_up:
             sched_yield()
             if _get(self._socket, _EVENTS) & _READABLE:  # type: ignore[operator]

@@ -2,18 +2,16 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-from irseg_daemon.failures import for_peer
+from irseg.serving import Steps
+from irseg_daemon.core.failures import for_peer
 from irseg_protocol import RequestCancelledError, ServiceError
 
 Result = TypeVar("Result")
-
-# Work that yields after each bounded piece.
-Pieces = Generator[None, None, Result]
 
 
 class Workers:
@@ -21,17 +19,17 @@ class Workers:
         self.threads = threads
         self._executor = ThreadPoolExecutor(threads, "worker", _give_way)
 
-    async def run(self, pieces: Pieces[Result], is_wanted: Callable[[], bool]) -> Result:
+    async def run(self, pieces: Steps[Result], is_wanted: Callable[[], bool]) -> Result:
         """After each piece the rest goes to the back of the queue, so no request holds a thread."""
         return _unwrapped(await self._start(pieces, is_wanted))
 
-    async def run_all(self, lanes: Iterable[Pieces[None]], is_wanted: Callable[[], bool]) -> None:
+    async def run_all(self, lanes: Iterable[Steps[None]], is_wanted: Callable[[], bool]) -> None:
         """Run them side by side, and fail as soon as one does."""
         for outcome in asyncio.as_completed([self._start(lane, is_wanted) for lane in lanes]):
             _unwrapped(await outcome)
 
     def _start(
-        self, pieces: Pieces[Result], is_wanted: Callable[[], bool]
+        self, pieces: Steps[Result], is_wanted: Callable[[], bool]
     ) -> asyncio.Future[Result | ServiceError]:
         outcome: Future[Result | ServiceError] = Future()
         outcome.set_running_or_notify_cancel()
@@ -40,7 +38,7 @@ class Workers:
 
     def _step(
         self,
-        pieces: Pieces[Result],
+        pieces: Steps[Result],
         is_wanted: Callable[[], bool],
         outcome: Future[Result | ServiceError],
     ) -> None:

@@ -5,6 +5,7 @@ import traceback
 
 import irseg
 from irseg_protocol import InternalError, InvalidParamsError, ServiceError
+from irseg_protocol.limits import MAX_REPLY_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -22,3 +23,11 @@ def for_peer(error: Exception) -> ServiceError:
     place = "".join(traceback.format_tb(error.__traceback__))
     log.error("a request failed with %s\n%s", type(error).__name__, place)
     return InternalError("the daemon failed on this request; its log has the details")
+
+
+def check_reply_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise InvalidParamsError(
+            f"the reply would be over the limit of {MAX_REPLY_BYTES >> 20} MiB; "
+            "send less text at a time, or send it as a stream"
+        )

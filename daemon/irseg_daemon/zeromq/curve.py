@@ -22,26 +22,33 @@ log = logging.getLogger(__name__)
 REFUSAL_LOG_SECONDS = 10.0
 
 
-class Keys(NamedTuple):
+class ServerKeys(NamedTuple):
     server_secret: bytes
     clients: frozenset[bytes]
 
 
-def read_keys(curve: Curve) -> Keys:
+def read_keys(curve: Curve) -> ServerKeys:
     _, secret = _read_certificate(curve.server_key)
     if secret is None:
-        raise SetupError(f"{curve.server_key} holds no secret key. Name the .key_secret file")
+        raise SetupError(
+            f"{curve.server_key} holds no secret key. Name the .key_secret file",
+            path=curve.server_key,
+        )
     if curve.server_key.stat().st_mode & stat.S_IROTH:
         log.warning("%s can be read by every user. Run chmod 600 on it", curve.server_key)
-    return Keys(secret, frozenset(_read_certificate(path)[0] for path in curve.client_keys))
+    return ServerKeys(secret, frozenset(_read_certificate(path)[0] for path in curve.client_keys))
 
 
 def _read_certificate(path: Path) -> tuple[bytes, bytes | None]:
-    malformed = SetupError(f"{path} is not a ZeroMQ certificate. `irsegctl keygen` makes one")
+    malformed = SetupError(
+        f"{path} is not a ZeroMQ certificate. `irsegctl keygen` makes one", path=path
+    )
     try:
         public, secret = load_certificate(path)
     except OSError as error:
-        raise SetupError(f"cannot read {path}: {error.strerror or 'No such file'}") from None
+        raise SetupError(
+            f"cannot read {path}: {error.strerror or 'No such file'}", path=path
+        ) from None
     except (ValueError, IndexError):
         raise malformed from None
     if not are_keys(public, secret):

@@ -13,7 +13,7 @@ def _usable_cores() -> int:
 
 
 @dataclass(frozen=True)
-class Limits:
+class Capacity:
     # For large requests and batches. Small ones run on the event loop.
     threads: int = field(default_factory=_usable_cores)
     # After a reply the next request is usually near, and waking a core costs more than a short

@@ -1,0 +1,1 @@
+"""Schedules and answers requests. It knows no socket and no format: see `contracts`."""

@@ -1,0 +1,188 @@
+"""The declared operations as work: at once, in steps, or over a batch. No scheduling."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+import irseg
+from irseg.serving import SHORT_TEXT, Highlight, Highlighter, Steps, Stream
+from irseg_daemon.core.contracts import Codec, Joiner, Parts
+from irseg_daemon.core.failures import check_reply_size
+from irseg_daemon.core.texts import PIECE_BYTES, Text, pieces_of, size_of, whole
+from irseg_protocol import PARAMETERS, UNICODE_ERRORS, WORD_SEPARATOR, InvalidParamsError, Params
+from irseg_protocol import limits as wire
+from irseg_protocol.operations import OPERATIONS, SERVED
+from irseg_protocol.results import DaemonInfo
+
+# What a call costs besides its text, in bytes of text that take as long.
+CALL_BYTES = 512
+# Escaping can make six bytes of one, and snippets repeat the text.
+_MARKED_GROWTH = 12
+# Each stretch of a query of this many characters adds as much work again.
+_SHORT_QUERY = 16
+# A peer that makes up new sets of options must not fill the memory.
+_KEPT_PLANS = 256
+
+
+class Plan:
+    """How one operation is answered with one set of options. Threads can share it."""
+
+    def __init__(self, engine: irseg.Engine, operation: str, options: Params) -> None:
+        self.packed: bool = options.get("packed", False)
+        # Columns are always made packed, which the codec encodes with no object for each item.
+        self._is_columns = "packed" in SERVED[operation].parameters
+        self.job = engine.prepare(operation, options | {"packed": True})
+        self._shortcut = None
+        for each in OPERATIONS.values():
+            target, column = each.shortcut_for or ("", "")
+            if target == operation and options.keys() <= {"packed", *each.parameters}:
+                self._shortcut = column, engine.prepare(each.name, options).run
+
+    def answer(self, codec: Codec[Any], text: Any, inputs: Sequence[Any]) -> bytes:
+        if self._shortcut and 0 < len(text) <= SHORT_TEXT:
+            # For a few words, strings cost less than the arrays that would avoid them.
+            column, run = self._shortcut
+            words = run(text)
+            if self.packed:
+                words = WORD_SEPARATOR.join(words).encode("utf-8", UNICODE_ERRORS)
+            return codec.value({column: words})
+        return self.encoded(codec, self.job.run(text, *inputs))
+
+    def encoded(self, codec: Codec[Any], result: Any) -> bytes:
+        return codec.columns(result, self.packed) if self._is_columns else codec.value(result)
+
+    def answerer(self, codec: Codec[Any], inputs: Sequence[Any]) -> Callable[[Text], Steps[Parts]]:
+        """What answers each text in steps, on one thread at a time."""
+        if isinstance(self.job, Highlight):  # Its result is so large that encoding takes steps too.
+            return partial(self._highlight, codec, self.job.highlighter(*inputs))
+        return partial(self._compute, codec, inputs)
+
+    def _compute(self, codec: Codec[Any], inputs: Sequence[Any], text: Text) -> Steps[Parts]:
+        if size_of(text) <= PIECE_BYTES or "text" not in self.job.operation.parameters:
+            return [self.answer(codec, whole(text), inputs)]
+        if self.job.operation.is_streamed:
+            stream, joiner = self.job.stream(), codec.joiner(self.packed, is_stream=False)
+            yield from write_in_pieces(stream, text, joiner)
+            joiner.add(stream.close())
+            return joiner.encoded()
+        parts = yield from self._decoded(text)
+        return [self.encoded(codec, (yield from self.job.compute_in_steps(parts, *inputs)))]
+
+    def _highlight(self, codec: Codec[Any], highlighter: Highlighter, text: Text) -> Steps[Parts]:
+        for outcome in highlighter.steps((yield from self._decoded(text))):
+            if outcome is None:
+                yield
+        assert outcome
+        return (yield from codec.highlighting(outcome))
+
+    def _decoded(self, text: Text) -> Steps[list[str]]:
+        """The text in parts. Joining them would hold the GIL, and could widen every character."""
+        if size_of(text) <= PIECE_BYTES:
+            return [self.job.decoded(whole(text))]
+        decoder, parts = self.job.decoder(), []
+        for piece in pieces_of(text):
+            parts.append(decoder.decode(piece))
+            yield
+        return [*parts, decoder.finish()]
+
+
+class Service:
+    """One engine. A reload makes another."""
+
+    def __init__(self, engine: irseg.Engine) -> None:
+        self.engine = engine
+        self._plans: dict[object, Plan] = {}
+        # The first input is what the job works on, or with `texts`, on each of.
+        self._inputs = {
+            name: (each.inputs[0].name, [one for one in each.inputs[1:] if one.name != "texts"])
+            for name, each in SERVED.items()
+        }
+
+    def describe(self) -> DaemonInfo:
+        return {
+            "protocol": wire.PROTOCOL_VERSION,
+            "version": irseg.__version__,
+            "methods": list(PARAMETERS),
+            "segmenters": list(self.engine.methods),
+            "limits": {
+                "request_bytes": wire.MAX_REQUEST_BYTES,
+                "batch_texts": wire.MAX_BATCH_TEXTS,
+                "query_characters": wire.MAX_QUERY,
+                "mark_bytes": wire.MAX_MARK_BYTES,
+            },
+            "fingerprints": self.engine.fingerprints,
+        }
+
+    def plan(self, operation: str, options: Params) -> Plan:
+        key = (operation, *options.items()) if options else operation
+        try:
+            return self._plans[key]
+        except TypeError:  # A list cannot be hashed. The engine keeps its job.
+            return Plan(self.engine, operation, options)
+        except KeyError:
+            if len(self._plans) >= _KEPT_PLANS:
+                self._plans.clear()
+        plan = self._plans[key] = Plan(self.engine, operation, options)
+        return plan
+
+    def take(self, operation: str, params: Params) -> tuple[Plan, Any, Sequence[Any]]:
+        """Use up the parameters. Return their plan, the text or texts, and the other inputs."""
+        first, others = self._inputs[operation]
+        subject = params.pop("texts" if "texts" in params else first)
+        inputs = [params.pop(each.name, each.default) for each in others] if others else ()
+        return self.plan(operation, params), subject, inputs
+
+    def answer(self, codec: Codec[Any], operation: str, params: Params) -> bytes:
+        """Answer in one go."""
+        is_batch = "texts" in params
+        plan, subject, inputs = self.take(operation, params)
+        if not is_batch:
+            return plan.answer(codec, subject, inputs)
+        results = plan.job.run_batch(None, subject, *inputs)
+        return b"".join(codec.array([[plan.encoded(codec, each)] for each in results]))
+
+    def answer_in_steps(self, codec: Codec[Any], operation: str, params: Params) -> Steps[Parts]:
+        """Answer a request that is not a batch."""
+        plan, text, inputs = self.take(operation, params)
+        return (yield from plan.answerer(codec, inputs)(text))
+
+
+class Batch:
+    """The texts of one request, shared out among the threads that work on it."""
+
+    def __init__(self, plan: Plan, texts: Sequence[Text], inputs: Sequence[Any]) -> None:
+        self.results: list[tuple[bytes, ...]] = [()] * len(texts)
+        self._plan, self._texts, self._inputs = plan, texts, inputs
+        self._indices = count()  # whose `next` is atomic
+        self._size = self._excess = 0
+
+    def work(self, codec: Codec[Any]) -> Steps[None]:
+        answer, done = self._plan.answerer(codec, self._inputs), 0
+        weight = 1 + sum(len(each) for each in self._inputs if type(each) is str) // _SHORT_QUERY
+        while (index := next(self._indices)) < len(self._texts):
+            text = self._texts[index]
+            parts = yield from answer(text)
+            size = sum(map(len, parts))
+            # Joining a large result would hold it twice.
+            self.results[index] = tuple(parts) if size > PIECE_BYTES else (b"".join(parts),)
+            self._size += size
+            check_reply_size(self._size)
+            # The engine bounds one text's marks, but not their sum.
+            self._excess += size - _MARKED_GROWTH * size_of(text)
+            if self._excess > wire.MAX_MARK_BYTES and isinstance(self._plan.job, Highlight):
+                raise InvalidParamsError(
+                    f"the reply would be too large: its marks are over the limit of "
+                    f"{wire.MAX_MARK_BYTES >> 20} MiB; send less text, or shorten 'pre' and 'post'"
+                )
+            if (done := done + CALL_BYTES + weight * size_of(text)) > PIECE_BYTES:
+                done = 0
+                yield
+
+
+def write_in_pieces(stream: Stream[Any], text: Text, joiner: Joiner) -> Iterator[None]:
+    # An empty text still gives a result, with empty columns.
+    for piece in pieces_of(text) if size_of(text) else [whole(text)]:
+        joiner.add(stream.write(piece))
+        check_reply_size(joiner.size)
+        yield
