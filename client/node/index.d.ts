@@ -1,3 +1,7 @@
+import type { CutOptions, DaemonInfo, Fingerprints, Operations } from "./operations.js";
+
+export type * from "./operations.js";
+
 /** A string, or bytes in the `encoding` that the options name. */
 export type Text = string | Uint8Array;
 
@@ -24,90 +28,9 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-export interface WordOptions extends CallOptions {
-  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
-  dictionary?: string;
-}
-
-export interface TextOptions extends WordOptions {
-  html?: boolean;
-  encoding?: string;
-  /** What becomes of bytes that do not decode. Default: "strict", an error. */
-  errors?: "strict" | "replace";
-  /** Default: "utf16", by which JavaScript slices strings. */
-  offset_unit?: "utf16" | "utf8" | "codepoint";
-}
-
-export interface SegmentOptions extends TextOptions {
-  words?: true;
-  offsets?: boolean;
-}
-
-/** Asks `segment` for the offsets alone. */
-export interface OffsetsOptions extends TextOptions {
-  words: false;
-  offsets?: boolean;
-}
-
-export interface AnalyzeOptions extends TextOptions {
-  granularity?: "full" | "words";
-}
-
-export interface ExpandOptions extends WordOptions {
-  granularity?: "full" | "words";
-  covering?: boolean;
-}
-
-export interface HighlightOptions extends TextOptions {
-  fuzzy?: boolean;
-  phonetic?: boolean;
-  pre?: string;
-  post?: string;
-  escape?: boolean;
-  snippets?: number;
-}
-
-export interface Offsets {
-  starts: number[];
-  ends: number[];
-}
-
-export interface Segmentation extends Partial<Offsets> {
-  words: string[];
-}
-
-export interface Analysis extends Offsets {
-  terms: string[];
-  positions: number[];
-}
-
-export interface Clause {
-  required: boolean;
-  terms: [term: string, weight: number][];
-  phrases: string[][];
-}
-
-export interface Highlighting {
-  marked: string;
-  spans: [start: number, end: number][];
-  snippets: string[];
-}
-
-export interface Fingerprints {
-  model: string;
-  user_dicts: string | null;
-  dictionaries: Record<string, string | null>;
-  synonyms: string | null;
-}
-
-export interface DaemonInfo {
-  protocol: number;
-  version: string;
-  methods: string[];
-  segmenters: string[];
-  limits: Record<string, number>;
-  fingerprints: Fingerprints;
-}
+/** The options that the operations on a text share, and those that `expand` shares with them. */
+export type TextOptions = CutOptions;
+export type WordOptions = CallOptions & Pick<CutOptions, "method" | "dictionary">;
 
 export const ErrorCode: {
   readonly Parse: -32700;
@@ -129,6 +52,8 @@ export class IrsegError extends Error {
   readonly code: number | "unavailable" | "timeout" | "closed";
 }
 
+export interface Client extends Operations {}
+
 export class Client {
   /** With no endpoint: IRSEG_ENDPOINT, else the user's socket, else the system service's. */
   constructor(endpoints?: string | readonly string[] | null, options?: ClientOptions);
@@ -145,40 +70,4 @@ export class Client {
   /** These two go to every daemon, and give the results by endpoint. */
   stats(options?: CallOptions): Promise<Record<string, Record<string, unknown>>>;
   reload(options?: CallOptions): Promise<Record<string, { fingerprints: Fingerprints }>>;
-
-  cut<Input extends Text | readonly Text[]>(
-    text: Input,
-    options?: TextOptions,
-  ): Promise<Each<Input, string[]>>;
-
-  segment<Input extends Text | readonly Text[]>(
-    text: Input,
-    options: OffsetsOptions,
-  ): Promise<Each<Input, Offsets>>;
-  segment<Input extends Text | readonly Text[]>(
-    text: Input,
-    options: SegmentOptions & { offsets: true },
-  ): Promise<Each<Input, Segmentation & Offsets>>;
-  segment<Input extends Text | readonly Text[]>(
-    text: Input,
-    options?: SegmentOptions,
-  ): Promise<Each<Input, Segmentation>>;
-
-  analyze<Input extends Text | readonly Text[]>(
-    text: Input,
-    options?: AnalyzeOptions,
-  ): Promise<Each<Input, Analysis>>;
-
-  expand(query: string, options?: ExpandOptions): Promise<{ clauses: Clause[] }>;
-
-  highlight<Input extends Text | readonly Text[]>(
-    text: Input,
-    query: string,
-    options?: HighlightOptions,
-  ): Promise<Each<Input, Highlighting>>;
-
-  /** The results, joined, equal that of one `segment` call on the joined parts. */
-  segmentStream(parts: Parts, options: OffsetsOptions): AsyncGenerator<Offsets, void>;
-  segmentStream(parts: Parts, options?: SegmentOptions): AsyncGenerator<Segmentation, void>;
-  analyzeStream(parts: Parts, options?: AnalyzeOptions): AsyncGenerator<Analysis, void>;
 }

@@ -3,5 +3,5 @@
 from generator.files import ROOT, generated_files
 
 if __name__ == "__main__":
-    for name, content in generated_files().items():
+    for name, content in generated_files():
         (ROOT / name).write_text(content, "utf-8")

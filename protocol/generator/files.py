@@ -2,22 +2,27 @@
 
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from generator import python
+from generator import node, python, reference
 
 ROOT = Path(__file__).parents[2]
 
 
-def generated_files() -> dict[str, str]:
-    """What each should hold, by its path in the repository."""
+def generated_files() -> Iterator[tuple[str, str]]:
+    """The path of each in the repository, and what it should hold."""
     modules = {
         "protocol/irseg_protocol/options.py": python.options(),
         "irseg/api.py": python.engine_methods(),
         "client/irseg_client/blocking_api.py": python.client_methods(is_async=False),
         "client/irseg_client/async_api.py": python.client_methods(is_async=True),
     }
-    return {name: _tidied(name, source) for name, source in modules.items()}
+    yield from ((name, _tidied(name, source)) for name, source in modules.items())
+    yield "client/node/src/operations.js", node.table()
+    yield "client/node/operations.d.ts", node.types()
+    # This comes last, as it imports the engine, which needs the modules above to be written.
+    yield "docs/api.md", reference.page()
 
 
 def _tidied(name: str, source: str) -> str:

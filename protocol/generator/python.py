@@ -46,7 +46,7 @@ def options() -> str:
 def engine_methods() -> str:
     side = Side("def", "Array", "Stream[{}]", [])
     imports = [f"from irseg.operations.{name} import {name.title()}" for name in OPERATIONS]
-    methods = []
+    methods: list[str] = []
     for name, operation in OPERATIONS.items():
         values = [
             f"as_tuple({each.name})" if each.kind is list else each.name

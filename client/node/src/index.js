@@ -4,6 +4,7 @@ import { Dispatcher } from "./dispatcher.js";
 import { findEndpoints, listEndpoints } from "./endpoints.js";
 import { ErrorCode, IrsegError } from "./errors.js";
 import { curveOptions } from "./keys.js";
+import { OPERATIONS } from "./operations.js";
 import { pieces } from "./pieces.js";
 
 export { ErrorCode, IrsegError };
@@ -62,33 +63,30 @@ export class Client {
     return this.#callAll("reload", options);
   }
 
-  async cut(text, options) {
-    const result = await this.segment(text, options);
-    return Array.isArray(result) ? result.map((each) => each.words) : result.words;
+  // Each operation is a method, as `analyze`, and a streamed one has another, as `analyzeStream`.
+  static {
+    const define = (name, value) =>
+      Object.defineProperty(this.prototype, name, { value, writable: true, configurable: true });
+    for (const [name, operation] of Object.entries(OPERATIONS)) {
+      define(name, function (...values) {
+        return this.#operate(operation, values, values[operation.inputs.length]);
+      });
+      if (!operation.isStreamed) continue;
+      define(`${name}Stream`, function (parts, options) {
+        return this.#stream(operation, parts, options);
+      });
+    }
   }
 
-  segment(text, options) {
-    return this.#callOnText("segment", text, options);
-  }
-
-  analyze(text, options) {
-    return this.#callOnText("analyze", text, options);
-  }
-
-  expand(query, { timeout, signal, ...params } = {}) {
-    return this.call("expand", { ...params, query }, { timeout, signal });
-  }
-
-  highlight(text, query, options) {
-    return this.#callOnText("highlight", text, { ...options, query });
-  }
-
-  segmentStream(parts, options) {
-    return this.#stream("segment", parts, options);
-  }
-
-  analyzeStream(parts, options) {
-    return this.#stream("analyze", parts, options);
+  async #operate({ request, inputs, defaults, column }, values, options = {}) {
+    const { timeout, signal, ...given } = options;
+    const params = withDefaults(given, defaults);
+    inputs.forEach((name, at) => {
+      params[name === "text" && Array.isArray(values[at]) ? "texts" : name] = values[at];
+    });
+    const { result } = await this.#request(request, params, { timeout, signal });
+    if (!column) return result;
+    return Array.isArray(result) ? result.map((each) => each[column]) : result[column];
   }
 
   /** Every daemon is given its chance before a failure is reported. */
@@ -107,13 +105,8 @@ export class Client {
     throw new IrsegError(failure.code, summary.join("; "));
   }
 
-  #callOnText(method, text, { timeout, signal, ...params } = {}) {
-    const field = Array.isArray(text) ? "texts" : "text";
-    return this.call(method, { ...inUtf16(params), [field]: text }, { timeout, signal });
-  }
-
-  async *#stream(method, parts, { timeout, signal, ...params } = {}) {
-    const opening = { method, params: inUtf16(params) };
+  async *#stream({ request, defaults }, parts, { timeout, signal, ...params } = {}) {
+    const opening = { method: request, params: withDefaults(params, defaults) };
     const limits = { timeout, signal };
     const opened = await this.#request("stream/open", opening, limits, { opensStream: true });
     const pin = opened.connection;
@@ -148,9 +141,9 @@ export class Client {
   }
 }
 
-/** JavaScript slices strings by UTF-16 units. */
-function inUtf16(params) {
-  return { ...params, offset_unit: params.offset_unit ?? "utf16" };
+function withDefaults(params, defaults) {
+  for (const name in defaults) params[name] ??= defaults[name];
+  return params;
 }
 
 function milliseconds(name, value) {

@@ -3,6 +3,7 @@
 import { createReadStream } from "node:fs";
 
 import { Client, ErrorCode, IrsegError } from "irseg-client";
+import type { Clause, OffsetsOptions, TextOptions, WordOptions } from "irseg-client";
 
 const client = new Client(["ipc://a", "ipc://b"], { timeout: 1000 });
 const words: string[] = await client.cut("喝茶");
@@ -12,6 +13,11 @@ const [[start, end]] = (await client.highlight("喝茶", "茶")).spans;
 for await (const part of client.analyzeStream(createReadStream("book.txt", "utf8"))) {
   part.positions satisfies number[];
 }
+const cutting: WordOptions = { method: "fmm", timeout: 1000 };
+const reading: TextOptions = { ...cutting, html: true, offset_unit: "utf8" };
+const bare: OffsetsOptions = { ...reading, words: false };
+(await client.segment(["喝茶"], bare))[0].ends satisfies number[];
+(await client.expand("茶", cutting)).clauses satisfies Clause[];
 const isBusy = (error: unknown) => error instanceof IrsegError && error.code === ErrorCode.Busy;
 
 // @ts-expect-error The offsets were not asked for.

@@ -1,0 +1,277 @@
+// Written by `make generate`: edit operations.py instead.
+
+import type { CallOptions, Each, Parts, Text } from "./index.js";
+
+export interface CutOptions extends CallOptions {
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /**
+   * What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript. Default:
+   * `"utf16"`.
+   */
+  offset_unit?: "codepoint" | "utf8" | "utf16";
+}
+
+export interface SegmentOptions extends CallOptions {
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+  /** Give the words. Without them, give the offsets alone. Default: `true`. */
+  words?: true;
+  /** Give the start and the end of each word. Default: `false`. */
+  offsets?: boolean;
+  /**
+   * What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript. Default:
+   * `"utf16"`.
+   */
+  offset_unit?: "codepoint" | "utf8" | "utf16";
+}
+
+export interface OffsetsOptions extends Omit<SegmentOptions, "words"> {
+  words: false;
+}
+
+export interface AnalyzeOptions extends CallOptions {
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
+  granularity?: "full" | "words";
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+  /**
+   * What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript. Default:
+   * `"utf16"`.
+   */
+  offset_unit?: "codepoint" | "utf8" | "utf16";
+}
+
+export interface ExpandOptions extends CallOptions {
+  /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
+  granularity?: "full" | "words";
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+  /**
+   * At the granularity `words`, also accept the longer words that hold a query word. Default:
+   * `true`.
+   */
+  covering?: boolean;
+}
+
+export interface HighlightOptions extends CallOptions {
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /** Allow errors in a hit. Default: `true`. */
+  fuzzy?: boolean;
+  /** Also match homophones, typed pinyin and Soundex. Default: `false`. */
+  phonetic?: boolean;
+  /**
+   * What opens a mark. It is inserted as it is, so never take it from a user. Default:
+   * `"<mark>"`.
+   */
+  pre?: string;
+  /** What closes a mark. Default: `"</mark>"`. */
+  post?: string;
+  /** Escape plain text as HTML in `marked`. Default: `true`. */
+  escape?: boolean;
+  /** How many passages to give. Default: `0`. */
+  snippets?: number;
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+  /**
+   * What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript. Default:
+   * `"utf16"`.
+   */
+  offset_unit?: "codepoint" | "utf8" | "utf16";
+}
+
+/** Words are slices of the visible text. White space between them is dropped, and no more. */
+export interface Segmentation {
+  /** The words, in order. None holds a newline. */
+  words: string[];
+  /** With `offsets`, as in `Offsets`. */
+  starts?: number[];
+  /** With `offsets`, as in `Offsets`. */
+  ends?: number[];
+}
+
+/**
+ * Where each item stands. Offsets are half-open, and index the text as it was given. They
+ * count in `offset_unit`. In a page they index the source, and in bytes the decoded text.
+ * Starts never decrease, and each is less than its end.
+ */
+export interface Offsets {
+  /** The offset at which each item starts. */
+  starts: number[];
+  /** The offset just after each item. */
+  ends: number[];
+}
+
+/** Index terms, with the offsets of the text that each stands for. */
+export interface Analysis {
+  /** The offset at which each item starts. */
+  starts: number[];
+  /** The offset just after each item. */
+  ends: number[];
+  /** The folded terms. None is empty or holds a newline. */
+  terms: string[];
+  /** They never decrease. Terms can share one, and punctuation leaves one empty. */
+  positions: number[];
+}
+
+/** A document's score is the sum of weight times BM25 over the terms of all clauses. */
+export interface Expansion {
+  /** None, if the query has nothing to search for. */
+  clauses: Clause[];
+}
+
+/** It matches a document that holds one of its terms or phrases. Only the terms score. */
+export interface Clause {
+  /** Whether a search for all the words needs it. */
+  required: boolean;
+  /** Each term with its weight. */
+  terms: [string, number][];
+  /** Terms that must stand at consecutive positions. */
+  phrases: string[][];
+}
+
+/** Removing the marks from a page gives back the page exactly. */
+export interface Highlighting {
+  /** The text with its marks. */
+  marked: string;
+  /** The start and end of each mark, counted as in `Offsets`. */
+  spans: [number, number][];
+  /** Marked and escaped passages of visible text, the best first. */
+  snippets: string[];
+}
+
+/** What a daemon says of itself. */
+export interface DaemonInfo {
+  /** The version of the wire protocol. */
+  protocol: number;
+  /** The version of irseg. */
+  version: string;
+  /** The requests that it answers. */
+  methods: string[];
+  /** The values of the parameter `method`. */
+  segmenters: string[];
+  /** The sizes that it accepts. */
+  limits: Record<string, number>;
+  /** Of the files that it serves. */
+  fingerprints: Fingerprints;
+}
+
+/** When the model's or a dictionary's changes, documents must be indexed again. */
+export interface Fingerprints {
+  /** Of the model. */
+  model: string;
+  /** Of the unnamed dictionaries, if there are any. */
+  user_dicts: string | null;
+  /** Of each named one, with the unnamed ones. */
+  dictionaries: Record<string, string | null>;
+  /** Synonyms change only queries, so they need no reindexing. */
+  synonyms: string | null;
+}
+
+export interface Operations {
+  /** Cut a text into a list of words. */
+  cut<Input extends Text | readonly Text[]>(
+    text: Input,
+    options?: CutOptions,
+  ): Promise<Each<Input, string[]>>;
+
+  /** Cut text into words, with their offsets if you ask. */
+  segment<Input extends Text | readonly Text[]>(
+    text: Input,
+    options: OffsetsOptions,
+  ): Promise<Each<Input, Offsets>>;
+  /** Cut text into words, with their offsets if you ask. */
+  segment<Input extends Text | readonly Text[]>(
+    text: Input,
+    options: SegmentOptions & { offsets: true },
+  ): Promise<Each<Input, Segmentation & Required<Pick<Segmentation, "starts" | "ends">>>>;
+  /** Cut text into words, with their offsets if you ask. */
+  segment<Input extends Text | readonly Text[]>(
+    text: Input,
+    options?: SegmentOptions,
+  ): Promise<Each<Input, Segmentation>>;
+  /** `segment` for a text in parts. The results add up to those of one call. */
+  segmentStream(
+    parts: Parts,
+    options: OffsetsOptions,
+  ): AsyncGenerator<Offsets, void>;
+  /** `segment` for a text in parts. The results add up to those of one call. */
+  segmentStream(
+    parts: Parts,
+    options: SegmentOptions & { offsets: true },
+  ): AsyncGenerator<Segmentation & Required<Pick<Segmentation, "starts" | "ends">>, void>;
+  /** `segment` for a text in parts. The results add up to those of one call. */
+  segmentStream(
+    parts: Parts,
+    options?: SegmentOptions,
+  ): AsyncGenerator<Segmentation, void>;
+
+  /** Turn a document into index terms. */
+  analyze<Input extends Text | readonly Text[]>(
+    text: Input,
+    options?: AnalyzeOptions,
+  ): Promise<Each<Input, Analysis>>;
+  /** `analyze` for a text in parts. The results add up to those of one call. */
+  analyzeStream(
+    parts: Parts,
+    options?: AnalyzeOptions,
+  ): AsyncGenerator<Analysis, void>;
+
+  /** Turn a query into weighted clauses, for an index that was analyzed with the same options. */
+  expand(
+    query: string,
+    options?: ExpandOptions,
+  ): Promise<Expansion>;
+
+  /** Mark where a text matches a query, and choose its best passages. */
+  highlight<Input extends Text | readonly Text[]>(
+    text: Input,
+    query: string,
+    options?: HighlightOptions,
+  ): Promise<Each<Input, Highlighting>>;
+}

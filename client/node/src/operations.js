@@ -1,0 +1,39 @@
+// Written by `make generate`: edit operations.py instead.
+
+export const OPERATIONS = {
+  cut: {
+    request: "segment",
+    inputs: ["text"],
+    defaults: {"offset_unit": "utf16"},
+    column: "words",
+    isStreamed: false,
+  },
+  segment: {
+    request: "segment",
+    inputs: ["text"],
+    defaults: {"offset_unit": "utf16"},
+    column: null,
+    isStreamed: true,
+  },
+  analyze: {
+    request: "analyze",
+    inputs: ["text"],
+    defaults: {"offset_unit": "utf16"},
+    column: null,
+    isStreamed: true,
+  },
+  expand: {
+    request: "expand",
+    inputs: ["query"],
+    defaults: {},
+    column: null,
+    isStreamed: false,
+  },
+  highlight: {
+    request: "highlight",
+    inputs: ["text", "query"],
+    defaults: {"offset_unit": "utf16"},
+    column: null,
+    isStreamed: false,
+  },
+};
