@@ -5,11 +5,12 @@ segmenting a short query. A bundle pays that once: it keeps a table of addresses
 inside a kernel `bundle.field` reads an array from that table.
 """
 
+import weakref
 from functools import cache
 from typing import Any, get_type_hints
 
 import numpy as np
-from numba import types
+from numba import config, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -21,6 +22,12 @@ from numba.extending import (
 )
 
 from irseg.jit.arrays import Array, array_type
+
+
+class TracedAddress(int):
+    """An address in a bounds-checked run, from which `entry` can tell whose it is."""
+
+    owner: "weakref.ref[Bundle]"
 
 
 class Bundle:
@@ -43,6 +50,9 @@ class Bundle:
             setattr(self, name, member)
         self._table = np.array(table, np.intp)
         self.address: int = self._table.ctypes.data
+        if config.BOUNDSCHECK:
+            self.address = TracedAddress(self.address)
+            self.address.owner = weakref.ref(self)
 
     def __reduce__(self) -> str:
         raise TypeError(f"a {type(self).__name__} holds addresses and cannot be copied")

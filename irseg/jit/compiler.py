@@ -7,12 +7,14 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from numbers import Integral, Real
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
+import numpy as np
 from numba import types
 
-from irseg.jit.bundle import Bundle, member_type
+from irseg.jit.bundle import Bundle, TracedAddress, member_type
 from irseg.jit.cache import KernelFile
 from irseg.jit.cpython import OBJECT
 
@@ -36,14 +38,15 @@ def inline(function: Function) -> Function:
 def entry(function: Any) -> Callable[..., Any]:
     """Compile a kernel, or load it from the cache, and return its native entry point.
 
-    The types come from the annotations. Nothing is checked at the call, which is what makes it
-    cheap: pass contiguous arrays of the stated dtype, and a bundle's `address`. The GIL is
-    released, unless the kernel takes or returns a Python object.
+    The types come from the annotations: pass contiguous arrays of the stated dtype, and a bundle's
+    `address`. Only a run with NUMBA_BOUNDSCHECK=1 checks them, which is what makes a call cheap.
+    The GIL is released, unless the kernel takes or returns a Python object.
     """
     dispatcher, argument_types, file = _dispatcher(function)
     if file.read() is None:
         _announce_compilation()
-    return cast(Callable[..., Any], dispatcher.compile(argument_types))
+    native = cast(Callable[..., Any], dispatcher.compile(argument_types))
+    return _checked(function.py_func, native) if numba.config.BOUNDSCHECK else native
 
 
 def load_entries(functions: Sequence[Any]) -> None:
@@ -98,6 +101,38 @@ def _numba_type(hint: Any) -> Any:
         return types.Bytes(types.uint8, 1, "C", readonly=True)
     scalars = {int: types.int64, bool: types.boolean, float: types.float64}
     return scalars.get(hint, OBJECT)
+
+
+def _checked(source: Any, native: Callable[..., Any]) -> Callable[..., Any]:
+    hints = get_type_hints(source, include_extras=True)
+    names = list(inspect.signature(source).parameters)
+
+    def call(*arguments: Any) -> Any:
+        # The native code counts the arguments itself.
+        for name, value in zip(names, arguments, strict=False):
+            if wanted := _unmet(hints[name], value):
+                raise TypeError(f"{source.__name__}: {name} must be {wanted}")
+        return native(*arguments)
+
+    return call
+
+
+def _unmet(hint: Any, value: Any) -> str | None:
+    """What an argument should have been, if it is not."""
+    if hasattr(hint, "__metadata__"):
+        dtype = hint.__metadata__[0]
+        fits = (
+            isinstance(value, np.ndarray)
+            and (value.dtype, value.ndim) == (dtype.base, 1 + dtype.ndim)
+            and value.shape[1:] == dtype.shape
+            and value.flags.c_contiguous
+        )
+        return None if fits else f"a contiguous array of {dtype}"
+    if issubclass(hint, Bundle):
+        fits = isinstance(value, TracedAddress) and isinstance(value.owner(), hint)
+        return None if fits else f"the address of a live {hint.__name__}"
+    kinds: dict[type, Any] = {int: Integral, float: Real, bool: (Integral, np.bool_)}
+    return None if isinstance(value, kinds.get(hint, hint)) else f"of type {hint.__name__}"
 
 
 @cache
