@@ -37,6 +37,7 @@ test-spark: $(SPARK_VENV)/.installed
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # Write the methods, types and reference that follow from protocol/irseg_protocol/operations.py.

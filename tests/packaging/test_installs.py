@@ -15,7 +15,7 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[2]
-FILES = ("pyproject.toml", "README.md", ".gitignore")
+FILES = ("pyproject.toml", "README.md", "NOTICE", ".gitignore")
 FOLDERS = ("irseg", "protocol", "daemon", "client")
 TIMEOUT_SECONDS = 600  # Downloading Numba, or compiling on a busy machine.
 
