@@ -1,6 +1,6 @@
 """Every tokenizer's retrieval scores on every collection."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,7 @@ EXPANDED = "words"
 UNEXPANDED = "words, no expansion"
 LARGEST = "characters with bigrams"
 
-Contender = tuple[Callable[[str], Analysis], Callable[[str], list[Clause]]]
+Contender = tuple[Callable[[str], Analysis], Callable[[str], Sequence[Clause]]]
 
 
 @dataclass(frozen=True)

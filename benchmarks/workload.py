@@ -27,7 +27,7 @@ STREAM_WRITES = 6
 DICTIONARY = "changing"
 # Each version lacks the other's word, so a reload must forget as well as learn.
 VERSIONS = ("枕的松 @force\n", "风阁云 @force\n")
-PROBE = {"text": "云朵枕的松风阁云朵", "dictionary": DICTIONARY}
+PROBE: dict[str, Any] = {"text": "云朵枕的松风阁云朵", "dictionary": DICTIONARY}
 BROKEN = b"\xff\xff\n"
 
 

@@ -1,6 +1,6 @@
 """One core's throughput on pages, and the core-hours that a billion of them take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -33,7 +33,7 @@ def workloads(data: Path) -> Iterator[tuple[str, bool, list[list[str]]]]:
 def run(data: Path) -> Iterator[Finding]:
     engine = Engine()
     for kind, html, batches in workloads(data):
-        calls = {
+        calls: dict[str, Callable[[str], object]] = {
             "segment": partial(engine.segment, html=html, packed=True),
             "analyze": partial(engine.analyze, html=html, packed=True),
         }

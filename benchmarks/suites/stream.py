@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def run(data: Path, size: int = STREAM_BYTES) -> Iterator[Finding]:
 
 
 def _measure(name: str, block: str, size: int, html: bool) -> Finding:
-    options = {"html": html, "offsets": True, "packed": True}
+    options: dict[str, Any] = {"html": html, "offsets": True, "packed": True}
     opening = {"method": "segment", "params": options}
     writes = [block[at : at + WRITE_CHARACTERS] for at in range(0, len(block), WRITE_CHARACTERS)]
     block_bytes = len(block.encode())

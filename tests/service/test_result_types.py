@@ -1,4 +1,4 @@
-"""What a type checker makes of the clients' results."""
+"""What a type checker makes of the calls and results of the engine and the clients."""
 
 import subprocess
 import sys
@@ -6,7 +6,9 @@ from pathlib import Path
 
 PROGRAM = """
 from typing import assert_type
+from irseg import Engine
 from irseg_client import *
+from irseg_client.engines import fts5
 
 async def use(client: Client, concurrent: AsyncClient) -> None:
     assert_type(client.segment("茶", offsets=True), Segmentation)
@@ -21,12 +23,23 @@ async def use(client: Client, concurrent: AsyncClient) -> None:
     assert_type(await concurrent.highlight(texts=["茶"], query="茶"), list[Highlighting])
     assert_type(await concurrent.initialize(), DaemonInfo)
     client.analyze("茶", offsets=True)  # type: ignore[call-overload]
+
+# Strict mode reports an ignore that is not needed, so each of these lines must be an error.
+def embed(engine: Engine) -> None:
+    fts5.row(engine.analyze("x"))
+    assert_type(engine.cut("茶"), list[str])
+    assert_type(engine.segment(texts=["茶"], words=False), list[Offsets])
+    assert_type(engine.expand("茶"), Expansion)
+    engine.analyze("x", granularty=5)  # type: ignore[call-overload]
+    engine.analyze("x", granularity="word")  # type: ignore[call-overload]
+    fts5.row(engine.segment("x"))  # type: ignore[arg-type]
 """
 
 
 def test_each_call_has_the_type_of_its_result(tmp_path):
     command = [sys.executable, "-m", "mypy", "--strict", "--config-file=", "-c", PROGRAM]
+    command += ["--follow-imports=silent"]  # `make lint` checks the packages themselves.
     root = Path(__file__).parents[2]
-    env = {"MYPYPATH": f"{root}/client:{root}/protocol"}
+    env = {"MYPYPATH": f"{root}:{root}/client:{root}/protocol"}
     ran = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout + ran.stderr
