@@ -46,12 +46,18 @@ MARGIN = 1.0
 MAX_CLAUSE = 256
 MAX_UNKNOWN = 9  # longer unknown words are too rare to learn from
 
-# The columns of the clause table: a character's roles, its pair's, and the lexicon words by length.
+_CONTEXT = 2  # units on each side of a clause, which its words' scores can see
+_NEGLIGIBLE = 1e-4  # Most words are this unlikely, and their slopes are not worth adding.
+_NO_WORD = -1
+
+# The clause table has a row for each unit. Its columns are the roles of the character, those of the
+# pair that starts there, and by length the lexicon words that end there.
 _PAIR = CHARACTER_ROLES
 _WORD = _PAIR + PAIR_ROLES
 _WIDTH = _WORD + MAX_LEXICON_WORD + 1
-_CONTEXT = 2
-_MAX_TERMS = MAX_UNKNOWN + 12
+Table = Annotated[Array, np.dtype(("<f4", _WIDTH))]
+# Of the same shape: whether a unit has a pair, at _PAIR, and a lexicon word of each length.
+Present = Annotated[Array, np.dtype(("?", _WIDTH))]
 
 
 class Parameters(Bundle):
@@ -77,20 +83,13 @@ def train_clauses(
     parameters: Parameters, corpus: Corpus, starts: I64, ends: I64, codes: int, seed: int
 ) -> None:
     np.random.seed(seed)
-    rows = MAX_CLAUSE + 2 * _CONTEXT
-    table, gradient = np.zeros(rows * _WIDTH, np.float32), np.zeros(rows * _WIDTH, np.float32)
-    present = np.zeros(rows * _WIDTH, np.uint8)
-    terms = np.zeros((MAX_CLAUSE * MAX_LEXICON_WORD, _MAX_TERMS), np.int32)
-    edges = np.zeros((len(terms), 4), np.int32)
     for clause in range(len(starts)):
         origin, size = starts[clause] - _CONTEXT, ends[clause] - starts[clause] + 2 * _CONTEXT
-        for slot in range(size * _WIDTH):
-            table[slot] = gradient[slot] = present[slot] = 0
-        _gather(parameters, corpus, codes, origin, size, table, present)
-        count = _list_edges(corpus.cuts[origin:], size, present, edges, terms)
-        if count > 0:
-            _find_gradient(edges[:count], terms, size, table, gradient)
-            _spread(parameters, corpus, codes, origin, size, gradient, present)
+        weights, present = _gather(parameters, corpus, codes, origin, size)
+        right_starts = _right_starts(corpus.cuts[origin : origin + size])
+        if _can_be_right(right_starts, present):
+            gradient = _find_gradient(weights, present, right_starts)
+            _spread(parameters, corpus, codes, origin, gradient, present)
 
 
 @inline
@@ -101,103 +100,116 @@ def _row(features: I32, rows: int, row: int) -> I32:
 
 @kernel
 def _gather(
-    parameters: Parameters,
-    corpus: Corpus,
-    codes: int,
-    origin: int,
-    size: int,
-    table: F32,
-    present: U8,
-) -> None:
+    parameters: Parameters, corpus: Corpus, codes: int, origin: int, size: int
+) -> tuple[Table, Present]:
+    weights, present = np.zeros((size, _WIDTH), np.float32), np.zeros((size, _WIDTH), np.bool_)
     for place in range(size):
-        unit, slot = origin + place, place * _WIDTH
+        unit = origin + place
         for feature in _row(corpus.character_features, codes, corpus.codes[unit]):
             for role in range(CHARACTER_ROLES):
-                table[slot + role] += parameters.characters[feature, role]
+                weights[place, role] += parameters.characters[feature, role]
         if corpus.pair_rows[unit] > 0 and np.random.random() >= PAIR_DROPOUT:
-            present[slot + _PAIR] = 1
+            present[place, _PAIR] = True
             for role in range(PAIR_ROLES):
-                table[slot + _PAIR + role] = parameters.pairs[corpus.pair_rows[unit], role]
+                weights[place, _PAIR + role] = parameters.pairs[corpus.pair_rows[unit], role]
         for found in range(corpus.first_occurrence[unit], corpus.first_occurrence[unit + 1]):
-            word = slot + _WORD + corpus.lengths[found]
-            present[word] = 1
+            word = _WORD + corpus.lengths[found]
+            present[place, word] = True
             for feature in _row(corpus.word_features, len(corpus.lengths), found):
-                table[word] += parameters.words[feature, 0]
+                weights[place, word] += parameters.words[feature, 0]
+    return weights, present
 
 
-@kernel
-def _list_edges(cuts: U8, size: int, present: U8, edges: I32, terms: I32) -> int:
-    """List each candidate word as (start, end, is it right, its number of terms), by end.
-
-    Return 0 if some right word is not among them.
-    """
-    count, word_start = 0, _CONTEXT
-    for end in range(_CONTEXT + 1, size - _CONTEXT + 1):
-        missing = cuts[end] == 1
-        for start in range(max(_CONTEXT, end - MAX_LEXICON_WORD), end):
-            if end - start <= MAX_UNKNOWN or present[(end - 1) * _WIDTH + _WORD + end - start]:
-                is_right = cuts[end] == 1 and start == word_start
-                missing &= not is_right
-                edges[count, 0], edges[count, 1], edges[count, 2] = start, end, is_right
-                edges[count, 3] = _list_terms(start, end, present, terms[count])
-                count += 1
-        if missing:
-            return 0
+@inline
+def _right_starts(cuts: U8) -> I64:
+    """By gap, the start of the corpus's word that ends there."""
+    starts, start = np.full(len(cuts), _NO_WORD), _CONTEXT
+    for end in range(_CONTEXT + 1, len(cuts) - _CONTEXT + 1):
         if cuts[end]:
-            word_start = end
-    return count
+            starts[end], start = start, end
+    return starts
+
+
+@inline
+def _can_be_right(right_starts: I64, present: Present) -> bool:
+    for end, start in enumerate(right_starts):
+        if start != _NO_WORD and not _is_candidate(present, start, end):
+            return False
+    return True
+
+
+@inline
+def _is_candidate(present: Present, start: int, end: int) -> bool:
+    length = end - start
+    if length <= MAX_UNKNOWN:
+        return True
+    return length <= MAX_LEXICON_WORD and present[end - 1, _WORD + length]
 
 
 @kernel
-def _list_terms(start: int, end: int, present: U8, terms: I32) -> int:
-    """The slots of the clause table that sum to the score of a word and the cut after it."""
-    length, first, last = end - start, start * _WIDTH, (end - 1) * _WIDTH
-    before, after = last - _WIDTH, last + _WIDTH
-    terms[0], terms[1] = before + SECOND_BEFORE_CUT, last + BEFORE_CUT
-    terms[2], terms[3] = after + AFTER_CUT, after + _WIDTH + SECOND_AFTER_CUT
-    terms[4], terms[5] = before + _PAIR + PAIR_BEFORE_CUT, last + _PAIR + PAIR_ACROSS_CUT
-    terms[6] = after + _PAIR + PAIR_AFTER_CUT
-    if present[last + _WORD + length]:
-        terms[7] = last + _WORD + length
-        return 8
-    if length == 1:
-        terms[7], terms[8], terms[9] = before + BEFORE_SINGLE, last + SINGLE, after + AFTER_SINGLE
-        terms[10], terms[11] = before + _PAIR + PAIR_INTO_SINGLE, last + _PAIR + PAIR_FROM_SINGLE
-        return 12
-    if length == 2:
-        terms[7], terms[8] = first + FIRST_OF_TWO, last + LAST_OF_TWO
-        return 9
-    terms[7] = before + _PAIR + PAIR_ENDS_UNKNOWN
-    if length == 3:
-        terms[8], terms[9] = first + FIRST_OF_THREE, before + MIDDLE_OF_THREE
-        terms[10], terms[11] = last + LAST_OF_THREE, last + SUFFIX
-        return 12 if present[before + _WORD + 2] else 11
-    terms[8], terms[9] = first + FIRST_OF_MANY, last + LAST_OF_MANY
-    for middle in range(1, length - 1):
-        terms[9 + middle] = first + middle * _WIDTH + MIDDLE_OF_MANY
-    return 8 + length
-
-
-@kernel
-def _find_gradient(edges: I32, terms: I32, size: int, table: F32, gradient: F32) -> None:
-    """Forward-backward: each word's gradient is whether it is right, less its probability."""
-    scores = np.empty(len(edges))
+def _find_gradient(weights: Table, present: Present, right_starts: I64) -> Table:
+    """Forward-backward: each word's slope is whether it is right, less its probability."""
+    size = len(weights)
+    opening, close = _CONTEXT, size - _CONTEXT
+    scores = np.empty((size, MAX_LEXICON_WORD + 1))  # by end and length
+    # By gap, the log of the summed weight of all paths up to it, and of all paths on from it.
     forward, backward = np.full(size, -np.inf), np.full(size, -np.inf)
-    forward[_CONTEXT] = backward[size - _CONTEXT] = 0
-    for edge in range(len(edges)):
-        start, end = edges[edge, 0], edges[edge, 1]
-        scores[edge] = 0 if edges[edge, 2] else MARGIN
-        for term in range(edges[edge, 3]):
-            scores[edge] += table[terms[edge, term]]
-        forward[end] = _log_add(forward[end], forward[start] + scores[edge])
-    for edge in range(len(edges) - 1, -1, -1):
-        start, end = edges[edge, 0], edges[edge, 1]
-        onward = scores[edge] + backward[end]
-        backward[start] = _log_add(backward[start], onward)
-        slope = edges[edge, 2] - math.exp(forward[start] + onward - forward[size - _CONTEXT])
-        if abs(slope) > 1e-4:
-            for term in range(edges[edge, 3]):
-                gradient[terms[edge, term]] += slope
+    forward[opening] = backward[close] = 0
+    for end in range(opening + 1, close + 1):
+        for start in range(max(opening, end - MAX_LEXICON_WORD), end):
+            if _is_candidate(present, start, end):
+                score = _sum_terms(weights, present, start, end, 0.0)
+                score += 0.0 if start == right_starts[end] else MARGIN
+                scores[end, end - start] = score
+                forward[end] = _log_add(forward[end], forward[start] + score)
+    gradient = np.zeros((size, _WIDTH), np.float32)
+    for end in range(close, opening, -1):
+        for start in range(end - 1, max(opening, end - MAX_LEXICON_WORD) - 1, -1):
+            if _is_candidate(present, start, end):
+                onward = scores[end, end - start] + backward[end]
+                backward[start] = _log_add(backward[start], onward)
+                probability = math.exp(forward[start] + onward - forward[close])
+                slope = (start == right_starts[end]) - probability
+                if abs(slope) > _NEGLIGIBLE:
+                    _sum_terms(gradient, present, start, end, slope)
+    return gradient
+
+
+@inline
+def _sum_terms(table: Table, present: Present, start: int, end: int, step: float) -> float:
+    """Add `step` to each cell that scores a word or the cut after it, and return their sum.
+
+    So one list of terms gives a word's score from the weights, and adds its slope to the gradient.
+    """
+
+    def term(place: int, column: int) -> float:
+        if step:
+            table[place, column] += step
+        return np.float64(table[place, column])
+
+    length, before, last, after = end - start, end - 2, end - 1, end
+    cut = term(before, SECOND_BEFORE_CUT) + term(last, BEFORE_CUT)
+    cut += term(after, AFTER_CUT) + term(after + 1, SECOND_AFTER_CUT)
+    cut += term(before, _PAIR + PAIR_BEFORE_CUT) + term(last, _PAIR + PAIR_ACROSS_CUT)
+    cut += term(after, _PAIR + PAIR_AFTER_CUT)
+    if present[last, _WORD + length]:
+        word = term(last, _WORD + length)
+    elif length == 1:
+        word = term(before, BEFORE_SINGLE) + term(last, SINGLE) + term(after, AFTER_SINGLE)
+        word += term(before, _PAIR + PAIR_INTO_SINGLE) + term(last, _PAIR + PAIR_FROM_SINGLE)
+    elif length == 2:
+        word = term(start, FIRST_OF_TWO) + term(last, LAST_OF_TWO)
+    elif length == 3:
+        word = term(start, FIRST_OF_THREE) + term(before, MIDDLE_OF_THREE)
+        word += term(last, LAST_OF_THREE) + term(before, _PAIR + PAIR_ENDS_UNKNOWN)
+        if present[before, _WORD + 2]:
+            word += term(last, SUFFIX)
+    else:
+        word = term(start, FIRST_OF_MANY) + term(last, LAST_OF_MANY)
+        word += term(before, _PAIR + PAIR_ENDS_UNKNOWN)
+        for middle in range(start + 1, last):
+            word += term(middle, MIDDLE_OF_MANY)
+    return cut + word
 
 
 @inline
@@ -212,22 +224,19 @@ def _spread(
     corpus: Corpus,
     codes: int,
     origin: int,
-    size: int,
-    gradient: F32,
-    present: U8,
+    gradient: Table,
+    present: Present,
 ) -> None:
-    for place in range(size):
-        unit, slot = origin + place, place * _WIDTH
+    for place in range(len(gradient)):
+        unit, slopes = origin + place, gradient[place]
         for feature in _row(corpus.character_features, codes, corpus.codes[unit]):
-            _update(parameters.characters[feature], gradient[slot:])
-        if present[slot + _PAIR]:
-            _update(parameters.pairs[corpus.pair_rows[unit]], gradient[slot + _PAIR :])
+            _update(parameters.characters[feature], slopes)
+        if present[place, _PAIR]:
+            _update(parameters.pairs[corpus.pair_rows[unit]], slopes[_PAIR:])
         for found in range(corpus.first_occurrence[unit], corpus.first_occurrence[unit + 1]):
             for feature in _row(corpus.word_features, len(corpus.lengths), found):
                 if feature > 0:
-                    _update(
-                        parameters.words[feature], gradient[slot + _WORD + corpus.lengths[found] :]
-                    )
+                    _update(parameters.words[feature], slopes[_WORD + corpus.lengths[found] :])
 
 
 @inline
