@@ -21,7 +21,7 @@ def generated_files() -> Iterator[tuple[str, str]]:
     yield from ((name, _tidied(name, source)) for name, source in modules.items())
     yield "client/node/src/operations.js", node.table()
     yield "client/node/operations.d.ts", node.types()
-    # This comes last, as it imports the engine, which needs the modules above to be written.
+    # This comes last, as it imports the engine and the client, which need the modules above.
     yield "docs/api.md", reference.page()
 
 

@@ -1,5 +1,6 @@
 """docs/api.md: `Engine`, the operations and their results."""
 
+import argparse
 import inspect
 import re
 import textwrap
@@ -25,7 +26,7 @@ An operation and its parameters have the same names everywhere.
 - **Node.js.** They are methods of the [client](node.md). An array in place of `text` is a batch,
   `offset_unit` is `"utf16"` by default, and there is no `packed`.
 - **Commands.** [`irseg`](cli.md) works alone, and `irsegctl` asks a daemon. `--help` also lists
-  their flags for input and output.
+  their flags for input and output. Only `irsegctl` has `--dictionary`.
 
 ```python
 import irseg
@@ -121,9 +122,14 @@ def _default(parameter: Parameter) -> str:
 
 
 def _flag(operation: Operation, parameter: Parameter) -> str:
-    if operation.shortcut_for or parameter in operation.inputs or parameter.name == "packed":
-        return ""
-    return f"`--{'no-' * (parameter.default is True)}{parameter.name.replace('_', '-')}`"
+    """As the commands' own parser has it."""
+    from irseg_client.shell.flags import add_operation  # The client is partly generated too.
+
+    parser = argparse.ArgumentParser()
+    if not operation.shortcut_for:
+        add_operation(parser, operation, "")
+    actions = (each for each in parser._actions if each.dest == parameter.name)
+    return ", ".join(f"`{flag}`" for each in actions for flag in each.option_strings)
 
 
 def _record(record: Any) -> list[str]:
