@@ -346,7 +346,9 @@ class EngineMethods:
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
         granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
         method: str = "learned",
         dictionary: str | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
@@ -360,7 +362,9 @@ class EngineMethods:
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
         granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Index sounds too, so that a query can match by them.
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
@@ -374,7 +378,9 @@ class EngineMethods:
                 html,
                 encoding,
                 errors,
+                reflow,
                 granularity,
+                phonetic,
                 method,
                 dictionary,
                 offset_unit,
@@ -386,7 +392,9 @@ class EngineMethods:
                 html,
                 encoding,
                 errors,
+                reflow,
                 granularity,
+                phonetic,
                 method,
                 dictionary,
                 offset_unit,
@@ -412,7 +420,9 @@ class EngineMethods:
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
         granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
         method: str = "learned",
         dictionary: str | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
@@ -424,7 +434,9 @@ class EngineMethods:
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
         granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Index sounds too, so that a query can match by them.
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
@@ -438,7 +450,9 @@ class EngineMethods:
                 html,
                 encoding,
                 errors,
+                reflow,
                 granularity,
+                phonetic,
                 method,
                 dictionary,
                 offset_unit,
@@ -450,7 +464,9 @@ class EngineMethods:
                 html,
                 encoding,
                 errors,
+                reflow,
                 granularity,
+                phonetic,
                 method,
                 dictionary,
                 offset_unit,
@@ -463,6 +479,9 @@ class EngineMethods:
         query: str,
         *,
         granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
         method: str = "learned",
         dictionary: str | None = None,
         covering: bool = True,
@@ -472,14 +491,21 @@ class EngineMethods:
 
         query: The query, as the user typed it.
         granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         covering: At the granularity `words`, also accept the longer words that hold a query word.
         """
         try:
-            job = self._jobs[Expand, granularity, method, dictionary, covering]
+            job = self._jobs[
+                Expand, granularity, phonetic, prefix, syntax, method, dictionary, covering
+            ]
         except TypeError:
-            job = self._jobs.prepare(Expand, granularity, method, dictionary, covering)
+            job = self._jobs.prepare(
+                Expand, granularity, phonetic, prefix, syntax, method, dictionary, covering
+            )
         result: results.Expansion = job.run(query)
         return result
 
@@ -504,8 +530,11 @@ class EngineMethods:
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
         fuzzy: bool = True,
         phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
         pre: str = "<mark>",
         post: str = "</mark>",
         escape: bool = True,
@@ -523,8 +552,11 @@ class EngineMethods:
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
         fuzzy: Allow errors in a hit.
-        phonetic: Also match homophones, typed pinyin and Soundex.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
         pre: What opens a mark. It is inserted as it is, so never take it from a user.
         post: What closes a mark.
         escape: Escape plain text as HTML in `marked`.
@@ -540,8 +572,11 @@ class EngineMethods:
                 html,
                 encoding,
                 errors,
+                reflow,
                 fuzzy,
                 phonetic,
+                prefix,
+                syntax,
                 pre,
                 post,
                 escape,
@@ -556,8 +591,11 @@ class EngineMethods:
                 html,
                 encoding,
                 errors,
+                reflow,
                 fuzzy,
                 phonetic,
+                prefix,
+                syntax,
                 pre,
                 post,
                 escape,

@@ -1,6 +1,8 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
 from collections.abc import Mapping
+from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 from irseg.api import JOB_TYPES, EngineMethods
@@ -9,8 +11,10 @@ from irseg.jit import load_entries
 from irseg.model.tables import load_model
 from irseg.runtime.jobs import Job, Jobs, as_tuple
 from irseg.runtime.resources import Resources
+from irseg.search.terms import RULES_VERSION
 from irseg.segment.methods import METHODS
 from irseg.userdata.dictionary import build_dictionary, read_effects
+from irseg.userdata.synonym_file import read_synonyms
 from irseg.userdata.synonyms import Synonyms
 from irseg_protocol.results import Fingerprints
 
@@ -33,7 +37,8 @@ class Engine(EngineMethods):
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> None:
-        self.model, self.fingerprint = load_model(model)
+        self.model, checksums = load_model(model)
+        self.fingerprint = sha256(f"{checksums} {RULES_VERSION}".encode()).hexdigest()[:16]
         self.methods = tuple(METHODS)
         common = read_effects(self.model, as_paths(user_dicts), encoding, errors)
         unnamed = build_dictionary(self.model, common)
@@ -43,12 +48,13 @@ class Engine(EngineMethods):
             )
             for name, paths in (named_dicts or {}).items()
         }
-        rules = Synonyms(self.model.alphabet, as_paths(synonyms), encoding, errors)
+        files = [read_synonyms(path, encoding, errors) for path in as_paths(synonyms)]
+        rules = Synonyms(self.model.language, chain(*files)) if files else None
         self.fingerprints: Fingerprints = {
             "model": self.fingerprint,
             "user_dicts": unnamed.fingerprint,
             "dictionaries": {name: each.fingerprint for name, each in named.items()},
-            "synonyms": rules.fingerprint,
+            "synonyms": None if rules is None else rules.fingerprint,
         }
         self._jobs = Jobs(Resources(self.model, dict([(None, unnamed), *named.items()]), rules))
 

@@ -342,7 +342,9 @@ class ClientMethods(ABC):
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
         granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
         method: str = "learned",
         dictionary: str | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
@@ -356,7 +358,9 @@ class ClientMethods(ABC):
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
         granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Index sounds too, so that a query can match by them.
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
@@ -375,8 +379,12 @@ class ClientMethods(ABC):
             params["encoding"] = encoding
         if errors != "strict":
             params["errors"] = errors
+        if reflow is not False:
+            params["reflow"] = reflow
         if granularity != "full":
             params["granularity"] = granularity
+        if phonetic is not False:
+            params["phonetic"] = phonetic
         if method != "learned":
             params["method"] = method
         if dictionary is not None:
@@ -408,7 +416,9 @@ class ClientMethods(ABC):
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
         granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
         method: str = "learned",
         dictionary: str | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
@@ -420,7 +430,9 @@ class ClientMethods(ABC):
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
         granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Index sounds too, so that a query can match by them.
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
@@ -435,8 +447,12 @@ class ClientMethods(ABC):
             params["encoding"] = encoding
         if errors != "strict":
             params["errors"] = errors
+        if reflow is not False:
+            params["reflow"] = reflow
         if granularity != "full":
             params["granularity"] = granularity
+        if phonetic is not False:
+            params["phonetic"] = phonetic
         if method != "learned":
             params["method"] = method
         if dictionary is not None:
@@ -450,6 +466,9 @@ class ClientMethods(ABC):
         query: str,
         *,
         granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
         method: str = "learned",
         dictionary: str | None = None,
         covering: bool = True,
@@ -459,6 +478,9 @@ class ClientMethods(ABC):
 
         query: The query, as the user typed it.
         granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         covering: At the granularity `words`, also accept the longer words that hold a query word.
@@ -468,6 +490,12 @@ class ClientMethods(ABC):
             params["query"] = query
         if granularity != "full":
             params["granularity"] = granularity
+        if phonetic is not False:
+            params["phonetic"] = phonetic
+        if prefix is not False:
+            params["prefix"] = prefix
+        if syntax is not False:
+            params["syntax"] = syntax
         if method != "learned":
             params["method"] = method
         if dictionary is not None:
@@ -498,8 +526,11 @@ class ClientMethods(ABC):
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
         fuzzy: bool = True,
         phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
         pre: str = "<mark>",
         post: str = "</mark>",
         escape: bool = True,
@@ -517,8 +548,11 @@ class ClientMethods(ABC):
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
         fuzzy: Allow errors in a hit.
-        phonetic: Also match homophones, typed pinyin and Soundex.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
         pre: What opens a mark. It is inserted as it is, so never take it from a user.
         post: What closes a mark.
         escape: Escape plain text as HTML in `marked`.
@@ -541,10 +575,16 @@ class ClientMethods(ABC):
             params["encoding"] = encoding
         if errors != "strict":
             params["errors"] = errors
+        if reflow is not False:
+            params["reflow"] = reflow
         if fuzzy is not True:
             params["fuzzy"] = fuzzy
         if phonetic is not False:
             params["phonetic"] = phonetic
+        if prefix is not False:
+            params["prefix"] = prefix
+        if syntax is not False:
+            params["syntax"] = syntax
         if pre != "<mark>":
             params["pre"] = pre
         if post != "</mark>":

@@ -62,8 +62,15 @@ export interface AnalyzeOptions extends CallOptions {
    * `"strict"`.
    */
   errors?: "strict" | "replace";
+  /**
+   * The text came from a PDF or OCR, so line ends and letter spacing divide no words. Default:
+   * `false`.
+   */
+  reflow?: boolean;
   /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
   granularity?: "full" | "words";
+  /** Index sounds too, so that a query can match by them. Default: `false`. */
+  phonetic?: boolean;
   /** How to cut text into words. Default: `"learned"`. */
   method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
   /** The named dictionary to add to the unnamed ones. */
@@ -78,6 +85,12 @@ export interface AnalyzeOptions extends CallOptions {
 export interface ExpandOptions extends CallOptions {
   /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
   granularity?: "full" | "words";
+  /** Match by sound too: pinyin, its initials, homophones and Soundex. Default: `false`. */
+  phonetic?: boolean;
+  /** The last word of the query may be unfinished. Default: `false`. */
+  prefix?: boolean;
+  /** Quotes make a phrase, and a minus before a word excludes it. Default: `false`. */
+  syntax?: boolean;
   /** How to cut text into words. Default: `"learned"`. */
   method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
   /** The named dictionary to add to the unnamed ones. */
@@ -99,10 +112,19 @@ export interface HighlightOptions extends CallOptions {
    * `"strict"`.
    */
   errors?: "strict" | "replace";
+  /**
+   * The text came from a PDF or OCR, so line ends and letter spacing divide no words. Default:
+   * `false`.
+   */
+  reflow?: boolean;
   /** Allow errors in a hit. Default: `true`. */
   fuzzy?: boolean;
-  /** Also match homophones, typed pinyin and Soundex. Default: `false`. */
+  /** Match by sound too: pinyin, its initials, homophones and Soundex. Default: `false`. */
   phonetic?: boolean;
+  /** The last word of the query may be unfinished. Default: `false`. */
+  prefix?: boolean;
+  /** Quotes make a phrase, and a minus before a word excludes it. Default: `false`. */
+  syntax?: boolean;
   /**
    * What opens a mark. It is inserted as it is, so never take it from a user. Default:
    * `"<mark>"`.
@@ -155,7 +177,10 @@ export interface Analysis {
   ends: number[];
   /** The folded terms. None is empty or holds a newline. */
   terms: string[];
-  /** They never decrease. Terms can share one, and punctuation leaves one empty. */
+  /**
+   * They never decrease, and punctuation leaves one empty. Of the terms that share one, phrases
+   * are made of the last.
+   */
   positions: number[];
 }
 
@@ -163,6 +188,12 @@ export interface Analysis {
 export interface Expansion {
   /** None, if the query has nothing to search for. */
   clauses: Clause[];
+  /** Two terms and a weight. Where they stand side by side, they score as a phrase. */
+  pairs?: [string, string, number][];
+  /** With `syntax`: phrases that every search needs. A newline stands for punctuation. */
+  quoted?: string[][];
+  /** With `syntax`: phrases that no document may hold, as in `quoted`. */
+  excluded?: string[][];
 }
 
 /** It matches a document that holds one of its terms or phrases. Only the terms score. */
@@ -173,6 +204,11 @@ export interface Clause {
   terms: [string, number][];
   /** Terms that must stand at consecutive positions. */
   phrases: string[][];
+  /**
+   * With `prefix` or `phonetic`: more phrases, in which an item that ends in `*` stands for any
+   * term that starts so.
+   */
+  prefixes?: string[][];
 }
 
 /** Removing the marks from a page gives back the page exactly. */
@@ -203,7 +239,7 @@ export interface DaemonInfo {
 
 /** When the model's or a dictionary's changes, documents must be indexed again. */
 export interface Fingerprints {
-  /** Of the model. */
+  /** Of the model, and of the rules that make terms. */
   model: string;
   /** Of the unnamed dictionaries, if there are any. */
   user_dicts: string | null;
@@ -262,6 +298,11 @@ export interface Operations {
     options?: AnalyzeOptions,
   ): AsyncGenerator<Analysis, void>;
 
+  /** Turn a query into weighted clauses, for an index that was analyzed with the same options. */
+  expand(
+    query: string,
+    options: ExpandOptions & { syntax: true },
+  ): Promise<Expansion & Required<Pick<Expansion, "quoted" | "excluded">>>;
   /** Turn a query into weighted clauses, for an index that was analyzed with the same options. */
   expand(
     query: string,

@@ -8,7 +8,8 @@ from irseg.bulk.kernel import NOT_UTF8, OUTPUT_FULL, SETTINGS, TERMS_FULL, Bench
 from irseg.bulk.task import Converted, Fault, Task
 from irseg.jit import entry
 from irseg.jit.bits import BLOCK
-from irseg.search.terms import Terms
+from irseg.operations.analyze import Analyze
+from irseg.search.indexer import Indexer
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides
 from irseg.text.document import Document
@@ -25,7 +26,7 @@ _LEAST_CAPACITY = 1 << 20
 # Words with spaces between them take about 1.2 times their text. Other output comes in parts.
 _OUTPUT_PER_BYTE = 2
 
-_KNOWN_OPTIONS = {"method", "offset_unit", "offsets", "granularity"}
+_KNOWN_OPTIONS = {"method", "offset_unit", "offsets", "granularity", "phonetic", "reflow"}
 _COLUMNS = {
     SEGMENT.name: ("words", "starts", "ends"),
     ANALYZE.name: ("terms", "starts", "ends", "positions"),
@@ -52,9 +53,12 @@ class Converter:
         self._model, self._user = task.engine.model, cutter.dictionary.words
         offsets = not task.form.only if terms else options.offsets
         self.columns = _COLUMNS[task.operation.name][: None if offsets else 1]
-        full, as_json = terms and options.granularity == "full", offsets or not task.form.is_plain
+        flags, as_json = (
+            job.flags if isinstance(job, Analyze) else 0,
+            offsets or not task.form.is_plain,
+        )
         unit = OFFSET_UNITS[options.offset_unit]
-        self._settings = np.array([(cutter.method, unit, terms, full, as_json, offsets)], SETTINGS)
+        self._settings = np.array([(cutter.method, unit, flags, terms, as_json, offsets)], SETTINGS)
         self._convert_block = entry(convert_block)
         self._benches = Pool(partial(self._new_bench, _LEAST_CAPACITY))
 
@@ -81,13 +85,12 @@ class Converter:
         return Converted(parts, lines, [Fault(lines)] if status == NOT_UTF8 else ())
 
     def _new_bench(self, capacity: int) -> Bench:
+        indexer = Indexer(self._model, Scratch(), Overrides(), capacity)
+        room = len(indexer.terms.roles)
         return Bench(
             settings=self._settings,
-            model=self._model,
             user=self._user,
-            scratch=Scratch(),
-            overrides=Overrides(),
             document=Document(capacity),
-            terms=Terms(capacity),
-            **Bench.allocate(encoded=4 * capacity + BLOCK, offsets=capacity + 1),
+            indexer=indexer,
+            **Bench.allocate(encoded=4 * room + BLOCK, offsets=room + 1),
         )

@@ -9,18 +9,18 @@ import numpy as np
 
 from irseg.bulk.formatting import write_literal, write_numbers, write_strings
 from irseg.jit import I32, U8, Array, Bundle, as_int, inline, kernel
-from irseg.model.tables import Model
-from irseg.search.terms import NO_CONTEXT, NO_ROOM, Terms, make_terms
-from irseg.segment.methods import Scratch
-from irseg.segment.overrides import Overrides, UserWords
+from irseg.search.indexer import Indexer, index_text
+from irseg.search.normal import NO_ROOM
+from irseg.search.terms import NO_CONTEXT
+from irseg.segment.overrides import UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offset_table, utf8_width
 from irseg.text.utf8 import NEWLINE, copy_spans, encode_utf8
 
 SETTINGS = np.dtype(
-    [("method", "i8"), ("unit", "i8")]
-    + [(flag, "?") for flag in ("terms", "full", "as_json", "offsets")],
+    [("method", "i8"), ("unit", "i8"), ("flags", "i8")]
+    + [(flag, "?") for flag in ("terms", "as_json", "offsets")],
     align=True,
 )
 
@@ -38,12 +38,9 @@ class Bench(Bundle):
     """All that one thread needs to convert blocks."""
 
     settings: Annotated[Array, SETTINGS]  # one record
-    model: Model
     user: UserWords
-    scratch: Scratch
-    overrides: Overrides
     document: Document
-    terms: Terms
+    indexer: Indexer
     encoded: U8  # the text whose spans are written, with room for a block copy after it
     offsets: I32  # where each of its characters starts
 
@@ -56,31 +53,26 @@ def convert_block(
 
     Return why it stopped and where, the number of texts converted, and the size of their output.
     """
-    settings, model, document, terms = bench.settings[0], bench.model, bench.document, bench.terms
+    settings, document, indexer = bench.settings[0], bench.document, bench.indexer
     texts = size = 0
     while start < len(block):
         length, end = _read_text(bench, block, start, terminator)
         if block[end] != terminator:
             return NOT_UTF8, start, texts, size
-        count, _ = segment_document(
-            model,
-            bench.user,
-            bench.scratch,
-            bench.overrides,
-            document,
-            length,
-            settings.method,
-            True,
-        )
-        spans = document
+        spans, method = document, settings.method
         if settings.terms:
-            count, folded, _, _ = make_terms(
-                model, document, count, length, settings.full, NO_CONTEXT, terms
+            count, _, _, _ = index_text(
+                indexer, bench.user, method, document, length, settings.flags, as_int(NO_CONTEXT)
             )
             if count == NO_ROOM:
                 return TERMS_FULL, start, texts, size
-            spans = terms.text
-            encode_utf8(spans.chars[:folded], bench.encoded, bench.offsets)
+            spans = indexer.terms.text
+            encode_utf8(spans.chars[: indexer.terms.size[0]], bench.encoded, bench.offsets)
+        else:
+            scratch, overrides = indexer.scratch, indexer.overrides
+            count, _ = segment_document(
+                indexer.model, bench.user, scratch, overrides, document, length, method, True
+            )
         if size + _most_output(spans, count) > len(output):
             return OUTPUT_FULL, start, texts, size
         if settings.as_json:
@@ -148,7 +140,7 @@ def _most_output(spans: Document, count: int) -> int:
 def _write_object(
     bench: Bench, spans: Document, count: int, length: int, output: U8, size: int
 ) -> int:
-    settings, document, terms = bench.settings[0], bench.document, bench.terms
+    settings, document, terms = bench.settings[0], bench.document, bench.indexer.terms
     if settings.terms:
         size, starts, ends = write_literal(_TERMS, output, size), terms.starts, terms.ends
     else:

@@ -4,17 +4,22 @@ from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from irseg.errors import InputError
 from irseg.highlight.hits import PIECE, Collector, begin_piece, take_hits
 from irseg.highlight.marks import Marks, plain_bounds, source_bounds
-from irseg.highlight.matcher import MATCHER_KERNELS, Matcher, Query
+from irseg.highlight.patterns import Plan
 from irseg.highlight.pieces import PagePieces, PlainPieces, in_parts, overlap
-from irseg.highlight.query import list_patterns, plan, share_of
+from irseg.highlight.search import Search, find_hits
 from irseg.highlight.snippets import Passages, score_passages
 from irseg.jit import Array, entry
 from irseg.model.tables import Model
 from irseg.runtime.resources import Cutter, Resources
 from irseg.runtime.workspace import Workspace
+from irseg.search.indexer import REFLOW
+from irseg.search.term_list import PART
+from irseg.search.terms import FOR_MARKS, FULL, PHONETIC
 from irseg.text.document import MAX_CHARACTERS
 from irseg.text.objects import make_pairs
 from irseg.text.offsets import OFFSET_UNITS
@@ -22,9 +27,7 @@ from irseg_protocol.options import HighlightOptions
 from irseg_protocol.results import Highlighting
 
 HIGHLIGHT_KERNELS = (
-    *MATCHER_KERNELS,
-    list_patterns,
-    share_of,
+    find_hits,
     begin_piece,
     take_hits,
     plain_bounds,
@@ -44,7 +47,7 @@ class Desk:
 
     def __init__(self, model: Model) -> None:
         self.work, self.hits, self.plain = Workspace.create(model), Collector(), PlainPieces()
-        self.matcher = Matcher(self.work, self.hits)
+        self.search = Search(self.work.indexer, self.hits)
 
     @cached_property
     def page(self) -> PagePieces:
@@ -57,15 +60,13 @@ class Highlighter:
     piece = PIECE  # A smaller one gives the same results.
 
     def __init__(
-        self, resources: Resources, cutter: Cutter, query: str, options: HighlightOptions
+        self, resources: Resources, cutter: Cutter, plan: Plan, options: HighlightOptions
     ) -> None:
-        self._resources, self._cutter, self._options = resources, cutter, options
+        self._resources, self._cutter, self._plan, self._options = resources, cutter, plan, options
         self._desks = resources.pool(Desk)
-        desk = self._desks.borrow()
-        patterns = plan(desk.work, cutter, resources.synonyms, query)
-        user = cutter.dictionary.words
-        self._query: Query = desk.matcher.prepare(patterns, options.phonetic, user)
-        self._desks.give_back(desk)
+        self._flags = (
+            FULL | FOR_MARKS | PHONETIC * bool(options.phonetic) | REFLOW * bool(options.reflow)
+        )
 
     def highlight(self, text: str) -> Highlighting:
         """Run through all the steps."""
@@ -85,11 +86,14 @@ class Highlighter:
         The text is given as short strings that follow each other.
         """
         options = self._options
-        marks, found = Marks(options.pre, options.post), self._query.nothing_found()
+        marks, found = (
+            Marks(options.pre, options.post),
+            np.zeros(len(self._plan.patterns), np.uint8),
+        )
         passages = Passages() if options.snippets else None
         if any(parts):
             desk = self._desks.borrow()
-            if not (yield from self._read(desk, parts, found, marks, passages, options.fuzzy)):
+            if not (yield from self._read(desk, parts, found, marks, passages, True)):
                 yield from self._read(desk, parts, found, marks, passages, False)
             self._desks.give_back(desk)
         snippets: list[str] = []
@@ -112,10 +116,15 @@ class Highlighter:
     ) -> Generator[None, None, bool]:
         """Go through the pieces, and return whether their hits were kept.
 
-        A pattern has inexact hits only if the whole text has no exact one. So a text of several
+        Some patterns are sought only if the whole text has no hit of another. So a text of several
         pieces is first surveyed, until `found` settles that for every pattern.
         """
-        query, options, work, matcher = self._query, self._options, desk.work, desk.matcher
+        plan, options, work, (dictionary, method) = (
+            self._plan,
+            self._options,
+            desk.work,
+            self._cutter,
+        )
         page = desk.page if options.html else None
         pieces = page or desk.plain
         pieces.open(parts)
@@ -124,14 +133,21 @@ class Highlighter:
             while not pieces.read_to(start + self.piece):
                 yield
             is_last = pieces.load(work, start, start + self.piece)
-            matcher.tokenize()
+            indexer, count, _, _, _ = work.find_terms(dictionary.words, method, self._flags)
+            search = desk.search if indexer is work.indexer else Search(indexer, desk.hits)
             resume = settled = work.length
             if not is_last:
-                resume, settled = overlap(matcher.token_starts(), work.length, self._longest_hit)
-                is_survey = is_survey or (may_survey and query.may_be_inexact(found))
+                terms = indexer.terms
+                part_starts = terms.starts[:count][terms.roles[:count] & PART != 0]
+                resume, settled = overlap(part_starts, work.length, self._longest_hit)
+                is_survey = is_survey or (may_survey and plan.is_undecided(found))
             entry(begin_piece)(desk.hits.address, start, settled, is_last)
-            yield from matcher.match(query, found, options.fuzzy and not is_survey)
-            if is_survey and not query.may_be_inexact(found):
+            step, stop = 0, len(found) * (1 if is_survey else 2)
+            while (
+                step := entry(find_hits)(search.address, *plan, count, found, step, stop)
+            ) < stop:
+                yield
+            if is_survey and not plan.is_undecided(found):
                 desk.hits.clear()
                 break
             hits, certain = entry(take_hits)(desk.hits.address, resume)
@@ -161,4 +177,4 @@ class Highlighter:
 
     @cached_property
     def _longest_hit(self) -> int:
-        return self._query.longest_hit()
+        return self._plan.longest_hit()

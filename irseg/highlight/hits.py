@@ -50,6 +50,7 @@ class Collector(Bundle):
     ranks: I64  # of the proposed hits, with the end in the low bits
     starts: I32  # by character: the start of the proposed hit that ends here
     claims: U8  # by character; free between contests
+    spared: U8  # by character: no inexact hit may mark it
     waiting: Annotated[Array, _WAITING]  # proposed hits that a later piece may yet beat
 
     def __init__(self) -> None:
@@ -57,12 +58,14 @@ class Collector(Bundle):
             progress=np.zeros(1, _PROGRESS),
             reach=np.zeros(_RING, np.int32),
             claims=np.zeros(_RING, np.uint8),
+            spared=np.zeros(_RING, np.uint8),
             **self.allocate(shares=_RING, ranks=_RING, starts=_RING, waiting=_RING),
         )
 
     def clear(self) -> None:
         """Forget the hits of a text that is left before its end."""
         self.reach.fill(0)
+        self.spared.fill(0)
 
 
 @kernel
@@ -101,9 +104,26 @@ def _record(hits: Collector, start: int, end: int, share: int) -> None:
 
 
 @inline
+def leave_unmarked(hits: Collector, start: int, end: int) -> None:
+    for at in range(start, end):
+        hits.spared[hits.progress[0].origin + at & _SLOT] = 1
+
+
+@inline
+def _record_but_spared(hits: Collector, start: int, end: int, share: int) -> None:
+    for at in range(start, end + 1):
+        if at == end or hits.spared[at & _SLOT]:
+            if start < at:
+                _record(hits, start, at, share)
+            start = at + 1
+
+
+@inline
 def propose_hit(hits: Collector, start: int, end: int, cost: int) -> None:
-    """Enter a hit in the next contest. No two may have the same end."""
-    origin = hits.progress[0].origin
+    """Enter a hit in the next contest. Of two that end in one character, the first is enough."""
+    origin, proposed = hits.progress[0].origin, hits.progress[0].proposed
+    if proposed and hits.ranks[proposed - 1] & _END == origin + end:
+        return
     _enter(hits, origin + start, cost << _END_BITS | origin + end)
 
 
@@ -145,7 +165,7 @@ def choose_hits(hits: Collector, contest: int, frontier: int, share: int) -> Non
             kept += 1
         else:
             claim = _CHOSEN
-            _record(hits, start, end, share)
+            _record_but_spared(hits, start, end, share)
         for at in range(start, end):
             hits.claims[at & _SLOT] = claim
         claimed_from, claimed_to = min(claimed_from, start), max(claimed_to, end)
@@ -200,5 +220,7 @@ def take_hits(hits: Collector, resume: int) -> tuple[Hits, int]:
             end, hits.reach[slot] = max(end, hits.reach[slot]), 0
             runs[count - 1].end = min(end, stop)
             runs[count - 1].share |= hits.shares[slot]
+    for at in range(first, stop):
+        hits.spared[at & _SLOT] = 0
     progress.handed_on, progress.run_end = stop, max(progress.run_end, end)
     return runs[:count], stop

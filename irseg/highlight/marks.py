@@ -24,11 +24,8 @@ _NOWHERE = -1
 
 class TooManyMarksError(InputError):
     def __init__(self, mark_bytes: int) -> None:
-        super().__init__(mark_bytes)
         self.mark_bytes, self.most_marks = mark_bytes, MAX_MARK_BYTES // mark_bytes
-
-    def __str__(self) -> str:
-        return (
+        super().__init__(
             f"the result would be too large: over {self.most_marks:,} marks of "
             f"{self.mark_bytes:,} bytes pass the limit of {MAX_MARK_BYTES >> 20} MiB; "
             "give less text, or shorten 'pre' and 'post'"

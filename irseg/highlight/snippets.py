@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Generator
+from html import escape
 
 import numpy as np
 
@@ -32,9 +33,12 @@ class Passages:
         self._offsets = [0]  # of each of those, and of their end
         self._hits = bytearray()  # of HIT records
         self._last_end, self._is_last_kept = -1, False
+        self._body_start = 0  # after a page's title
 
     def add(self, hits: Array, pieces: PlainPieces | PagePieces, stop: int) -> None:
         """Take the text up to `stop`, and the hits in it."""
+        if isinstance(pieces, PagePieces) and not self._texts and stop:
+            self._body_start = int(pieces.source.markable[:stop].argmax())
         self._texts.append(pieces.excerpt(self._offsets[-1], stop))
         self._offsets.append(stop)
         if not len(hits):
@@ -60,7 +64,7 @@ class Passages:
         """Up to `count` marked passages that do not overlap, the best first, in bounded steps."""
         snippets: list[str] = []
         if not self._hits:
-            return snippets
+            return self._opening(word_bounds)
         hits, length = np.frombuffer(self._hits, HIT), self._offsets[-1]
         scores, starts, ends = np.empty(len(hits), np.int32), hits["start"], hits["end"]
         for at in range(0, len(hits), _SCORED_AT_A_TIME):
@@ -83,6 +87,15 @@ class Passages:
             snippets.append(insert_marks(self._excerpt(opening, closing), bounds, pre, post, True))
             yield
         return snippets
+
+    def _opening(self, word_bounds: WordBounds) -> list[str]:
+        """A text may be found by a title or a field, and a results page still wants its lines."""
+        head = self._excerpt(self._body_start, self._body_start + 2 * PASSAGE).lstrip()
+        if len(head) > PASSAGE:
+            sentences = [match.end() for match in _SENTENCE_ENDS(head[:PASSAGE])]
+            ends = [end for end in sentences if end > PASSAGE // 2] or word_bounds(head)
+            head = head[: max(end for end in ends if end <= PASSAGE) or PASSAGE]
+        return [escape(head.rstrip())] if head else []
 
     def _excerpt(self, start: int, stop: int) -> str:
         offsets, text = self._offsets, ""

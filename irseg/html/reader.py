@@ -40,7 +40,7 @@ class Reader:
         entity that began before it.
         """
         context, piece, state = self._context, self._piece, self._context.state[0]
-        for offset in "number_start", "gap_start", "gap_end":
+        for offset in "number_start", "gap_start", "gap_end", "wide_end":
             state[offset] = max(state[offset] - state["origin"], -MAX_CHARACTERS)
         state["origin"] = state["length"] = at = 0
         is_last = False
@@ -112,34 +112,23 @@ class PageWindow:
 
 
 class PageStream:
-    """Turns the parts of a page into visible text, and offsets in that text back again."""
+    """Turns the parts of a page into visible text."""
 
     def __init__(self, unit: int) -> None:
         self._reader, self._unit = Reader(), unit
         self._held = ""  # source that waits for more to look ahead at
         self._offset = 0  # of the held source
-        # The source ranges of the text that is not yet dropped. A stream can outgrow 32 bits.
-        self._starts: Array = np.empty(0, np.int64)
-        self._ends: Array = np.empty(0, np.int64)
 
-    def read(self, part: str, final: bool) -> str:
+    def read(self, part: str, final: bool) -> tuple[str, Array]:
+        """More text, and two rows with the start and the end in the page of each character."""
         part = self._held + part
         room = len(part) + LOOK_AHEAD
         text, source = Document(room), SourceMap(room)
         consumed, length = self._reader.read_more(part, final, text, source)
         part, self._held = part[:consumed], part[consumed:]
-        if length:
-            ranges = np.stack([source.starts[:length], source.ends[:length]]).astype(np.int64)
-            # What began before this part is ASCII, which is one unit wide in every encoding.
-            ranges = offsets_in(self._unit, part, ranges.clip(0, consumed)) + np.minimum(ranges, 0)
-            self._starts = np.concatenate([self._starts, self._offset + ranges[0]])
-            self._ends = np.concatenate([self._ends, self._offset + ranges[1]])
+        ranges = np.stack([source.starts[:length], source.ends[:length]]).astype(np.int64)
+        # What began before this part is ASCII, which is one unit wide in every encoding.
+        ranges = offsets_in(self._unit, part, ranges.clip(0, consumed)) + np.minimum(ranges, 0)
+        ranges += self._offset
         self._offset += length_in(self._unit, part)
-        return from_code_points(text.chars[:length])
-
-    def locate(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """Where spans of the text not yet dropped are in the source."""
-        return self._starts[starts], self._ends[ends - 1]
-
-    def drop(self, characters: int) -> None:
-        self._starts, self._ends = self._starts[characters:], self._ends[characters:]
+        return from_code_points(text.chars[:length]), ranges

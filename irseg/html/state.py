@@ -57,6 +57,8 @@ STATE = np.dtype(
             "gap_start",
             "gap_end",
             "gap_markable",
+            "gap_wraps",  # Does it hold a line end?
+            "wide_end",  # of the last character, if that is Chinese
             "origin",  # the source offset of the piece
             "length",  # of the visible text
         )

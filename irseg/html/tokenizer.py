@@ -42,6 +42,7 @@ from irseg.text.document import Document
 # No step looks further than this. The longest entity has 33 characters.
 LOOK_AHEAD = 40
 
+_NOWHERE = -(1 << 40)
 _END = CODE_POINTS  # stands after the last character, and matches nothing
 _BOM, _REPLACEMENT, _FIRST_SURROGATE, _LAST_SURROGATE = 0xFEFF, 0xFFFD, 0xD800, 0xDFFF
 _AMPERSAND, _HASH, _SEMICOLON, _BRACKET, _SPACE, _NEWLINE, _RETURN = b"&#;] \n\r"
@@ -126,6 +127,8 @@ def _copy_plain(
         text.chars[length], source.markable[length] = char, markable
         source.starts[length], source.ends[length] = origin + at, origin + at + 1
         length, at = length + 1, at + 1
+    if length > state.length:
+        state.wide_end = origin + at if _is_wide(chars[at - 1]) else _NOWHERE
     state.length = length
     return at
 
@@ -226,11 +229,14 @@ def _emit(
             state.gap = LINE_GAP
         elif state.gap == NO_GAP:
             state.gap, state.gap_markable = SPACE_GAP, state.markable
-            state.gap_start, state.gap_end = start, end
+            state.gap_start, state.gap_end, state.gap_wraps = start, end, False
         elif state.gap_end == start:
             state.gap_end = end
+        state.gap_wraps |= char == _NEWLINE or char == _RETURN
         return
     length = state.length
+    if state.gap == SPACE_GAP and _is_wrapped_line(context, char, start):
+        state.gap = NO_GAP
     if state.gap != NO_GAP and state.has_text:
         if state.gap == LINE_GAP:
             state.gap_start, state.gap_end, state.gap_markable = start, start, False
@@ -241,6 +247,20 @@ def _emit(
     text.chars[length], source.markable[length] = char, state.markable
     source.starts[length], source.ends[length] = start, end
     state.length, state.gap, state.has_text = length + 1, NO_GAP, True
+    state.wide_end = end if _is_wide(char) else _NOWHERE
+
+
+@inline
+def _is_wrapped_line(context: PageState, char: int, start: int) -> bool:
+    """As CSS has it, a line end in the source between two Chinese characters is no space."""
+    state = context.state[0]
+    is_bare = state.wide_end == state.gap_start and state.gap_end == start  # No tag stands there.
+    return bool(state.gap_wraps and is_bare and _is_wide(char))
+
+
+@inline
+def _is_wide(char: int) -> bool:
+    return 0x2E80 <= char < 0xA000 or 0xF900 <= char < 0xFB00 or 0x20000 <= char < 0x40000
 
 
 @inline

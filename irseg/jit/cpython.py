@@ -57,3 +57,9 @@ failed = intrinsic(
         ),
     )
 )
+
+# A kernel that runs without the GIL takes it with these two, for as long as it uses an object.
+take_gil = types.ExternalFunction("PyGILState_Ensure", types.intc())
+leave_gil = types.ExternalFunction("PyGILState_Release", types.void(types.intc))
+call_with = types.ExternalFunction("PyObject_CallOneArg", OBJECT(OBJECT, OBJECT))
+clear_error = types.ExternalFunction("PyErr_Clear", types.void())

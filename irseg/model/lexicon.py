@@ -6,9 +6,9 @@ import numpy as np
 
 from irseg.jit import I32, U16, Array, entry, kernel
 from irseg.model.tables import Model
-from irseg.text.alphabet import FIRST_CHARACTER
+from irseg.text.alphabet import FIRST_CHARACTER, code_of
 from irseg.text.spelling import SEPARATOR, spell_joined
-from irseg.trie.cells import Cells, find_word
+from irseg.trie.cells import NOT_A_WORD, Cells, find_word, root_for, step
 
 # In place of a cell.
 UNKNOWN, CHARACTER = -1, 0
@@ -43,3 +43,12 @@ def find_cells(cells: Cells, spellings: U16, found: I32) -> None:
             cell, is_word = find_word(cells, spellings, first, stop)
             if is_word:
                 found[word] = cell
+
+
+@kernel
+def is_common_pair(model: Model, chars: I32, at: int) -> bool:
+    """Whether the two characters from `at` are a word of the corpus itself."""
+    first, second = code_of(model.alphabet, chars[at]), code_of(model.alphabet, chars[at + 1])
+    cell, has_first = step(model.statistics.cells, root_for(second), first)
+    cell, has_second = step(model.statistics.cells, cell, second)
+    return has_first and has_second and bool(model.statistics.cells[cell].value != NOT_A_WORD)

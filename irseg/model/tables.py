@@ -11,12 +11,14 @@ from irseg.files import StrPath
 from irseg.jit import Bundle
 from irseg.model.covering import CoveringIndex
 from irseg.model.file import map_sections, write_sections
-from irseg.model.readings import Readings
+from irseg.model.language import Language
 from irseg.model.statistics import Statistics
 from irseg.model.weights import Weights
 from irseg.text.alphabet import Alphabet
 
 Part = TypeVar("Part", bound=Bundle)
+
+_LANGUAGE = "language."
 
 
 class Model(Bundle):
@@ -24,29 +26,38 @@ class Model(Bundle):
     weights: Weights
     statistics: Statistics
     covering: CoveringIndex
-    readings: Readings
+    language: Language  # It is not in the model's file, but in one that every model shares.
 
 
 def shipped_path() -> Path:
     return Path(__file__).with_name("default.irseg")
 
 
+def language_path() -> Path:
+    return Path(__file__).with_name("language.irseg")
+
+
 def load_model(path: StrPath | None = None) -> tuple[Model, str]:
-    """Map a model, by default the shipped one. Return it and its fingerprint."""
-    # Installers replace a package's files and never write to them, so processes can share that one.
-    is_shipped = path is None
-    path = shipped_path() if path is None else path
-    sections, fingerprint = map_sections(path, in_place=is_shipped)
+    """Map a model, by default the shipped one. Return it and the checksums of its two files."""
+    # Installers replace a package's files and never write to them, so processes can share those.
+    language, rules = map_sections(language_path(), in_place=True)
+    own, checksum = map_sections(shipped_path() if path is None else path, in_place=path is None)
+    sections = own | {_LANGUAGE + name: section for name, section in language.items()}
     try:
-        return _assemble(Model, sections, ""), fingerprint
+        return _assemble(Model, sections, ""), checksum + rules
     except KeyError as missing:
         raise ModelError(
             f"the model {path} has no array {missing}. Train it again", path=path
         ) from None
 
 
-def save_model(model: Model, path: StrPath) -> None:
-    write_sections(path, dict(_sections(model, "")))
+def load_language() -> Language:
+    return _assemble(Language, map_sections(language_path(), in_place=True)[0], "")
+
+
+def save_model(model: Model | Language, path: StrPath) -> None:
+    sections = _sections(model, "")
+    write_sections(path, {name: data for name, data in sections if not name.startswith(_LANGUAGE)})
 
 
 def _assemble(bundle: type[Part], sections: Mapping[str, memoryview], prefix: str) -> Part:

@@ -1,6 +1,6 @@
 """`cut`: the words of `segment` as a bare list, by the shortest way."""
 
-from typing import Any
+from typing import Any, cast
 
 from irseg.jit import entry, kernel
 from irseg.operations.segment import Segment
@@ -41,11 +41,9 @@ class Cut(Job[CutOptions, list[str]]):
         self._short = -1 if options.html else SHORT_TEXT
 
     def run(self, text: Any, *_: Any) -> list[str]:
-        words: list[str]
         if type(text) is not str or len(text) > self._short:
-            words = self._segment.run(text)["words"]
-            return words
+            return cast("list[str]", self._segment.run(text)["words"])
         work = self._workspaces.borrow()
-        words = self._cut_short(work.address, self._user, text, self._method)
+        words: list[str] = self._cut_short(work.address, self._user, text, self._method)
         self._workspaces.give_back(work)
         return words

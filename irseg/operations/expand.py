@@ -8,12 +8,11 @@ import numpy as np
 from irseg.jit import entry
 from irseg.model.covering import CANDIDATES
 from irseg.runtime.jobs import Job, check
+from irseg.runtime.queries import QueryReader, normal_query
 from irseg.runtime.resources import Resources
-from irseg.search import expansion
 from irseg.search.covering import covering_words
-from irseg.search.expansion import Term, Weighted
-from irseg.search.terms import NO_CONTEXT
-from irseg.userdata.synonyms import single_spaced
+from irseg.search.expansion import Weighted, expand
+from irseg.search.indexer import term_flags
 from irseg_protocol.operations import EXPAND, QUERY
 from irseg_protocol.options import ExpandOptions
 
@@ -25,39 +24,21 @@ MIN_COVERING_WEIGHT = 0.01
 
 class Expand(Job[ExpandOptions, dict[str, Any]]):
     operation, options_type = EXPAND, ExpandOptions
-    kernels = (covering_words,)
+    kernels = (covering_words, normal_query)
 
     def __init__(self, resources: Resources, options: ExpandOptions) -> None:
         super().__init__(resources, options)
         self._cutter = resources.cutter(options.method, options.dictionary)
-        self._is_full = options.granularity == "full"
+        flags = term_flags(options.granularity, options.phonetic)
+        self._reader = QueryReader(resources, self._cutter, flags, options.prefix, options.syntax)
 
     def decoded(self, text: Any) -> Any:
         check(QUERY, text)
         return text
 
     def compute(self, text: str, *_: Any) -> dict[str, Any]:
-        synonyms = self.resources.synonyms
-        query = single_spaced(text) if synonyms else text
-        terms = self._terms(query)
-        if self._is_full:
-            words = expansion.full_words(terms)
-        else:
-            words = expansion.plain_words(terms, self._covering)
-        if synonyms:
-            folded = self.resources.model.alphabet.fold_text(query)
-            expansion.add_synonyms(folded, words, synonyms.find(folded), self._terms, self._is_full)
-        return {"clauses": expansion.gather(words)}
-
-    def _terms(self, query: str) -> list[Term]:
-        borrowed = self.resources.workspaces.borrow()
-        work = borrowed.holding(query)
-        words, length = self._cutter.find_words(work)
-        terms, count, *_ = work.find_terms(words, length, self._is_full, NO_CONTEXT)
-        numbers = terms.roles, terms.positions, terms.starts, terms.ends
-        columns = work.strings(terms.text, count), *[work.integers(each, count) for each in numbers]
-        self.resources.workspaces.give_back(borrowed)
-        return list(zip(*columns, strict=True))
+        is_full = self.options.granularity == "full"
+        return expand(self._reader.read(text), None if is_full else self._covering)
 
     def _covering(self, word: str) -> Weighted:
         if not self.options.covering:

@@ -3,11 +3,17 @@
 from typing import Any
 
 from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter
+from irseg.highlight.patterns import Planner
 from irseg.runtime.jobs import Job, check, checked_batch
+from irseg.runtime.queries import QueryReader
 from irseg.runtime.resources import Resources
+from irseg.search.indexer import term_flags
 from irseg_protocol.operations import HIGHLIGHT, QUERY
 from irseg_protocol.options import HighlightOptions
 from irseg_protocol.results import Highlighting
+
+# A page of results marks one query in many texts, often by a call for each.
+_KEPT_QUERIES, _LONGEST_KEPT = 256, 64
 
 
 class Highlight(Job[HighlightOptions, Highlighting]):
@@ -17,11 +23,22 @@ class Highlight(Job[HighlightOptions, Highlighting]):
     def __init__(self, resources: Resources, options: HighlightOptions) -> None:
         super().__init__(resources, options)
         self._cutter = resources.cutter(options.method, options.dictionary)
+        flags = term_flags("full", options.phonetic)
+        self._reader = QueryReader(resources, self._cutter, flags, options.prefix, options.syntax)
+        self._recent: dict[str, Highlighter] = {}
 
     def highlighter(self, query: Any) -> Highlighter:
         """The query, prepared once for any number of texts."""
+        if type(query) is str and (recent := self._recent.get(query)):
+            return recent
         check(QUERY, query)
-        return Highlighter(self.resources, self._cutter, query, self.options)
+        plan = Planner(self._reader.read(query), self.options.fuzzy).plan()
+        highlighter = Highlighter(self.resources, self._cutter, plan, self.options)
+        if len(query) <= _LONGEST_KEPT:
+            if len(self._recent) >= _KEPT_QUERIES:
+                self._recent.clear()
+            self._recent[query] = highlighter
+        return highlighter
 
     def compute(self, text: str, *inputs: Any) -> Highlighting:
         return self.highlighter(*inputs).highlight(text)

@@ -1,12 +1,13 @@
 """What all the jobs of an engine share."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from irseg.errors import InputError
 from irseg.model.tables import Model
 from irseg.runtime.workspace import Workspace
+from irseg.search.typed_sounds import Syllables
 from irseg.segment.methods import METHODS
 from irseg.userdata.dictionary import Dictionary
 from irseg.userdata.synonyms import Synonyms
@@ -30,9 +31,9 @@ class Cutter(NamedTuple):
 
 class Resources:
     def __init__(
-        self, model: Model, dictionaries: Mapping[str | None, Dictionary], synonyms: Synonyms
+        self, model: Model, dictionaries: Mapping[str | None, Dictionary], synonyms: Synonyms | None
     ) -> None:
-        self.model, self.synonyms, self._dictionaries = model, synonyms, dictionaries
+        self.model, self._synonyms, self._dictionaries = model, synonyms, dictionaries
         self._pools: dict[object, Pool[Any]] = {}
         self.workspaces = self.pool(Workspace.create)
 
@@ -41,6 +42,15 @@ class Resources:
         return self._pools.get(make) or self._pools.setdefault(
             make, Pool(partial(make, self.model), _KEPT)
         )
+
+    @cached_property
+    def synonyms(self) -> list[Synonyms]:
+        """The user's, and the language's own."""
+        return [*filter(None, [self._synonyms]), Synonyms.twins(self.model.language)]
+
+    @cached_property
+    def syllables(self) -> Syllables:
+        return Syllables(self.model.language.readings)
 
     def cutter(self, method: str, dictionary: str | None) -> Cutter:
         if dictionary not in self._dictionaries:

@@ -7,7 +7,9 @@ from irseg.html.reader import TOO_LONG, Reader
 from irseg.html.source import SourceMap
 from irseg.jit import Array, Bundle, entry
 from irseg.model.tables import Model
-from irseg.search.terms import NO_ROOM, Terms, make_terms
+from irseg.search.indexer import Indexer, index_text
+from irseg.search.normal import NO_ROOM
+from irseg.search.terms import NO_CONTEXT
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
@@ -17,8 +19,6 @@ from irseg.text.objects import SmallNumbers, make_integers, make_strings
 
 # Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
 REUSED_CAPACITY = 16 * WINDOW
-# Real text has about 1.4 terms for each character. Where it has more, the room is doubled.
-_TERMS_PER_CHARACTER = 3
 
 
 class Workspace(Bundle):
@@ -33,7 +33,6 @@ class Workspace(Bundle):
         self.capacity = self.document.capacity
         self.length = 0
         self.source: SourceMap | None = None  # for a text that was read as HTML
-        self.terms = Terms(_TERMS_PER_CHARACTER * min(self.capacity, REUSED_CAPACITY))
 
     @classmethod
     def create(cls, model: Model) -> "Workspace":
@@ -92,24 +91,28 @@ class Workspace(Bundle):
         )
         return found
 
+    @cached_property
+    def indexer(self) -> Indexer:
+        return Indexer(self.model, self.scratch, self.overrides, self.capacity)
+
     def find_terms(
-        self, words: int, settled: int, full: bool, context: int
-    ) -> tuple[Terms, int, int, int, int]:
-        """Return the terms, their number, the size of their text, the next position and context."""
-        terms = self.terms
+        self, user: UserWords, method: int, flags: int, context: int = NO_CONTEXT
+    ) -> tuple[Indexer, int, int, int, int]:
+        """Return what holds the terms, and then the results of `index_text`."""
+        indexer = self.indexer
         while True:
-            count, size, position, after = entry(make_terms)(
-                self.model.address,
+            found = entry(index_text)(
+                indexer.address,
+                user.address,
+                method,
                 self.document.address,
-                words,
-                settled,
-                full,
+                self.length,
+                flags,
                 context,
-                terms.address,
             )
-            if count != NO_ROOM:
-                return terms, count, size, position, after
-            terms = Terms(max(2 * len(terms.roles), _TERMS_PER_CHARACTER * settled))
+            if found[0] != NO_ROOM:
+                return indexer, *found
+            indexer = indexer.enlarged(self.length)
 
     def strings(self, spans: Document, count: int) -> list[str]:
         strings: list[str] = entry(make_strings)(spans.address, count)

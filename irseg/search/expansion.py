@@ -1,140 +1,160 @@
-"""From a query's terms to the clauses that a search engine evaluates."""
+"""From what a query needs to the weighted clauses that a search engine evaluates."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypedDict
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from irseg.search.function_words import is_function_word
-from irseg.search.terms import PART, SUBWORD, WORD
+from irseg.search.needs import Need, Phrase, Term
+from irseg.search.term_list import FORM, HUMP, PART, QUANTITY, SOUND, SUBWORD, WORD
+from irseg.search.typed_sounds import Syllable, adjacent_pairs
 
 # At `full`, a word's evidence is spread over the word, its sub-words and its parts.
 WORD_WEIGHT = 0.5
-SUBWORD_WEIGHT = 0.2
 PART_WEIGHT = 0.7
 SINGLE_WEIGHT = 1.3  # for a word of one part, and for a Latin part, which is a word in itself
+OTHER_WEIGHTS = {SUBWORD: 0.2, HUMP: 0.2, FORM: 0.3, QUANTITY: 0.2, SOUND: 0.1}
+PAIR_WEIGHT = 0.15  # for two parts side by side
+# For a syllable and for a pair of them: as typed in pinyin, and as heard in a character.
+TYPED_WEIGHT, TYPED_PAIR_WEIGHT = 0.5, 0.5
+HEARD_WEIGHT, HEARD_PAIR_WEIGHT = 0.05, 0.05
+CONFUSED_SHARE = 0.2
 FUNCTION_WORD_SHARE = 0.15
 REPEAT_SHARE = 0.7  # of a term that the query has had before
-SYNONYM_SHARE = 0.8  # what was typed ranks first
-MAX_SYNONYMS = 256  # for a whole query, so that a thesaurus cannot blow it up
+SYNONYM_SHARE = 0.8  # What was typed ranks first.
 
-Weighted = list[list[str | float]]  # [term, weight] pairs
-
-
-class Clause(TypedDict):
-    required: bool
-    terms: Weighted
-    phrases: list[list[str]]
+Weighted = list[list[Any]]  # [term, weight] pairs
+Covering = Callable[[str], Weighted]
 
 
-# A term's text, role, position, start and end.
-Term = tuple[str, int, int, int, int]
+class Query(NamedTuple):
+    terms: list[Term]
+    needs: list[Need]
+    synonyms: list["Query"]
+    syllables: list[Syllable]
+    quoted: list[Phrase]
+    excluded: list[Phrase]
+
+    def required(self) -> list[Need]:
+        """Function words are needed only where there is nothing else."""
+        return [need for need in self.needs if not need.is_function] or self.needs
 
 
-class QueryWord(NamedTuple):
-    start: int
-    end: int
-    clauses: list[Clause]  # all required
-    scoring: Weighted  # terms that only rank
+def expand(query: Query, covering: Covering | None) -> dict[str, Any]:
+    """`covering` gives the longer words that hold a word, and is None at `full`."""
+    shares = _shares(query.needs)
+    weights = _weights(query.terms, shares, covering is None)
+    for synonym in query.synonyms:
+        found = _weights(synonym.terms, _shares(synonym.needs), covering is None)
+        for term, weight in found.items():
+            weights[term] = SYNONYM_SHARE * weight
+    required = query.required()
+    accepted = [
+        [term for each in (need, *need.synonyms) for term in each.terms] for need in required
+    ]
+    # A term's weights add up over the clauses, so one that stands in several is shared among them.
+    uses: Counter[int] = Counter()
+    for need, terms in zip(required, accepted, strict=True):
+        for term in terms:
+            uses[id(term)] += len(need.sounds) or 1
+    clauses = []
+    for need, terms in zip(required, accepted, strict=True):
+        weighted = [
+            [term.text, weights.get(id(term), OTHER_WEIGHTS[SOUND]) / uses[id(term)]]
+            for term in terms
+        ]
+        if covering and not need.is_function:
+            weighted += covering(need.parts[0].text)
+        clauses += _clauses(need, weighted)
+    clauses += [{"required": True, "terms": [], "phrases": [s]} for s in stretches(query.quoted)]
 
-
-def full_words(terms: Iterable[Term]) -> list[QueryWord]:
-    """Require each word as a phrase of its parts, which holds however a document was cut."""
-    words: list[QueryWord] = []
-    seen, previous = set(), ""
-    for text, role, position, start, end in terms:
-        if role & WORD:
-            word_share = FUNCTION_WORD_SHARE if is_function_word(text, previous) else 1.0
-            previous = text
-        share = word_share * REPEAT_SHARE if text in seen else word_share
-        seen.add(text)
-        if role & WORD:
-            whole: Weighted = [[text, share * (SINGLE_WEIGHT if role & PART else WORD_WEIGHT)]]
-            clause: Clause = {"required": True, "terms": whole, "phrases": []}
-            words.append(word := QueryWord(start, end, [clause], []))
-            # C++ is not found by its only part.
-            is_literal, next_position = text[-1] in "+#" and end - start <= 3, -1
-        elif role & PART:
-            word.scoring.append([text, share * (SINGLE_WEIGHT if text.isascii() else PART_WEIGHT)])
-            if position == next_position:
-                clause["phrases"][0].append(text)
-            elif next_position >= 0:
-                # A phrase cannot hold the gap in 约翰·列侬, so each side is required by itself.
-                clause = {"required": True, "terms": [], "phrases": [[text]]}
-                word.clauses.append(clause)
-            elif not is_literal:
-                clause["phrases"].append([text])
-            next_position = -1 if is_literal else position + 1
-        elif role & SUBWORD or end - start < word.end - word.start:
-            word.scoring.append([text, share * SUBWORD_WEIGHT])
-        else:
-            whole.append([text, share * WORD_WEIGHT])
-    return words
-
-
-def plain_words(terms: Iterable[Term], covering: Callable[[str], Weighted]) -> list[QueryWord]:
-    """Require each word, or a longer one that contains it."""
-    words, previous = [], ""
-    for text, _, _, start, end in terms:
-        is_function, previous = is_function_word(text, previous), text
-        choices: Weighted = (
-            [[text, FUNCTION_WORD_SHARE]] if is_function else [[text, 1.0], *covering(text)]
-        )
-        clause: Clause = {"required": True, "terms": choices, "phrases": []}
-        words.append(QueryWord(start, end, [clause], []))
-    return words
-
-
-def gather(words: list[QueryWord]) -> list[Clause]:
-    clauses = [clause for word in words for clause in word.clauses]
-    if scoring := [term for word in words for term in word.scoring]:
+    scoring = [
+        [term.text, weights[id(term)]]
+        for each in (query, *query.synonyms)
+        for term in each.terms
+        if id(term) in weights and id(term) not in uses
+    ]
+    pairs = [] if covering else list(_part_pairs(query.needs, shares))
+    if query.syllables:
+        scoring += _syllable_weights(query, pairs)
+    if scoring:
         clauses.append({"required": False, "terms": scoring, "phrases": []})
-    return clauses
+    extras = {"pairs": pairs, "quoted": query.quoted, "excluded": query.excluded}
+    return {"clauses": clauses} | {name: value for name, value in extras.items() if value}
 
 
-def add_synonyms(
-    folded: str,
-    words: list[QueryWord],
-    synonyms: Iterable[tuple[int, int, list[str]]],
-    analyze: Callable[[str], list[Term]],
-    full: bool,
-) -> None:
-    """Let a synonym stand in for every word that its entry touches.
+def _shares(needs: list[Need]) -> dict[int, float]:
+    """How much each position counts."""
+    return {
+        part.position: FUNCTION_WORD_SHARE if need.is_function else 1.0
+        for need in needs
+        for part in need.parts
+    }
 
-    An entry inside a word is swapped there: with 番茄, 西红柿, the word 番茄酱 accepts 西红柿酱.
-    """
-    budget = MAX_SYNONYMS
-    for start, end, alternatives in synonyms:
-        touched = [word for word in words if word.start < end and start < word.end]
-        if not touched:
+
+def _weights(terms: list[Term], shares: dict[int, float], is_full: bool) -> dict[int, float]:
+    """By the `id` of each term but the sounds. Equal terms of two synonyms are two terms."""
+    weights, seen = {}, set()
+    for term in terms:
+        text, role = term.text, term.role
+        if not is_full:
+            weight = 1.0
+        elif role & PART:
+            weight = SINGLE_WEIGHT if role & WORD or text.isascii() else PART_WEIGHT
+        elif role == SOUND:
             continue
-        before, after = folded[touched[0].start : start], folded[end : touched[-1].end]
-        for alternative in alternatives[:budget]:
-            budget -= 1
-            terms = analyze(before + alternative + after)
-            phrases = _phrases([term for term in terms if term[1] & (PART if full else WORD)])
-            if not phrases:
-                continue
-            own = full_words(terms) if full else plain_words(terms, lambda _: [])
-            is_one_word = len(own) == 1
-            if is_one_word and len(own[0].clauses) == 1:
-                phrases = own[0].clauses[0]["phrases"]
-            ranking = [term for clause in gather(own) for term in clause["terms"]]
-            whole = own[0].clauses[0]["terms"] if is_one_word else []
-            clauses = [clause for word in touched for clause in word.clauses]
-            for clause in clauses:
-                clause["terms"] += _scaled(whole, SYNONYM_SHARE / len(clauses))
-                # A clause can hold only one stretch of a synonym that has gaps.
-                clause["phrases"] += sorted(phrases, key=len)[-1:]
-            touched[0].scoring.extend(_scaled(ranking[len(whole) :], SYNONYM_SHARE))
+        else:
+            weight = OTHER_WEIGHTS.get(role, WORD_WEIGHT)
+        repeat = REPEAT_SHARE if is_full and text in seen else 1.0
+        weights[id(term)] = weight * repeat * shares.get(term.position, 1.0)
+        seen.add(text)
+    return weights
 
 
-def _phrases(parts: list[Term]) -> list[list[str]]:
-    phrases: list[list[str]] = []
-    for index, (text, _, position, _, _) in enumerate(parts):
-        if index == 0 or position != parts[index - 1][2] + 1:
-            phrases.append([])
-        phrases[-1].append(text)
-    return phrases
+def _clauses(need: Need, terms: Weighted) -> Iterator[dict[str, Any]]:
+    phrases = [phrase for each in (need, *need.synonyms) for phrase in each.phrases]
+    for sounds in need.sounds or [[]]:
+        whole = [phrase for phrase in sounds if not phrase[-1].endswith("*")]
+        clause = {"required": True, "terms": terms, "phrases": phrases + whole}
+        if prefixes := need.prefixes + [phrase for phrase in sounds if phrase[-1].endswith("*")]:
+            clause["prefixes"] = prefixes
+        yield clause
 
 
-def _scaled(terms: Weighted, share: float) -> Weighted:
-    return [[text, float(weight) * share] for text, weight in terms]
+def stretches(quoted: list[Phrase]) -> Iterator[Phrase]:
+    """A clause's phrases have no gaps, so each stretch between two is required by itself."""
+    for phrase in quoted:
+        gaps = [-1, *(at for at, item in enumerate(phrase) if item == "\n"), len(phrase)]
+        yield from (phrase[gap + 1 : stop] for gap, stop in pairwise(gaps))
+
+
+def _part_pairs(needs: list[Need], shares: dict[int, float]) -> Iterator[list[Any]]:
+    for first, second in pairwise([part for need in needs for part in need.parts]):
+        if second.position == first.position + 1:
+            share = min(shares[first.position], shares[second.position])
+            yield [first.text, second.text, PAIR_WEIGHT * share]
+
+
+def _syllable_weights(query: Query, pairs: list[list[Any]]) -> Weighted:
+    """Return the weights of the syllables, and add those of their pairs."""
+    idle = {
+        p.start
+        for need in query.needs
+        if need.is_function
+        for p in need.parts
+        if not p.text.isascii()
+    }
+    scoring = []
+    for syllable in query.syllables:
+        if syllable.start not in idle:
+            weight = syllable.share * (TYPED_WEIGHT if syllable.is_typed else HEARD_WEIGHT)
+            sounds = syllable.sounds if syllable.is_typed else syllable.sounds[:1]
+            for rank, sound in enumerate(sound for sound in sounds if not sound.endswith("*")):
+                scoring.append([sound, weight * (CONFUSED_SHARE if rank else 1.0)])
+    for first, second in adjacent_pairs(query.syllables):
+        if not (second.sounds[0].endswith("*") or {first.start, second.start} & idle):
+            weight = TYPED_PAIR_WEIGHT if first.is_typed or second.is_typed else HEARD_PAIR_WEIGHT
+            pairs.append(
+                [first.sounds[0], second.sounds[0], weight * min(first.share, second.share)]
+            )
+    return scoring

@@ -1,11 +1,10 @@
-"""Words that ask or connect, and say little of the topic. They are weighted down, never dropped."""
+"""Words that ask or connect, and say little of the topic. They score little, and are not needed."""
 
 import re
 
 _QUESTION_WORDS = """
     何 为何 何时 何处 何地 何种 何人 何年 何者 如何 怎样 咋 哪 啥 谁 几 多少 多久 多大 多长
     是否 能否 可否 是不是 有没有 能不能 请问 时候 甚么 吗 呢 吧 啊 呀 嘛 么
-    情况 意思 名字 名称 地方 原因 方式 方法 问题 条件
 """
 _FUNCTION_WORDS = """
     的 地 得 了 着 过 之 所 是 有 在 于 为 被 把 将 对 对于 关于 从 向 给 由 以

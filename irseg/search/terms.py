@@ -1,156 +1,150 @@
-"""Turning words into index terms.
+"""Turning the words of a normal text into index terms.
 
-A *part* is a Chinese character, a kana, an emoji, or a run of letters or of digits. Parts and their
+A *part* is a Chinese character, a kana, an emoji, a run of letters or a number. Parts and their
 positions depend only on the characters, never on the segmentation, so a phrase of parts finds a
-text however the query and the document were cut. Longer terms take their first part's position.
+text however the query and the document were cut. Every other term takes the position of its first
+part and comes before it, so the last term at each position is the part.
 """
 
-from irseg.jit import I32, Bundle, inline, kernel
+from irseg.jit import I32, as_int, inline, kernel
+from irseg.model.language import ORDINAL, PLAIN
 from irseg.model.tables import Model
+from irseg.search.latin_forms import add_latin_forms, add_soundex, is_capital, letters_end
+from irseg.search.normal import NO_ROOM
+from irseg.search.quantities import add_quantity, digits_end
+from irseg.search.sounds import add_sounds
+from irseg.search.term_list import HUMP, PART, SUBWORD, WORD, Terms, add_term, slot_for
+from irseg.segment.rules import NAME_DOT
 from irseg.text.alphabet import (
     DASH,
     DIGIT,
+    HAN,
     LETTER,
     MARK,
     PUNCTUATION,
+    SENTENCE_ENDS,
     SPACE,
-    Alphabet,
     code_of,
-    fold,
-    kind_of,
+    row_of,
 )
 from irseg.text.document import Document
-from irseg.text.latin import latin_end
 from irseg.trie.cells import NOT_A_WORD, root_for, step
 
-# A term's roles. A one-character word is both a WORD and a PART.
-WORD, PART, SUBWORD, VARIANT = 1, 2, 4, 8
+# It is part of the fingerprint. Raise it whenever the code changes what terms a text gives.
+RULES_VERSION = 2
 
-# The context of a part: what the part before it was, and what has stood between them.
-NO_CONTEXT, _AFTER_CHARACTER, _AFTER_LATIN, _SPACED, _PUNCTUATED, _NEW_LINE = 0, 1, 2, 4, 8, 16
+# What to make, as flags. For marks there are no words, and a sentence end leaves a wide gap.
+FULL, PHONETIC, FOR_MARKS = 1, 2, 4
+SENTENCE_GAP = 1 << 12
 
-NO_ROOM = -1
-# A longer token with symbols in it is an address, which no one types without them.
-_LONGEST_JOINED = 32
-_NEWLINE, _COMMA = b"\n,"
+# The context of a part: what the part before it was, and what has stood between them. The bits
+# above these count the characters of a number that is not yet passed.
+NO_CONTEXT, _AFTER_CHARACTER, _AFTER_LATIN = 0, 1, 2
+_SPACED, _DOTTED, _PUNCTUATED, _FULL_STOP, _NEW_SENTENCE, _CONTEXT_BITS = 4, 8, 16, 32, 64, 7
 
-
-class Terms(Bundle):
-    text: Document  # the folded text, and after it the joined forms; its spans are the terms
-    starts: I32  # in the document
-    ends: I32
-    positions: I32
-    roles: I32
-
-    def __init__(self, capacity: int) -> None:
-        columns = self.allocate(starts=capacity, ends=capacity, positions=capacity, roles=capacity)
-        super().__init__(text=Document(capacity), **columns)
+_NEWLINE, _DOT, _CASE_BIT = b"\n.\x20"
+_NAME_DOT, _SENTENCE_ENDS = ord(NAME_DOT), tuple(map(ord, SENTENCE_ENDS))
 
 
 @kernel
 def make_terms(
     model: Model,
-    document: Document,
+    text: Document,
     words: int,
+    settled: int,
     length: int,
-    full: bool,
+    flags: int,
     context: int,
+    sounds: I32,
     terms: Terms,
-) -> tuple[int, int, int, int]:
-    """Make the terms of the words in the first `length` characters.
+) -> tuple[int, int, int]:
+    """Make the terms of the first `settled` characters, looking ahead as far as `length`.
 
-    Return their number or NO_ROOM, the size of their text, the next position and the context.
+    Return their number or NO_ROOM, the next position, and the next context.
     """
-    alphabet, chars, folded = model.alphabet, document.chars, terms.text.chars
-    # A bigram can reach one character past the end.
-    size = max(length, document.ends[words - 1] if words else 0)
-    if size >= len(terms.roles):
-        return NO_ROOM, 0, 0, 0
-    for at in range(size):
-        folded[at] = fold(alphabet, chars[at])
-    count = position = at = 0
-    for word in range(words + 1):
-        start = end = stop = length
-        if word < words:
-            start, end = document.starts[word], document.ends[word]
-            stop = min(end, document.starts[word + 1] if word + 1 < words else length)
-        first, unit_end = count, start
-        while at < stop:
-            kind = kind_of(alphabet, chars[at])
-            if is_separator(kind):
-                context |= _separator_flag(kind, chars[at])
-                at += 1
-                continue
-            is_latin = kind == LETTER or kind == DIGIT
-            part_end = run_end(alphabet, chars, at, stop, kind) if is_latin else at + 1
-            if full or count == first:
-                position += _leaves_gap(context, is_latin)
-                if count == first:
-                    count = _add(terms, count, start, end, position, WORD)
-                if full:
-                    if end - at >= 2 and end - start > 2:
-                        count = _add_subwords(model, chars, at, start, end, position, terms, count)
-                    if is_latin and at >= unit_end:
-                        unit_end, _ = latin_end(alphabet, chars[:end], at)
-                        if unit_end > part_end and unit_end - at < end - start:
-                            count = _add(terms, count, at, unit_end, position, VARIANT)
-                        count, size = _add_joined(
-                            alphabet, at, unit_end, position, terms, count, size
-                        )
-                    if part_end - at == end - start:
-                        terms.roles[_slot(terms, first)] |= PART
-                    else:
-                        count = _add(terms, count, at, part_end, position, PART)
-                position += 1
-            context, at = _AFTER_LATIN if is_latin else _AFTER_CHARACTER, part_end
-    if max(count, size) >= len(terms.roles):
-        return NO_ROOM, 0, 0, 0
-    return count, size, position, context
+    language, chars = model.language, text.chars[:length]
+    if length >= len(terms.roles):
+        return NO_ROOM, 0, 0
+    for at in range(length):
+        terms.text.chars[at] = chars[at] | _CASE_BIT * is_capital(chars[at])
+    terms.size[0] = length
+    number_end, context = context >> _CONTEXT_BITS, context & (1 << _CONTEXT_BITS) - 1
+    count = position = at = word = word_start = word_end = first_term = as_int(0)
+    stop = as_int(0) if words else settled  # of the parts that belong to the present word
+    while at < settled:
+        character = language.characters.characters[row_of(language.characters, chars[at])]
+        kind, end = as_int(character.kind), at + 1
+        if _is_separator(kind):
+            context, at = context | _separator_flag(kind, chars[at], context), end
+            continue
+        is_latin = kind == LETTER or kind == DIGIT
+        if at >= stop:
+            word, stop = _word_at(text, word, words, at, settled)
+            word_start, word_end = as_int(text.starts[word]), as_int(text.ends[word])
+            position += _gap(context, is_latin, flags)
+            first_term, count = count, add_term(terms, count, word_start, word_end, position, WORD)
+            position += not flags & FULL
+        elif flags & FULL:
+            position += _gap(context, is_latin, flags)
+        if flags & FULL:
+            if word_end - word_start > 2 and word_end - at >= 2:
+                count = _add_subwords(
+                    model, chars, at, word_start, word_end, position, terms, count
+                )
+            if kind == LETTER:
+                end = letters_end(language, chars, at, stop)
+                count = _add_letter_terms(model, chars, at, end, position, flags, terms, count)
+            elif kind == DIGIT:
+                end = digits_end(language, chars, at, stop)
+            if (kind == DIGIT or PLAIN < character.code <= ORDINAL) and at >= number_end:
+                count, number_end = add_quantity(language, chars, at, position, terms, count)
+            if flags & PHONETIC and kind == HAN:
+                count = add_sounds(language.readings, sounds[at], at, position, terms, count)
+            if at == word_start and end == word_end:
+                _make_last(terms, first_term, count)
+            else:
+                count = add_term(terms, count, at, end, position, PART)
+            position += 1
+        context, at = _AFTER_LATIN if is_latin else _AFTER_CHARACTER, end
+    if max(count, terms.size[0]) >= len(terms.roles):
+        return NO_ROOM, 0, 0
+    return count, position, context | max(number_end - settled, 0) << _CONTEXT_BITS
 
 
 @inline
-def is_separator(kind: int) -> bool:
-    return kind == PUNCTUATION or kind == SPACE or kind == DASH or kind == MARK
+def _word_at(text: Document, word: int, words: int, at: int, settled: int) -> tuple[int, int]:
+    """The word that a part belongs to, and where the next one takes over. Bigrams overlap."""
+    while word + 1 < words and text.starts[word + 1] <= at:
+        word += 1
+    stop = as_int(text.starts[word + 1]) if word + 1 < words else settled
+    return word, max(min(stop, text.ends[word]), at + 1)
 
 
 @inline
-def _separator_flag(kind: int, char: int) -> int:
+def _is_separator(kind: int) -> bool:
+    return (1 << kind) & (1 << PUNCTUATION | 1 << SPACE | 1 << DASH | 1 << MARK) != 0
+
+
+@inline
+def _separator_flag(kind: int, char: int, context: int) -> int:
     if kind == SPACE:
-        return _NEW_LINE if char == _NEWLINE else _SPACED
-    return 0 if kind == MARK else _PUNCTUATED
+        return _NEW_SENTENCE if char == _NEWLINE or context & _FULL_STOP else _SPACED
+    if char == _NAME_DOT and context < _SPACED:
+        return _DOTTED
+    if char == _SENTENCE_ENDS[0] or char == _SENTENCE_ENDS[1] or char == _SENTENCE_ENDS[2]:
+        return _NEW_SENTENCE
+    return 0 if kind == MARK else _PUNCTUATED | _FULL_STOP * (char == _DOT)
 
 
 @inline
-def _leaves_gap(context: int, is_latin: bool) -> bool:
-    """A gap keeps 海南 from matching 大海。南方. There is none in Wi-Fi, New York or 48 口."""
+def _gap(context: int, is_latin: bool, flags: int) -> int:
+    """A gap keeps 海南 from matching 大海，南方. Wi-Fi, New York, 48 口 and 简·爱 have none."""
     if context < _SPACED or context & (_AFTER_CHARACTER | _AFTER_LATIN) == 0:
-        return False
+        return 0
+    if context & _NEW_SENTENCE:
+        return SENTENCE_GAP if flags & FOR_MARKS else 1
     latin_sides = is_latin + (context & _AFTER_LATIN != 0)
-    return context & _NEW_LINE != 0 or latin_sides < (2 if context & _PUNCTUATED else 1)
-
-
-@inline
-def run_end(alphabet: Alphabet, chars: I32, start: int, stop: int, kind: int) -> int:
-    for at in range(start + 1, stop):
-        following = kind_of(alphabet, chars[at])
-        if following != kind and not (following == MARK and kind == LETTER):
-            return at
-    return stop
-
-
-@inline
-def _slot(terms: Terms, index: int) -> int:
-    """Whatever does not fit goes to the last slot, so no write depends on a forecast of room."""
-    return min(index, len(terms.roles) - 1)
-
-
-@inline
-def _add(terms: Terms, count: int, start: int, end: int, position: int, role: int) -> int:
-    slot = _slot(terms, count)
-    terms.text.starts[slot] = terms.starts[slot] = start
-    terms.text.ends[slot] = terms.ends[slot] = end
-    terms.positions[slot], terms.roles[slot] = position, role
-    return count + 1
+    return int(latin_sides < (2 if context & _PUNCTUATED else context & _SPACED != 0))
 
 
 @kernel
@@ -164,33 +158,28 @@ def _add_subwords(
         if not exists:
             break
         if cells[cell].value != NOT_A_WORD:
-            count = _add(terms, count, at, last + 1, position, SUBWORD)
+            count = add_term(terms, count, at, last + 1, position, SUBWORD)
     return count
 
 
 @kernel
-def _add_joined(
-    alphabet: Alphabet, start: int, end: int, position: int, terms: Terms, count: int, size: int
-) -> tuple[int, int]:
-    """Add wifi for Wi-Fi and 1000 for 1,000, but not 314 for 3.14 or c for C++."""
-    if end - start > _LONGEST_JOINED:
-        return count, size
-    folded, joined = terms.text.chars, size
-    is_broken = is_pending = has_point = False
-    for at in range(start, end):
-        kind = kind_of(alphabet, folded[at])
-        if kind == LETTER or kind == DIGIT or kind == MARK:
-            folded[_slot(terms, joined)] = folded[at]
-            joined += 1
-            is_broken |= is_pending
-        else:
-            is_pending = True
-            between_digits = kind_of(alphabet, folded[at - 1]) == DIGIT and at + 1 < end
-            between_digits = between_digits and kind_of(alphabet, folded[at + 1]) == DIGIT
-            has_point |= between_digits and folded[at] != _COMMA
-    if not is_broken or has_point:
-        return count, size
-    _add(terms, count, start, end, position, VARIANT)
-    slot = _slot(terms, count)
-    terms.text.starts[slot], terms.text.ends[slot] = size, joined
-    return count + 1, joined
+def _add_letter_terms(
+    model: Model, chars: I32, at: int, end: int, position: int, flags: int, terms: Terms, count: int
+) -> int:
+    first, count = count, add_latin_forms(model.language, chars, at, end, position, terms, count)
+    if not flags & FOR_MARKS:
+        # Starts must not decrease, and the part is still to come, so a hump takes the part's span.
+        for term in range(slot_for(terms, first), slot_for(terms, count)):
+            if terms.roles[term] & HUMP:
+                terms.starts[term], terms.ends[term] = at, end
+    return add_soundex(terms, count, at, end, position) if flags & PHONETIC else count
+
+
+@inline
+def _make_last(terms: Terms, term: int, count: int) -> None:
+    """A word of one part is that part, and so moves behind its other terms."""
+    term, last = slot_for(terms, term), slot_for(terms, count - 1)
+    terms.roles[term] |= PART
+    for later in range(term, last):
+        for column in terms.text.starts, terms.text.ends, terms.starts, terms.ends, terms.roles:
+            column[later], column[later + 1] = column[later + 1], column[later]

@@ -93,7 +93,7 @@ def _word_end(alphabet: Alphabet, chars: I32, start: int) -> tuple[int, bool]:
             char, following = fold(alphabet, chars[at]), _kind_at(alphabet, chars, at + 1)
             if previous == DIGIT and following == DIGIT:
                 joins = _is_in(_NUMBER_JOINERS, char) or char == _RATIO
-                joins = joins or (is_number and _groups_thousands(alphabet, chars, at))
+                joins = joins or (is_number and groups_thousands(alphabet, chars, at))
                 joins = joins or (not is_number and _is_in(_WORD_JOINERS, char))
             elif following == LETTER or following == DIGIT:
                 joins = _is_in(_WORD_JOINERS, char) or char == _APOSTROPHE
@@ -107,7 +107,7 @@ def _word_end(alphabet: Alphabet, chars: I32, start: int) -> tuple[int, bool]:
 
 
 @inline
-def _groups_thousands(alphabet: Alphabet, chars: I32, at: int) -> bool:
+def groups_thousands(alphabet: Alphabet, chars: I32, at: int) -> bool:
     """1,234 is one number. 1,23 and 1，234 with the Chinese comma are two."""
     digits = 0
     while digits < 4 and _kind_at(alphabet, chars, at + 1 + digits) == DIGIT:

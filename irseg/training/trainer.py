@@ -8,8 +8,7 @@ from tqdm import tqdm
 from irseg.errors import InputError
 from irseg.files import StrPath
 from irseg.model.covering import CoveringIndex
-from irseg.model.readings import Readings
-from irseg.model.tables import Model, load_model, save_model
+from irseg.model.tables import Model, load_language, load_model, save_model
 from irseg.training.characters import Folding
 from irseg.training.corpus import read_corpus
 from irseg.training.covering import build_covering
@@ -40,7 +39,7 @@ def train(
     lists = [list(read_word_list(path, encoding, errors)) for path in word_lists]
     shipped, _ = load_model()
     save_model(
-        build_model(sentences, lists, Folding.of(shipped.alphabet), shipped.readings, progress),
+        build_model(sentences, lists, Folding.of(shipped.alphabet), progress),
         output,
     )
 
@@ -49,7 +48,6 @@ def build_model(
     sentences: Sequence[list[str]],
     word_lists: Sequence[Sequence[Entry]],
     folding: Folding,
-    readings: Readings,
     progress: bool = False,
 ) -> Model:
     examples = prepare(sentences, word_lists, folding)
@@ -58,6 +56,6 @@ def build_model(
         weights=fit_weights(examples, progress),
         statistics=fit_statistics(examples),
         covering=CoveringIndex.of([]),
-        readings=readings,
+        language=load_language(),
     )
     return Model(**{**model.members(), "covering": build_covering(model, examples)})

@@ -1,31 +1,38 @@
 """Finding synonyms in a query. Entries match its characters, however they segment."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 
-from irseg.files import StrPath
-from irseg.text.alphabet import Alphabet
-from irseg.userdata.synonym_file import read_synonyms
+from irseg.model.language import Language
+from irseg.search.normal import normalized
+from irseg.userdata.synonym_file import Rule
+
+# Whole lines, so many at a time that normalising them takes little memory.
+_BLOCKS = re.compile(r"(?s).{1,65536}[^\n]*").findall
 
 
 class Synonyms:
-    def __init__(
-        self, alphabet: Alphabet, paths: Sequence[StrPath], encoding: str, errors: str = "strict"
-    ) -> None:
+    def __init__(self, language: Language, rules: Iterable[Rule]) -> None:
         # Each entry keeps its groups whole, so a group of n words takes n slots and not n squared.
         self._groups: dict[str, list[list[str]]] = {}
-        digest = hashlib.sha256()
-        for path in paths:
-            for sides in read_synonyms(path, encoding, errors):
-                sources, targets = (alphabet.fold_text("\n".join(s)).split("\n") for s in sides)
-                digest.update(ascii((sources, targets)).encode())
-                for source in sources:
-                    self._groups.setdefault(source, []).append(targets)
-        self.fingerprint = digest.hexdigest()[:16] if paths else None
+        text = "\n".join("\t".join(side) for rule in rules for side in rule)
+        text = "".join(normalized(language, block)[0] for block in _BLOCKS(text)).lower()
+        sides = [[entry for entry in side.split("\t") if entry] for side in text.split("\n")]
+        for sources, targets in zip(sides[::2], sides[1::2], strict=False):
+            for source in sources:
+                self._groups.setdefault(source, []).append(targets)
+        self.fingerprint = hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
         lengths: dict[str, set[int]] = {}
         for source in self._groups:
             lengths.setdefault(source[0], set()).add(len(source))
         self._lengths = {first: sorted(each, reverse=True) for first, each in lengths.items()}
+
+    @classmethod
+    def twins(cls, language: Language) -> "Synonyms":
+        """The built-in pairs of spellings, such as 计划 and 计画, or 鼠标 and 滑鼠."""
+        groups = map(str.split, language.twins.tobytes().decode().split("\n"))
+        return cls(language, ((group, group) for group in groups))
 
     def __bool__(self) -> bool:
         return bool(self._groups)
@@ -49,8 +56,3 @@ def _splits(text: str, gap: int) -> bool:
     """Whether a gap lies inside a run of digits, or of letters of an alphabet with case."""
     pair = text[gap - 1 : gap + 1] if gap else ""
     return len(pair) == 2 and (pair.isdecimal() or (pair[0].islower() and pair[1].islower()))
-
-
-def single_spaced(query: str) -> str:
-    """Space a query as entries are. A line break, which leaves a gap, has to stay one."""
-    return "\n".join(" ".join(line.split()) for line in query.split("\n"))

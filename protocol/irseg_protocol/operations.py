@@ -70,6 +70,22 @@ PACKED = Parameter(
     "Make no object for each item: strings are UTF-8 joined by newlines, and numbers are arrays.",
 )
 
+REFLOW = Parameter(
+    "reflow",
+    bool,
+    False,
+    "The text came from a PDF or OCR, so line ends and letter spacing divide no words.",
+)
+PHONETIC = Parameter(
+    "phonetic", bool, False, "Match by sound too: pinyin, its initials, homophones and Soundex."
+)
+TYPING = (
+    Parameter("prefix", bool, False, "The last word of the query may be unfinished."),
+    Parameter(
+        "syntax", bool, False, "Quotes make a phrase, and a minus before a word excludes it."
+    ),
+)
+
 CUT = Operation(
     "cut",
     "Cut a text into a list of words.",
@@ -105,7 +121,15 @@ ANALYZE = Operation(
     "analyze",
     "Turn a document into index terms.",
     inputs=(TEXT, TEXTS),
-    options=(*READING, GRANULARITY, *CUTTING, OFFSET_UNIT, PACKED),
+    options=(
+        *READING,
+        REFLOW,
+        GRANULARITY,
+        replace(PHONETIC, help="Index sounds too, so that a query can match by them."),
+        *CUTTING,
+        OFFSET_UNIT,
+        PACKED,
+    ),
     result=results.Analysis,
     variants={("packed",): results.PackedAnalysis},
     is_streamed=True,
@@ -117,6 +141,8 @@ EXPAND = Operation(
     inputs=(QUERY,),
     options=(
         GRANULARITY,
+        PHONETIC,
+        *TYPING,
         *CUTTING,
         Parameter(
             "covering",
@@ -135,8 +161,10 @@ HIGHLIGHT = Operation(
     inputs=(TEXT, TEXTS, QUERY),
     options=(
         *READING,
+        REFLOW,
         Parameter("fuzzy", bool, True, "Allow errors in a hit."),
-        Parameter("phonetic", bool, False, "Also match homophones, typed pinyin and Soundex."),
+        PHONETIC,
+        *TYPING,
         Parameter(
             "pre",
             str,

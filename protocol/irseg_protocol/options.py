@@ -37,7 +37,9 @@ class AnalyzeOptions(NamedTuple):
     html: bool = False
     encoding: str | None = None
     errors: Literal["strict", "replace"] = "strict"
+    reflow: bool = False
     granularity: Literal["full", "words"] = "full"
+    phonetic: bool = False
     method: str = "learned"
     dictionary: str | None = None
     offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint"
@@ -48,7 +50,9 @@ class AnalyzeKeywords(TypedDict, total=False):
     html: bool
     encoding: str | None
     errors: Literal["strict", "replace"]
+    reflow: bool
     granularity: Literal["full", "words"]
+    phonetic: bool
     method: str
     dictionary: str | None
     offset_unit: Literal["codepoint", "utf8", "utf16"]
@@ -56,6 +60,9 @@ class AnalyzeKeywords(TypedDict, total=False):
 
 class ExpandOptions(NamedTuple):
     granularity: Literal["full", "words"] = "full"
+    phonetic: bool = False
+    prefix: bool = False
+    syntax: bool = False
     method: str = "learned"
     dictionary: str | None = None
     covering: bool = True
@@ -65,8 +72,11 @@ class HighlightOptions(NamedTuple):
     html: bool = False
     encoding: str | None = None
     errors: Literal["strict", "replace"] = "strict"
+    reflow: bool = False
     fuzzy: bool = True
     phonetic: bool = False
+    prefix: bool = False
+    syntax: bool = False
     pre: str = "<mark>"
     post: str = "</mark>"
     escape: bool = True
@@ -80,8 +90,11 @@ class HighlightKeywords(TypedDict, total=False):
     html: bool
     encoding: str | None
     errors: Literal["strict", "replace"]
+    reflow: bool
     fuzzy: bool
     phonetic: bool
+    prefix: bool
+    syntax: bool
     pre: str
     post: str
     escape: bool

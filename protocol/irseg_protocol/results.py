@@ -31,7 +31,9 @@ class Analysis(Offsets):
 
     terms: Annotated[list[str], "The folded terms. None is empty or holds a newline."]
     positions: Annotated[
-        list[int], "They never decrease. Terms can share one, and punctuation leaves one empty."
+        list[int],
+        "They never decrease, and punctuation leaves one empty. "
+        "Of the terms that share one, phrases are made of the last.",
     ]
 
 
@@ -64,12 +66,36 @@ class Clause(TypedDict):
     # Each pair is a list of two, which only a tuple's type can describe.
     terms: Annotated[list[tuple[str, float]], "Each term with its weight."]
     phrases: Annotated[list[list[str]], "Terms that must stand at consecutive positions."]
+    prefixes: NotRequired[
+        Annotated[
+            list[list[str]],
+            "With `prefix` or `phonetic`: more phrases, in which an item that ends in `*` stands "
+            "for any term that starts so.",
+        ]
+    ]
 
 
 class Expansion(TypedDict):
     """A document's score is the sum of weight times BM25 over the terms of all clauses."""
 
     clauses: Annotated[list[Clause], "None, if the query has nothing to search for."]
+    pairs: NotRequired[
+        Annotated[
+            list[tuple[str, str, float]],
+            "Two terms and a weight. Where they stand side by side, they score as a phrase.",
+        ]
+    ]
+    quoted: NotRequired[
+        Annotated[
+            list[list[str]],
+            "With `syntax`: phrases that every search needs. A newline stands for punctuation.",
+        ]
+    ]
+    excluded: NotRequired[
+        Annotated[
+            list[list[str]], "With `syntax`: phrases that no document may hold, as in `quoted`."
+        ]
+    ]
 
 
 class Highlighting(TypedDict):
@@ -85,7 +111,7 @@ class Highlighting(TypedDict):
 class Fingerprints(TypedDict):
     """When the model's or a dictionary's changes, documents must be indexed again."""
 
-    model: Annotated[str, "Of the model."]
+    model: Annotated[str, "Of the model, and of the rules that make terms."]
     user_dicts: Annotated[str | None, "Of the unnamed dictionaries, if there are any."]
     dictionaries: Annotated[dict[str, str | None], "Of each named one, with the unnamed ones."]
     synonyms: Annotated[str | None, "Synonyms change only queries, so they need no reindexing."]

@@ -1,0 +1,207 @@
+"""The patterns that a text is searched for: what the query needs, and the longer runs of it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from irseg.jit import Array
+from irseg.search.expansion import Query, stretches
+from irseg.search.needs import Need, Term
+from irseg.search.term_list import FORM, PART, STEM_SIGN, SUBWORD, WORD
+from irseg.search.terms import SENTENCE_GAP
+
+PATTERN = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "kind",
+            "first",  # of its symbols
+            "size",
+            "share",  # the bits that stand for its part of the query
+            "errors",  # that an inexact hit may have
+            "proves",  # the row that counts as found when this one is
+            "unless",  # It is sought last, and only if this row is not found. ALWAYS, or a row.
+        )
+    ]
+)
+Patterns = Annotated[Array, PATTERN]
+# Kinds. The first three are made of parts: the whole query, a run of it without gaps, and a word.
+# SCATTERED finds a word's characters near each other, and PHRASE any terms at adjacent positions.
+WHOLE, RUN, PARTS, SCATTERED, PHRASE = range(5)
+ALWAYS = -1
+
+SCATTER_RANGE = 16  # positions
+# The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
+SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
+_LONGEST_SCATTERED = 8
+_SHARE_BITS = 62
+_NOT_A_VARIANT = WORD | PART
+
+
+class Plan(NamedTuple):
+    """All that matching needs of a query. It never changes, so texts and threads can share it."""
+
+    patterns: Array
+    symbols: Array  # of the patterns in turn, numbered from 1. A prefix has its number negated.
+    spelling: Array  # the code points of each symbol, and after each a newline
+
+    def longest_hit(self) -> int:
+        """In parts."""
+        lengths = self.patterns["size"] + self.patterns["errors"]
+        return max(SCATTER_RANGE, int(lengths.max(initial=0)))
+
+    def is_undecided(self, found: Array) -> bool:
+        """Whether some pattern is still to be sought only because of what has not been found."""
+        unless = self.patterns["unless"]
+        is_fuzzy = self.patterns["errors"][found == 0].any()
+        return bool(is_fuzzy or not found[unless[unless != ALWAYS]].all())
+
+
+def allowed_errors(size: int) -> int:
+    ratio = -math.log(SHORT_SIMILARITY if size < SHORT_PATTERN else SIMILARITY)
+    return min(int(size * ratio / (1 + ratio)), SENTENCE_GAP // 4)
+
+
+class Planner:
+    def __init__(self, query: Query, fuzzy: bool) -> None:
+        self._query, self._fuzzy = query, fuzzy
+        self._length = query.needs[-1].end if query.needs else 0
+        self._rows: dict[object, list[int]] = {}
+        self._numbers: dict[str, int] = {}
+        self._symbols: list[int] = []
+
+    def plan(self) -> Plan:
+        runs, required = list(_runs(self._query.needs)), set(map(id, self._query.required()))
+        if len(runs) > 1 and all(map(_is_spelt, self._query.needs)):
+            self._add_parts(WHOLE, [part for need in self._query.needs for part in need.parts])
+        for run in runs:
+            if not any(id(need) in required for need in run):
+                continue
+            parts = [part for need in run for part in need.parts]
+            whole = self._add_parts(RUN, parts) if _is_spelt(run[0]) else ALWAYS
+            for need in run:
+                if id(need) in required:
+                    self._add_need(need, whole if len(run) > 1 else ALWAYS)
+            self._add_latin_pairs(run)
+        for phrase in self._query.quoted:
+            # Function words count inside quotes. A mark for each stretch is enough.
+            for stretch in stretches([phrase]):
+                self._add(PHRASE, stretch, 0)
+        return Plan(
+            np.array([tuple(row) for row in self._rows.values()], PATTERN),
+            np.array(self._symbols, np.int32),
+            np.frombuffer(
+                "\n".join([*self._numbers, ""]).encode("utf-32-le", "surrogatepass"), np.int32
+            ),
+        )
+
+    def _add_need(self, need: Need, run: int) -> None:
+        parts, share, row = need.parts, self._share(need.start, need.end), ALWAYS
+        literal = [part.text for part in parts]
+        if _is_spelt(need):
+            # A lone character says little where the text has the whole run.
+            is_character = need.end - need.start == 1
+            row = self._add_parts(PARTS, parts, run if is_character else ALWAYS)
+        for each in need, *need.synonyms:
+            variants = [[t.text] for t in each.terms if t.role & ~_NOT_A_VARIANT or t.role & PART]
+            for phrase in variants + each.phrases:
+                if phrase != literal or row == ALWAYS:
+                    self._add(PHRASE, phrase, share, proves=row)
+        for phrase in need.prefixes + [phrase for choice in need.sounds for phrase in choice]:
+            self._add(PHRASE, phrase, share, proves=row, has_prefixes=True)
+        if self._fuzzy and row != ALWAYS and len(parts) == need.end - need.start > 1:
+            for subword in _longest_subwords(need, self._query.terms) if len(parts) > 2 else ():
+                inside = parts[subword.start - need.start : subword.end - need.start]
+                self._add_parts(PARTS, inside, unless=row)
+            if len(parts) <= _LONGEST_SCATTERED:
+                self._add(SCATTERED, literal, share, unless=row)
+
+    def _add_latin_pairs(self, run: list[Need]) -> None:
+        """Two words side by side make one mark, with the space between them."""
+        stems = {
+            (term.start, term.end): term.text
+            for need in run
+            for term in need.terms
+            if term.role & FORM and term.text.startswith(STEM_SIGN)
+        }
+        for first, second in pairwise(
+            [part for need in run for part in need.parts] if stems else ()
+        ):
+            if first.end < second.start:
+                phrase = [stems.get((part.start, part.end), part.text) for part in (first, second)]
+                self._add(PHRASE, phrase, self._share(first.start, second.end))
+
+    def _add_parts(self, kind: int, parts: list[Term], unless: int = ALWAYS) -> int:
+        errors = allowed_errors(len(parts)) if self._fuzzy and unless == ALWAYS else 0
+        share = self._share(parts[0].start, parts[-1].end)
+        return self._add(kind, [part.text for part in parts], share, errors, unless=unless)
+
+    def _add(
+        self,
+        kind: int,
+        items: Sequence[str],
+        share: int,
+        errors: int = 0,
+        *,
+        proves: int = ALWAYS,
+        unless: int = ALWAYS,
+        has_prefixes: bool = False,
+    ) -> int:
+        """Return the row that a hit of the pattern proves. A repeated pattern is listed once."""
+        key, numbers = (max(kind, PARTS), proves, unless, *items), self._numbers
+        if (row := self._rows.get(key)) is None:
+            proved = len(self._rows) if proves == ALWAYS else proves
+            row = self._rows[key] = [
+                kind,
+                len(self._symbols),
+                len(items),
+                0,
+                errors,
+                proved,
+                unless,
+            ]
+            for item in items:
+                is_prefix = has_prefixes and item[-1] == "*"
+                number = numbers.setdefault(item[:-1] if is_prefix else item, len(numbers) + 1)
+                self._symbols.append(-number if is_prefix else number)
+        row[3] |= share
+        return row[5]
+
+    def _share(self, start: int, end: int) -> int:
+        """A bit for each character of the query, or for each slice of a long one."""
+        if self._length > _SHARE_BITS:
+            start = start * _SHARE_BITS // self._length
+            end = (end - 1) * _SHARE_BITS // self._length + 1
+        return (1 << end) - (1 << start)
+
+
+def _is_spelt(need: Need) -> bool:
+    """Whether its parts spell it. They do not spell C++ or 5%."""
+    return bool(need.phrases or need.terms[0].role & PART)
+
+
+def _runs(needs: list[Need]) -> Iterator[list[Need]]:
+    run: list[Need] = []
+    for need in needs:
+        if run and not (
+            need.parts[0].position == run[-1].parts[-1].position + 1
+            and _is_spelt(need)
+            and _is_spelt(run[-1])
+        ):
+            yield run
+            run = []
+        run.append(need)
+    if run:
+        yield run
+
+
+def _longest_subwords(need: Need, terms: list[Term]) -> Iterator[Term]:
+    """中华, 人民 and 共和国 for 中华人民共和国, but not 华人."""
+    longest, at = {term.start: term for term in terms if term.role & SUBWORD}, need.start
+    while at < need.end:
+        if at in longest and longest[at].end <= need.end:
+            yield longest[at]
+        at = longest[at].end if at in longest else at + 1
