@@ -1,6 +1,6 @@
 """Every tokenizer's retrieval scores on every collection."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,10 @@ from typing import Any
 from benchmarks.peers import quiet_jieba
 from benchmarks.report import Table
 from irseg import Engine, InputError
-from irseg.evaluation.bm25 import Analysis, Clause
+from irseg.evaluation.bm25 import Analysis
 from irseg.evaluation.collection import read_collection
 from irseg.evaluation.retrieval import LABELS, score
+from irseg_protocol.results import Expansion
 
 MAX_QUERIES = 2000  # of each collection, to keep the run short
 
@@ -21,7 +22,7 @@ EXPANDED = "words"
 UNEXPANDED = "words, no expansion"
 LARGEST = "characters with bigrams"
 
-Contender = tuple[Callable[[str], Analysis], Callable[[str], Sequence[Clause]]]
+Contender = tuple[Callable[[str], Analysis], Callable[[str], Expansion]]
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _contenders(engine: Engine) -> dict[str, Contender]:
     def weighted(covering: bool = True, **options: Any) -> Contender:
         return (
             partial(engine.analyze, **options),
-            lambda query: engine.expand(query, covering=covering, **options)["clauses"],
+            partial(engine.expand, covering=covering, **options),
         )
 
     def characters(text: str) -> list[str]:
@@ -100,9 +101,9 @@ def _unweighted(tokenize: Callable[[str], list[str]]) -> Contender:
         terms = tokenize(text)
         return {"terms": terms, "positions": range(len(terms))}
 
-    def expand(query: str) -> list[Clause]:
-        terms = [[term, 1.0] for term in tokenize(query)]
-        return [{"required": False, "terms": terms, "phrases": []}]
+    def expand(query: str) -> Expansion:
+        terms = [(term, 1.0) for term in tokenize(query)]
+        return {"clauses": [{"required": False, "terms": terms, "phrases": []}]}
 
     return analyze, expand
 

@@ -83,13 +83,8 @@ def _retrieval(options: argparse.Namespace) -> Mapping[str, float | None]:
     )
     engine = load_engine(options)
     analyze = partial(engine.analyze, **given(options, ANALYZE))
-    keywords = given(options, EXPAND)
-    return retrieval.score(
-        collection,
-        analyze,
-        lambda query: engine.expand(query, **keywords)["clauses"],
-        options.require_all,
-    )
+    expand = partial(engine.expand, **given(options, EXPAND))
+    return retrieval.score(collection, analyze, expand, options.require_all)
 
 
 def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:

@@ -1,24 +1,33 @@
-"""A small positional index in memory, which answers clauses as the protocol defines them."""
+"""A small positional index in memory, which answers the searches that the real engines answer."""
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from irseg_client.engines import Search, all_words, any_word
+from irseg_client.engines.positions import GAP
+from irseg_client.engines.searches import Phrase, Prefix
+from irseg_protocol.results import Expansion
+
 # Lucene's defaults.
 K1 = 1.2
 B = 0.75
+
+# A hit that holds no scoring term ranks last, but above the 0 of a document that is not found.
+LEAST_SCORE = 1e-20
 
 # A place is a document's number above a position, so the next position is the next place.
 _POSITION_BITS = 32
 
 Analysis = Mapping[str, Any]  # "terms" and "positions"
-Clause = Mapping[str, Any]  # "required", "terms" and "phrases"
+Integers = NDArray[np.int64]
 
 
 class Index:
@@ -33,47 +42,91 @@ class Index:
             lengths.append(len(document["terms"]))
         self._numbers = dict(numbers)
         self.size = len(lengths)
+        self.terms = len(numbers)
 
+        places = np.repeat(np.arange(self.size), lengths) << _POSITION_BITS | np.asarray(positions)
+        self._gaps = places[:-1][np.diff(places) == 2] + 1
         order = np.argsort(tokens, kind="stable")
         terms = np.asarray(tokens)[order]
-        owners = np.repeat(np.arange(self.size), lengths)[order]
-        self._places = owners << _POSITION_BITS | np.asarray(positions)[order]
+        self._places = places[order]
         self._place_bounds = np.searchsorted(terms, np.arange(len(numbers) + 1))
 
+        owners = self._places >> _POSITION_BITS
         firsts = np.flatnonzero(np.diff(terms, prepend=-1) | np.diff(owners, prepend=-1))
         self.postings = len(firsts)  # distinct pairs of a term and a document
         self._documents = owners[firsts]
         self._bounds = np.searchsorted(firsts, self._place_bounds)
 
+        holders = np.diff(self._bounds)
+        self._idf = np.log1p((self.size - holders + 0.5) / (holders + 0.5))
+        self._norms = K1 * (1 - B + B * np.asarray(lengths) * (self.size / max(len(terms), 1)))
         frequency = np.diff(firsts, append=len(terms))
-        holders = np.diff(self._bounds)[terms[firsts]]
-        idf = np.log1p((self.size - holders + 0.5) / (holders + 0.5))
-        relative_length = np.asarray(lengths)[self._documents] * (self.size / max(len(terms), 1))
-        self._impacts = idf * frequency / (frequency + K1 * (1 - B + B * relative_length))
+        self._impacts = (
+            self._idf[terms[firsts]] * frequency / (frequency + self._norms[self._documents])
+        )
 
-    def scores(self, clauses: Sequence[Clause], require_all: bool = False) -> NDArray[np.float64]:
-        """Each document's score. `require_all` gives 0 to those that miss a required clause."""
-        scores = np.zeros(self.size)
-        for clause in clauses:
-            for term, weight in clause["terms"]:
-                postings = self._range(term, self._bounds)
-                scores[self._documents[postings]] += weight * self._impacts[postings]
-        if require_all:
-            for clause in clauses:
-                if clause["required"]:
-                    scores *= self._matches(clause)
-        return scores
+    def scores(self, expansion: Expansion, require_all: bool = False) -> NDArray[np.float64]:
+        """Each document's score under OR, or under AND. It is 0 for those that are not found."""
+        search = all_words(expansion) if require_all else any_word(expansion)
+        scores = np.full(self.size, LEAST_SCORE)
+        for phrase, weight in search.scoring().items():
+            documents, impacts = self._bm25(phrase)
+            scores[documents] += weight * impacts
+        return scores * self.matches(search)
 
-    def _matches(self, clause: Clause) -> NDArray[np.bool_]:
-        found = np.zeros(self.size, np.bool_)
-        for phrase in [*([term] for term, _ in clause["terms"]), *clause["phrases"]]:
-            starts = (
-                self._places[self._range(term, self._place_bounds)] - distance
-                for distance, term in enumerate(phrase)
-            )
-            found[reduce(np.intersect1d, starts) >> _POSITION_BITS] = True
+    def matches(self, search: Search) -> NDArray[np.bool_]:
+        """Whether the search finds each document."""
+        met = np.zeros(self.size, np.int32)
+        for phrases in search.conditions:
+            met += self._hold_any(phrases)
+        found = (met >= max(search.at_least, 1)) & ~self._hold_any(search.excluded)
+        for phrase in search.quoted:
+            found &= self._hold_any([phrase])
         return found
 
-    def _range(self, term: str, bounds: NDArray[np.intp]) -> slice:
-        number = self._numbers.get(term)
+    def _bm25(self, phrase: Phrase) -> tuple[Integers, NDArray[np.float64]]:
+        """Its holders and their scores. As in Lucene, its IDF is the sum of those of its terms."""
+        if len(phrase) == 1:
+            postings = self._range(phrase[0], self._bounds)
+            return self._documents[postings], self._impacts[postings]
+        documents, frequency = np.unique(self._starts(phrase) >> _POSITION_BITS, return_counts=True)
+        idf = sum(self._idf[self._numbers[term]] for term in phrase if term in self._numbers)
+        return documents, idf * frequency / (frequency + self._norms[documents])
+
+    def _hold_any(self, phrases: Iterable[Phrase]) -> NDArray[np.bool_]:
+        found = np.zeros(self.size, np.bool_)
+        for phrase in phrases:
+            if len(phrase) == 1 and isinstance(phrase[0], str):
+                found[self._documents[self._range(phrase[0], self._bounds)]] = True
+            else:
+                found[self._starts(phrase) >> _POSITION_BITS] = True
+        return found
+
+    def _starts(self, phrase: Phrase) -> Integers:
+        """Each place of its rarest item is looked up among those of the others."""
+        items = sorted(enumerate(map(self._places_of, phrase)), key=lambda item: len(item[1]))
+        starts = items[0][1] - items[0][0]
+        for distance, places in items[1:]:
+            wanted = starts + distance
+            starts = starts[places.take(places.searchsorted(wanted), mode="clip") == wanted]
+        return starts
+
+    def _places_of(self, item: str | Prefix) -> Integers:
+        if isinstance(item, str):
+            return (
+                self._gaps if item == GAP else self._places[self._range(item, self._place_bounds)]
+            )
+        terms, runs = self._sorted_terms, [self._places[:0]]
+        for at in range(bisect_left(terms, item.start), len(terms)):
+            if not terms[at].startswith(item.start):
+                break
+            runs.append(self._places_of(terms[at]))
+        return np.sort(np.concatenate(runs))
+
+    @cached_property
+    def _sorted_terms(self) -> list[str]:
+        return sorted(self._numbers)
+
+    def _range(self, term: str | Prefix, bounds: NDArray[np.intp]) -> slice:
+        number = self._numbers.get(term) if isinstance(term, str) else None
         return slice(0) if number is None else slice(bounds[number], bounds[number + 1])

@@ -1,15 +1,16 @@
 """Rank a collection with BM25, and score the rankings with trec_eval's measures."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from irseg.errors import InputError, IrsegError
-from irseg.evaluation.bm25 import Analysis, Clause, Index
+from irseg.evaluation.bm25 import Analysis, Index
 from irseg.evaluation.collection import Collection
+from irseg_protocol.results import Expansion
 
 log = logging.getLogger("irseg")
 
@@ -36,7 +37,7 @@ INTERPOLATED = {f"iprec@{tenths / 10}": f"IPrec@{tenths / 10}" for tenths in ran
 def score(
     collection: Collection,
     analyze: Callable[[str], Analysis],
-    expand: Callable[[str], Sequence[Clause]],
+    expand: Callable[[str], Expansion],
     require_all: bool = False,
 ) -> dict[str, float]:
     """The index's size and each measure's mean. A query that finds nothing counts as zero."""

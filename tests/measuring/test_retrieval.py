@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg import InputError, IrsegError
-from irseg.evaluation.bm25 import Index
+from irseg.evaluation.bm25 import LEAST_SCORE, Index
 from irseg.evaluation.collection import read_collection
 from irseg.evaluation.retrieval import INTERPOLATED, MEASURES, score
 
@@ -16,11 +16,13 @@ TITLES = "query-id\tcorpus-id\tscore\n"
 
 
 def letters(text):
-    return {"terms": list(text), "positions": list(range(len(text)))}
+    positions = [at for at, letter in enumerate(text) if letter != " "]
+    return {"terms": [text[at] for at in positions], "positions": positions}
 
 
 def any_letter(query):
-    return [{"required": True, "terms": [[letter, 1.0] for letter in query], "phrases": []}]
+    terms = [[letter, 1.0] for letter in query]
+    return {"clauses": [{"required": True, "terms": terms, "phrases": []}]}
 
 
 def write(folder, documents, queries, qrels):
@@ -31,42 +33,65 @@ def write(folder, documents, queries, qrels):
     return folder
 
 
-def plain_score(documents, document, clauses, require_all):
-    total = 0
-    for clause in clauses:
-        wanted = [term for term, _ in clause["terms"]] + list(map("".join, clause["phrases"]))
-        if require_all and clause["required"] and not any(each in document for each in wanted):
-            return 0
-        for term, weight in clause["terms"]:
-            if frequency := document.count(term):
-                holders = sum(term in each for each in documents)
-                idf = math.log(1 + (len(documents) - holders + 0.5) / (holders + 0.5))
-                length = len(document) * len(documents) / sum(map(len, documents))
-                total += weight * idf * frequency / (frequency + 1.2 * (0.25 + 0.75 * length))
-    return total
+def plain_score(documents, document, expansion, require_all):
+    """A space is a gap, and each letter a term, so that a prefix is its own term."""
+
+    def bm25(text):
+        frequency = sum(document.startswith(text, at) for at in range(len(document)))
+        holders = [sum(term in each for each in documents) for term in text]
+        idf = sum(math.log(1 + (len(documents) - n + 0.5) / (n + 0.5)) for n in holders)
+        sizes = [len(each.replace(" ", "")) for each in (document, *documents)]
+        length = sizes[0] * len(documents) / sum(sizes[1:])
+        return idf * frequency / (frequency + 1.2 * (0.25 + 0.75 * length))
+
+    def holds(phrase):
+        return "".join(phrase).replace("*", "").replace("\n", " ") in document
+
+    def matches(clause):
+        return any(map(holds, [*dict(clause["terms"]), *clause["phrases"], *clause["prefixes"]]))
+
+    clauses = expansion["clauses"]
+    required = [clause for clause in clauses if require_all and clause["required"]]
+    if (
+        not any(map(matches, clauses))
+        or not all(map(matches, required))
+        or not all(map(holds, expansion["quoted"]))
+        or any(map(holds, expansion["excluded"]))
+    ):
+        return 0
+    weighted = [each for clause in clauses for each in clause["terms"]] + expansion["pairs"]
+    return LEAST_SCORE + sum(weight * bm25("".join(terms)) for *terms, weight in weighted)
 
 
-terms = st.sampled_from("abcd")
-corpora = st.lists(st.text("abc", max_size=8), min_size=1, max_size=8)
-clause_lists = st.lists(
-    st.fixed_dictionaries(
-        {
-            "required": st.booleans(),
-            "terms": st.lists(st.tuples(terms, st.floats(0.1, 2)), max_size=2),
-            "phrases": st.lists(st.lists(terms, min_size=1, max_size=3), max_size=2),
-        }
-    ),
-    max_size=3,
+terms, weights = st.sampled_from("abcd"), st.floats(0.1, 2)
+stretches = st.lists(st.text("abc", min_size=1, max_size=5), max_size=3)
+corpora = st.lists(stretches.map(" ".join), min_size=1, max_size=8)
+clauses = st.fixed_dictionaries(
+    {
+        "required": st.booleans(),
+        "terms": st.lists(st.tuples(terms, weights), max_size=2),
+        "phrases": st.lists(st.lists(terms, min_size=1, max_size=3), max_size=2),
+        "prefixes": st.lists(st.tuples(terms, terms.map("{}*".format)), max_size=1),
+    }
+)
+operands = st.lists(st.tuples(terms, terms | st.just("\n"), terms) | st.tuples(terms), max_size=1)
+expansions = st.fixed_dictionaries(
+    {
+        "clauses": st.lists(clauses, max_size=3),
+        "pairs": st.lists(st.tuples(terms, terms, weights), max_size=2),
+        "quoted": operands,
+        "excluded": operands,
+    }
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(corpora, clause_lists, st.booleans())
-def test_the_index_agrees_with_plain_bm25(documents, clauses, require_all):
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(corpora, expansions, st.booleans())
+def test_the_index_agrees_with_plain_bm25(documents, expansion, require_all):
     index = Index(map(letters, documents))
-    expected = [plain_score(documents, each, clauses, require_all) for each in documents]
-    assert index.scores(clauses, require_all).tolist() == pytest.approx(expected)
-    assert index.postings == sum(len(set(each)) for each in documents)
+    expected = [plain_score(documents, each, expansion, require_all) for each in documents]
+    assert index.scores(expansion, require_all).tolist() == pytest.approx(expected, abs=0, rel=1e-9)
+    assert index.postings == sum(len(set(each) - {" "}) for each in documents)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -8,9 +8,9 @@ GAP = "\n"
 
 
 def terms_by_position(analysis: Analysis) -> list[list[str]]:
-    """Group the terms. Each group starts with its shortest, of which phrases are made.
+    """Group the terms. Each group ends with its part, of which phrases are made.
 
-    大海，南 gives [["大", "大海"], ["海"], [GAP], ["南"]].
+    大海，南 gives [["大海", "大"], ["海"], [GAP], ["南"]].
     """
     if isinstance(analysis["terms"], bytes):
         raise TypeError("the analysis is packed; call analyze without packed=True")
@@ -23,6 +23,4 @@ def terms_by_position(analysis: Analysis) -> list[list[str]]:
             groups.append([])
             previous = position
         groups[-1].append(term)
-    for group in groups:
-        group.sort(key=len)
     return groups

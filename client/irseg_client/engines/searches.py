@@ -1,35 +1,64 @@
 """What a search finds and how it ranks, in a form that is the same for every engine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from irseg_client.engines.positions import terms_by_position
 from irseg_protocol.results import Analysis, Clause, Expansion
 
+
+class Prefix(NamedTuple):
+    """Stands in a phrase for any term that starts so."""
+
+    start: str
+
+
 # Terms at consecutive positions. A lone term is a phrase of one.
-Phrase = tuple[str, ...]
+Phrase = tuple[str | Prefix, ...]
 
 
 class Search(NamedTuple):
-    """Finds the documents that hold a phrase from each of the `conditions`, or none without any.
+    """Finds the documents that meet the `conditions`, or none if there are no conditions.
 
-    Their score is the sum of weight times BM25 over `weights`.
+    Their score is the sum of weight times BM25 over `weights` and `pairs`, and may be 0.
     """
 
-    conditions: list[list[Phrase]]
+    conditions: list[list[Phrase]]  # Each is met by any one of its phrases.
     weights: dict[str, float]
+    may_miss: int = 0  # this many of the conditions, which is fewer than all
+    pairs: Sequence[tuple[str, str, float]] = ()
+    quoted: Sequence[Phrase] = ()  # A document must also hold all of these,
+    excluded: Sequence[Phrase] = ()  # and none of these.
+
+    @property
+    def at_least(self) -> int:
+        """How many of the conditions a document must meet."""
+        return len(self.conditions) - self.may_miss
+
+    def scoring(self) -> dict[Phrase, float]:
+        """The weight of each term and pair, as a phrase."""
+        scoring: dict[Phrase, float] = {(term,): weight for term, weight in self.weights.items()}
+        for first, second, weight in self.pairs:
+            scoring[first, second] = scoring.get((first, second), 0.0) + weight
+        return scoring
 
 
 def all_words(expansion: Expansion) -> Search:
     """AND: find the documents that match every required clause."""
     required = [_alternatives([clause]) for clause in expansion["clauses"] if clause["required"]]
-    return Search(required, _weights(expansion)) if required else any_word(expansion)
+    return _search(required, expansion) if required else any_word(expansion)
+
+
+def most_words(expansion: Expansion) -> Search:
+    """Find the documents that match at least half of the required clauses."""
+    search = all_words(expansion)
+    return search._replace(may_miss=len(search.conditions) // 2)
 
 
 def any_word(expansion: Expansion) -> Search:
     """OR: find the documents that match any clause, required or not."""
     alternatives = _alternatives(expansion["clauses"])
-    return Search([alternatives] if alternatives else [], _weights(expansion))
+    return _search([alternatives] if alternatives else [], expansion)
 
 
 def exact_phrase(analysis: Analysis, expansion: Expansion | None = None) -> Search:
@@ -37,22 +66,36 @@ def exact_phrase(analysis: Analysis, expansion: Expansion | None = None) -> Sear
 
     They are ranked by `expansion`, that of the same text, or else by its terms at equal weights.
     """
-    phrase = tuple(group[0] for group in terms_by_position(analysis))
-    weights = dict.fromkeys(analysis["terms"], 1.0) if expansion is None else _weights(expansion)
-    return Search([[phrase]] if phrase else [], weights)
+    phrase: Phrase = tuple(group[-1] for group in terms_by_position(analysis))
+    conditions = [[phrase]] if phrase else []
+    if expansion is None:
+        return Search(conditions, dict.fromkeys(analysis["terms"], 1.0))
+    return _search(conditions, expansion)
 
 
-def _alternatives(clauses: Iterable[Clause]) -> list[Phrase]:
-    phrases: list[Phrase] = []
-    for clause in clauses:
-        phrases += [(term,) for term, _ in clause["terms"]]
-        phrases += map(tuple, clause["phrases"])
-    return list(dict.fromkeys(phrases))
-
-
-def _weights(expansion: Expansion) -> dict[str, float]:
+def _search(conditions: list[list[Phrase]], expansion: Expansion) -> Search:
     weights: dict[str, float] = {}
     for clause in expansion["clauses"]:
         for term, weight in clause["terms"]:
             weights[term] = weights.get(term, 0.0) + weight
-    return weights
+    return Search(
+        conditions,
+        weights,
+        pairs=expansion.get("pairs", ()),
+        quoted=[tuple(phrase) for phrase in expansion.get("quoted", ())],
+        excluded=[tuple(phrase) for phrase in expansion.get("excluded", ())],
+    )
+
+
+def _alternatives(clauses: Iterable[Clause]) -> list[Phrase]:
+    """Phrases are slow to match, so those are left out that hold a term which is enough alone."""
+    phrases = dict.fromkeys(phrase for clause in clauses for phrase in _phrases(clause))
+    enough = {phrase[0] for phrase in phrases if len(phrase) == 1}
+    return [phrase for phrase in phrases if len(phrase) == 1 or enough.isdisjoint(phrase)]
+
+
+def _phrases(clause: Clause) -> Iterator[Phrase]:
+    yield from ((term,) for term, _ in clause["terms"])
+    yield from map(tuple, clause["phrases"])
+    for phrase in clause.get("prefixes", ()):
+        yield tuple(Prefix(item[:-1]) if item[:-1] and item[-1] == "*" else item for item in phrase)
