@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -72,6 +72,7 @@ class Planner:
         self._rows: dict[object, list[int]] = {}
         self._numbers: dict[str, int] = {}
         self._symbols: list[int] = []
+        self._likeliest = {syllable.sounds[0] for syllable in query.syllables}
 
     def plan(self) -> Plan:
         runs, required = list(_runs(self._query.needs)), set(map(id, self._query.required()))
@@ -108,10 +109,15 @@ class Planner:
         for each in need, *need.synonyms:
             variants = [[t.text] for t in each.terms if t.role & ~_NOT_A_VARIANT or t.role & PART]
             for phrase in variants + each.phrases:
-                if phrase != literal or row == ALWAYS:
+                # A Latin word or a number may also be there as another term's spelling.
+                if phrase != literal or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
                     self._add(PHRASE, phrase, share, proves=row)
-        for phrase in need.prefixes + [phrase for choice in need.sounds for phrase in choice]:
+        for phrase in need.prefixes:
             self._add(PHRASE, phrase, share, proves=row, has_prefixes=True)
+        for phrase in chain.from_iterable(need.sounds):
+            # han marks 杭 only in a text that has no 汉.
+            unless = ALWAYS if self._likeliest.issuperset(phrase) else row
+            self._add(PHRASE, phrase, share, proves=row, unless=unless, has_prefixes=True)
         if self._fuzzy and row != ALWAYS and len(parts) == need.end - need.start > 1:
             for subword in _longest_subwords(need, self._query.terms) if len(parts) > 2 else ():
                 inside = parts[subword.start - need.start : subword.end - need.start]

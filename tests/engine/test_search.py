@@ -155,10 +155,11 @@ def test_not_found(engine, query, document):
     assert not finds(engine, query, document)
 
 
-def test_question_words_weigh_less_but_stay(engine):
-    what, panda = engine.expand("什么熊猫")["clauses"][:2]
-    assert what["required"]
-    assert 0 < what["terms"][0][1] < panda["terms"][0][1]
+def test_question_words_weigh_less_and_are_needed_only_alone(engine):
+    panda, scoring = engine.expand("什么熊猫")["clauses"]
+    assert (panda["required"], scoring["required"]) == (True, False)
+    assert 0 < dict(scoring["terms"])["什么"] < panda["terms"][0][1]
+    assert engine.expand("什么")["clauses"][0]["required"]
 
 
 def test_limits_of_a_query(engine):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg.highlight.alignment import NO_HIT, Sightings, scan, trace_minima
-from irseg.highlight.search import allowed_errors
+from irseg.highlight.patterns import allowed_errors
 from irseg.jit import entry
 
 
@@ -37,7 +37,7 @@ def cases(draw):
 @given(case=cases())
 def test_scan_and_trace_agree_with_the_table(case):
     pattern, text = case
-    limit, symbols = entry(allowed_errors)(len(pattern)), np.array(pattern, np.int32)
+    limit, symbols = allowed_errors(len(pattern)), np.array(pattern, np.int32)
     places = [at for at, symbol in enumerate(text) if symbol]
     seen, count = Sightings(len(text)), len(places)
     seen.places[:count], seen.symbols[:count] = places, [text[at] for at in places]
@@ -62,4 +62,4 @@ def test_thresholds_are_the_sources():
     for size in range(1, 300):
         least = 0.7 if size < 5 else 0.54
         allowed = max(e for e in range(size) if math.exp(-e / (size - e)) >= least)
-        assert entry(allowed_errors)(size) == allowed
+        assert allowed_errors(size) == allowed

@@ -35,7 +35,14 @@ def check(engine, expected, query, **options):
         ("北京大学 招生", "[北京大学的招生]简章"),
         ("中华人民共和国", "[中华人名共和国]成立"),
         ("中华人民共和国", "中华人。民共和国"),
-        ("数据库", "数据酷"),
+        ("数据库", "[数据]酷"),
+        ("数据", "数酷"),
+        ("白狗", "一条[白]色的[狗]。白天"),
+        ("Galaxy S24 Ultra 5G", "[Galaxy S]23 [Ultra 5G]"),
+        ("北京市东城区图书馆", "[北京市]西[城区图书馆]"),
+        ("6%", "2.6%、6个和[6%]"),
+        ("mac book", "新[MacBook]"),
+        ("name", "getUser[Name]"),
         ("海南", "大海\n南方"),
         ("的猫咪", "你是我的，[猫咪]"),
         ("猫 咖啡", "熊[猫]喝[咖啡]"),
@@ -95,7 +102,7 @@ def test_sound_counts_only_when_asked(engine):
 def test_synonyms_are_marked(tmp_path):
     (tmp_path / "synonyms.txt").write_text("土豆, 马铃薯, sweet potato")
     engine = irseg.Engine(synonyms=[tmp_path / "synonyms.txt"])
-    check(engine, "[馬鈴薯]不是[Sweet Potatoes]，也不sweet", "炒土豆")
+    check(engine, "[馬鈴薯]不是[Sweet Potato]，也不sweet", "炒土豆")
 
 
 @pytest.mark.parametrize(
@@ -155,7 +162,14 @@ def test_snippets_prefer_more_of_the_query(engine):
     assert first.endswith("。")
     assert second.startswith("<mark>熊猫</mark>，")
     assert third == "<mark>竹子</mark>很高。"
-    assert engine.highlight(text, "老虎", snippets=5)["snippets"] == []
+
+
+def test_a_text_with_no_hit_gives_its_opening(engine):
+    sentence = "这一句与<问题>毫无关系，只是为了拉开距离。"
+    (opening,) = engine.highlight(sentence * 9, "老虎", snippets=5)["snippets"]
+    assert opening == html.escape(sentence * 4)
+    page = "<title>老虎</title><p>正文</p>"
+    assert engine.highlight(page, "老虎", html=True, snippets=1)["snippets"] == ["正文"]
 
 
 def test_a_snippet_of_a_long_sentence_is_cut_between_words(engine):
@@ -171,10 +185,10 @@ def test_a_snippet_of_a_long_sentence_is_cut_between_words(engine):
 def test_snippets_are_short_marked_passages(engine, pieces):
     text = "".join(pieces)
     snippets = engine.highlight(text, "天气", snippets=4, pre="[", post="]")["snippets"]
-    assert bool(snippets) == ("天气" in text)
+    assert bool(snippets) == bool(text.strip())
     for snippet in snippets:
         passage = re.sub(r"[\[\]]", "", snippet)
-        assert "[天气" in snippet
+        assert ("[天气" in snippet) == ("天气" in text)
         assert passage in text
         assert len(passage) <= PASSAGE
 

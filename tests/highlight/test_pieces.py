@@ -6,9 +6,9 @@ from itertools import islice
 
 import pytest
 
-from irseg.highlight import highlighter as highlighting
 from irseg.highlight.hits import PIECE
 from irseg.highlight.marks import TooManyMarksError
+from irseg.highlight.patterns import Planner
 from irseg.highlight.pieces import in_parts
 
 WORDS = [
@@ -76,7 +76,7 @@ def test_a_run_longer_than_a_piece_hides_no_hit_beside_it(engine, filler, html):
 
 @pytest.mark.parametrize(
     ("character", "query", "phonetic", "marked"),
-    [("哈", "哈" * 999 + "嘿", False, True), ("啊", "a" * 99 + "b", True, False)],
+    [("哈", "哈" * 999 + "嘿", False, True), ("啊", "a" * 99 + "b", True, True)],
     ids=["long query", "typed pinyin"],
 )
 def test_costly_work_can_be_left_after_any_step(engine, character, query, phonetic, marked):
@@ -112,8 +112,8 @@ def test_too_many_marks_are_refused_before_the_rest_is_read(engine):
 
 
 def test_a_batch_prepares_its_query_once(engine, monkeypatch):
-    plans, plan = [], highlighting.plan
-    monkeypatch.setattr(highlighting, "plan", lambda *given: plans.append(given) or plan(*given))
+    plans, plan = [], Planner.plan
+    monkeypatch.setattr(Planner, "plan", lambda planner: plans.append(planner) or plan(planner))
     results = engine.highlight(texts=["", "天气"] * 50, query="天气很好，" * 200)
     assert [result["spans"] for result in results] == [[], [[0, 2]]] * 50
     assert len(plans) == 1

@@ -68,7 +68,8 @@ def check_against_parser(page):
         ("\ufeff<!DOCTYPE html>图<b>书</b><my-tag>馆", "图书馆"),
         ("<ul> <li>上 </li>\r\n <li> 海<br>口<td>岸", "上\n海\n口\n岸"),
         ("New\r\n\t<i> York&#10;", "New York"),
-        ("<pre>\n甲\r\n\r\n乙  丙</pre>丁\n戊", "甲\n乙 丙\n丁 戊"),
+        ("<pre>\n甲\r\n\r\n乙  丙</pre>丁\n戊", "甲\n乙 丙\n丁戊"),
+        ("甲 乙\r\n  丙\nA\n丁\n<b>戊</b>", "甲 乙丙 A 丁 戊"),
         ("<textarea>甲\n<b>&lt;</TEXTAREA x='>'>乙", "甲\n<b><\n乙"),
         ("<title>甲\n</titles></title>乙", "甲 </titles>\n乙"),
         ('<a b="1>2" c=\'3>4\' d=5"6>甲<a =">乙', "甲乙"),
@@ -126,8 +127,8 @@ def test_nothing_is_lost_between_pieces():
     body = "&CounterClockwiseContourIntegral;<script>甲</script>乙 \n&#x4e19;<!--丁-->"
     for padding in range(PIECE - 120, PIECE + 2):
         text, ranges = read(f"<!--{'x' * (padding - 7)}-->{body}")
-        assert text == "∳乙 丙"
-        assert [end - padding for _, end, _ in ranges] == [33, 52, 54, 62]
+        assert text == "∳乙丙"
+        assert [end - padding for _, end, _ in ranges] == [33, 52, 62]
 
 
 def markup(fragments):
