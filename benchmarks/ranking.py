@@ -11,7 +11,7 @@ from benchmarks.peers import quiet_jieba
 from benchmarks.report import Table
 from irseg import Engine, InputError
 from irseg.evaluation.bm25 import Analysis
-from irseg.evaluation.collection import read_collection
+from irseg.evaluation.collection import Collection, read_collection
 from irseg.evaluation.retrieval import LABELS, score
 from irseg_protocol.results import Expansion
 
@@ -52,11 +52,15 @@ class Comparison:
         return [Table(quality), Table(means)]
 
 
-def compare(data: Path) -> Comparison:
+def read_collections(data: Path) -> dict[str, Collection]:
     folders = [path.parent for path in sorted(data.glob("retrieval/*/corpus.jsonl"))]
     if not folders:
         raise InputError(f"{data / 'retrieval'} holds no BEIR folders")
-    collections = {path.name: read_collection(path, max_queries=MAX_QUERIES) for path in folders}
+    return {path.name: read_collection(path, max_queries=MAX_QUERIES) for path in folders}
+
+
+def compare(data: Path) -> Comparison:
+    collections = read_collections(data)
     return Comparison(
         {
             name: {title: score(each, *contender) for title, each in collections.items()}

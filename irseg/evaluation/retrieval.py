@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from statistics import fmean
+from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +37,11 @@ LABELS = MEASURES | {
 INTERPOLATED = {f"iprec@{tenths / 10}": f"IPrec@{tenths / 10}" for tenths in range(11)}
 
 
+class Indexed(NamedTuple):
+    index: Index
+    numbers: dict[str, int]  # of the documents in it, by their ids
+
+
 def score(
     collection: Collection,
     analyze: Callable[[str], Analysis],
@@ -41,12 +49,11 @@ def score(
     require_all: bool = False,
 ) -> dict[str, float]:
     """The index's size and each measure's mean. A query that finds nothing counts as zero."""
-    try:
-        import ir_measures
-    except ModuleNotFoundError:
-        raise IrsegError(
-            'scoring retrieval needs the extra "eval". Add it with: pip install ir-measures'
-        ) from None
+    _ir_measures()  # Indexing may take long, so a missing extra is named first.
+    return measure(collection, read_index(collection, analyze), expand, require_all)
+
+
+def read_index(collection: Collection, analyze: Callable[[str], Analysis]) -> Indexed:
     numbers: dict[str, int] = {}
 
     def analyses() -> Iterator[Analysis]:
@@ -54,7 +61,18 @@ def score(
             numbers[name] = len(numbers)
             yield analyze(text)
 
-    index = Index(analyses())
+    return Indexed(Index(analyses()), numbers)
+
+
+def measure(
+    collection: Collection,
+    indexed: Indexed,
+    expand: Callable[[str], Expansion],
+    require_all: bool = False,
+) -> dict[str, float]:
+    """As `score`, with an index that serves several sets of queries."""
+    ir_measures = _ir_measures()
+    index, numbers = indexed
     names = list(numbers)
     run = {}
     for query, text in collection.queries.items():
@@ -79,6 +97,15 @@ def score(
         "11_point": fmean(values[key] for key in INTERPOLATED),
         **{key: values[key] for key in INTERPOLATED},
     }
+
+
+def _ir_measures() -> ModuleType:
+    try:
+        return import_module("ir_measures")
+    except ModuleNotFoundError:
+        raise IrsegError(
+            'scoring retrieval needs the extra "eval". Add it with: pip install ir-measures'
+        ) from None
 
 
 def _ranking(scores: NDArray[np.float64], judged: list[int]) -> list[tuple[int, float]]:

@@ -1,16 +1,15 @@
 """Results of a real daemon, indexed and searched by real Tantivy and SQLite."""
 
-import sqlite3
+import itertools
+import random
 from functools import partial
 
 import pytest
-import tantivy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg_client import Client
 from irseg_client.engines import Search, all_words, any_word, exact_phrase, fts5
-from irseg_client.engines import tantivy as irseg_tantivy
 from irseg_client.engines.positions import GAP
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
@@ -42,41 +41,6 @@ HOSTILE = [
     "龘" * 1000,
     " ".join(chr(0x4E00 + n) for n in range(500)),
 ]
-
-
-def sqlite_index(analyses):
-    db = sqlite3.connect(":memory:")
-    db.execute(f'CREATE VIRTUAL TABLE "my ""terms" USING fts5({fts5.COLUMNS})')
-    db.executemany(
-        'INSERT INTO "my ""terms" (rowid, parts, words) VALUES (?, ?, ?)',
-        [(number, *fts5.row(analysis)) for number, analysis in enumerate(analyses)],
-    )
-    return lambda search: dict(db.execute(*fts5.select('my "terms', search)))
-
-
-def tantivy_index(analyses):
-    builder = tantivy.SchemaBuilder().add_text_field("body").add_integer_field("id", stored=True)
-    index = tantivy.Index(builder.build())
-    with index.writer(15_000_000, 1) as writer:
-        for number, analysis in enumerate(analyses):
-            document = tantivy.Document()
-            document.add_integer("id", number)
-            document.add_pre_tokenized_text("body", irseg_tantivy.tokens(analysis))
-            writer.add_document(document)
-    index.reload()
-    searcher = index.searcher()
-
-    def find(search):
-        hits = searcher.search(irseg_tantivy.query(index.schema, "body", search), 100).hits
-        return {searcher.doc(address)["id"][0]: score for score, address in hits}
-
-    return find
-
-
-@pytest.fixture(scope="module", params=[sqlite_index, tantivy_index])
-def build(request):
-    """Index analyses, giving a function from a search to each match's score, best first."""
-    return request.param
 
 
 @pytest.fixture(scope="module")
@@ -167,6 +131,55 @@ def test_scores_are_weighted_sums_and_phrases_only_filter(build):
     assert find(any_word(expansion)) == pytest.approx(expected, rel=1e-5)
     assert find(all_words(expansion)) == pytest.approx({0: expected[0]}, rel=1e-5)
     assert find(all_words({"clauses": [phrase]})) == {0: 0.0}
+
+
+def test_pairs_score_and_decide_no_match(build):
+    find = build([one_per_position(*text) for text in ["bac", "abc", "abx", *"yyyy"]])
+    expansion = {"clauses": [clause(("c", 1.0))]}
+    without = find(any_word(expansion))
+    paired = find(any_word(expansion | {"pairs": [["a", "b", 0.5]]}))
+    assert list(paired) == [1, 0]
+    assert paired[0] == without[0] == without[1] < paired[1]
+
+
+def test_a_prefix_stands_for_any_number_of_terms_and_is_no_pattern(build):
+    texts = [("7", f"g{n}") for n in range(80)] + [("g", "7"), ("7", "g.x"), ("7", "g*")]
+    find = build([one_per_position(*text) for text in texts])
+
+    def found(*phrase):
+        return find(all_words({"clauses": [clause() | {"prefixes": [phrase]}]})).keys()
+
+    assert found("g*") == set(range(83))
+    assert found("7", "g*") == set(range(83)) - {80}
+    assert found("g*", "7*") == {80}
+    assert found("7", "g.*") == {81}
+    assert found("7", "h*") == found("h*") == set()
+    assert find(all_words({"clauses": [clause(phrases=[["7", "g*"]])]})).keys() == {82}
+
+
+@pytest.mark.parametrize("size", [*range(1, 8), fts5.MAX_COUNTED_CONDITIONS])
+def test_any_number_of_conditions_may_be_missed(build_all, size):
+    terms, chance = [f"t{n}" for n in range(size)], random.Random(size)
+    documents = [chance.sample(terms, n % (size + 1)) for n in range(60)]
+    find = build_all([one_per_position(*each) for each in documents])
+    for may_miss in range(size):
+        expected = {n for n, each in enumerate(documents) if len(each) >= size - may_miss}
+        assert find(Search([[(term,)] for term in terms], {}, may_miss)) == expected
+
+
+def test_match_refuses_to_count_too_many_conditions():
+    with pytest.raises(ValueError, match="select"):
+        fts5.match(Search([[("a",)]] * (fts5.MAX_COUNTED_CONDITIONS + 1), {}, may_miss=1))
+
+
+def test_a_phrase_of_sounds_may_take_any_reading(build_all):
+    sounds = [["♪a"], ["♪ba", "♪ca"], ["♪da", "♪de"], ["♪fa"], [], ["♪ga"]]
+    terms = [(term, at) for at, each in enumerate(sounds) for term in [*each, "字"]]
+    find = build_all([dict(zip(["terms", "positions"], zip(*terms, strict=True), strict=True))])
+    for phrase in itertools.product([term for each in sounds for term in each], repeat=2):
+        expected = any(phrase[0] in a and phrase[1] in b for a, b in itertools.pairwise(sounds))
+        assert bool(find(Search([[phrase]], {}))) == expected, phrase
+    assert find(all_words({"clauses": [clause() | {"prefixes": [["♪a*", "♪c*", "♪d*", "♪f*"]]}]}))
 
 
 def test_every_term_stays_itself(build):
