@@ -85,8 +85,8 @@ def rankings(engine: Engine, collection: Collection) -> dict[str, float]:
         "With phonetic": ndcg(collection.queries, True),
         "Chinese queries, with phonetic": ndcg(chinese, True),
         "The same, typed as pinyin": ndcg(pinyin, True),
-        "Postings with phonetic, %": 100 * heard.index.postings / plain.index.postings,
-        "Distinct terms with phonetic, %": 100 * heard.index.terms / plain.index.terms,
+        "Postings with phonetic, %": 100 * heard.bm25.postings / plain.bm25.postings,
+        "Distinct terms with phonetic, %": 100 * heard.bm25.terms / plain.bm25.terms,
     }
 
 

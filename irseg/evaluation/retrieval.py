@@ -38,7 +38,7 @@ INTERPOLATED = {f"iprec@{tenths / 10}": f"IPrec@{tenths / 10}" for tenths in ran
 
 
 class Indexed(NamedTuple):
-    index: Index
+    bm25: Index
     numbers: dict[str, int]  # of the documents in it, by their ids
 
 

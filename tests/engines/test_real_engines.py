@@ -157,6 +157,12 @@ def test_a_prefix_stands_for_any_number_of_terms_and_is_no_pattern(build):
     assert find(all_words({"clauses": [clause(phrases=[["7", "g*"]])]})).keys() == {82}
 
 
+def test_one_letter_may_start_very_many_terms(build):
+    many = ["g" + "".join(letters) for letters in itertools.product("abcdefghijkl", repeat=4)]
+    find = build([one_per_position(*many, "7"), one_per_position("7", many[-1])])
+    assert find(all_words({"clauses": [clause() | {"prefixes": [["7", "g*"]]}]})).keys() == {1}
+
+
 @pytest.mark.parametrize("size", [*range(1, 8), fts5.MAX_COUNTED_CONDITIONS])
 def test_any_number_of_conditions_may_be_missed(build_all, size):
     terms, chance = [f"t{n}" for n in range(size)], random.Random(size)

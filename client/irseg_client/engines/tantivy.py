@@ -4,6 +4,7 @@ Terms go in as tokens and come back as query objects, so no tokenizer or parser 
 """
 
 from collections.abc import Iterable
+from string import ascii_lowercase
 
 from tantivy import Occur, PreTokenizedString, Query, Schema, Token
 
@@ -59,7 +60,21 @@ def _phrase(schema: Schema, field: str, phrase: Phrase) -> Query:
     if is_whole:
         return Query.phrase_query(schema, field, list(map(str, phrase)))
     # Its phrase_prefix_query would try only the first 50 terms that have the prefix.
-    return Query.regex_phrase_query(schema, field, list(map(_regex, phrase)))
+    head = list(map(_regex, phrase[:-1]))
+    return Query.boolean_query(
+        [
+            (Occur.Should, Query.regex_phrase_query(schema, field, [*head, tail]))
+            for tail in _divided(phrase[-1])
+        ]
+    )
+
+
+def _divided(item: str | Prefix) -> list[str]:
+    """A phrase may stand for 16,384 terms, and in a large index more start with one letter."""
+    if isinstance(item, str) or len(item.start) > 1:
+        return [_regex(item)]
+    first = _regex(item.start)
+    return [f"{first}([^a-z].*)?", *(f"{first}{letter}.*" for letter in ascii_lowercase)]
 
 
 def _regex(item: str | Prefix) -> str:
