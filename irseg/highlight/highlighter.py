@@ -19,7 +19,7 @@ from irseg.runtime.resources import Cutter, Resources
 from irseg.runtime.workspace import Workspace
 from irseg.search.indexer import REFLOW
 from irseg.search.term_list import PART
-from irseg.search.terms import FOR_MARKS, FULL, PHONETIC
+from irseg.search.terms import FOR_MARKS
 from irseg.text.document import MAX_CHARACTERS
 from irseg.text.objects import make_pairs
 from irseg.text.offsets import OFFSET_UNITS
@@ -64,9 +64,7 @@ class Highlighter:
     ) -> None:
         self._resources, self._cutter, self._plan, self._options = resources, cutter, plan, options
         self._desks = resources.pool(Desk)
-        self._flags = (
-            FULL | FOR_MARKS | PHONETIC * bool(options.phonetic) | REFLOW * bool(options.reflow)
-        )
+        self._flags = plan.flags | FOR_MARKS | REFLOW * bool(options.reflow)
 
     def highlight(self, text: str) -> Highlighting:
         """Run through all the steps."""
@@ -144,7 +142,7 @@ class Highlighter:
             entry(begin_piece)(desk.hits.address, start, settled, is_last)
             step, stop = 0, len(found) * (1 if is_survey else 2)
             while (
-                step := entry(find_hits)(search.address, *plan, count, found, step, stop)
+                step := entry(find_hits)(search.address, *plan[:3], count, found, step, stop)
             ) < stop:
                 yield
             if is_survey and not plan.is_undecided(found):

@@ -35,6 +35,7 @@ _PROGRESS = np.dtype(
             "proposed",  # the number of `ranks`
             "waiting",
             "handed_on",  # where the hits that have gone out stop
+            "spared_to",  # No character from here on is spared.
             "run_end",  # the furthest that any of them reached
         )
     ]
@@ -74,6 +75,7 @@ def begin_piece(hits: Collector, origin: int, settled: int, is_last: bool) -> No
     progress = hits.progress[0]
     if origin == 0:
         progress.owned_to = progress.handed_on = progress.run_end = progress.waiting = 0
+        progress.spared_to = 0
     progress.origin, progress.is_last, progress.owned_from = origin, is_last, progress.owned_to
     progress.owned_to = max(progress.owned_to, origin + settled)
 
@@ -105,8 +107,10 @@ def _record(hits: Collector, start: int, end: int, share: int) -> None:
 
 @inline
 def leave_unmarked(hits: Collector, start: int, end: int) -> None:
-    for at in range(start, end):
-        hits.spared[hits.progress[0].origin + at & _SLOT] = 1
+    progress = hits.progress[0]
+    for at in range(progress.origin + start, progress.origin + end):
+        hits.spared[at & _SLOT] = 1
+    progress.spared_to = max(progress.spared_to, progress.origin + end)
 
 
 @inline
@@ -220,7 +224,7 @@ def take_hits(hits: Collector, resume: int) -> tuple[Hits, int]:
             end, hits.reach[slot] = max(end, hits.reach[slot]), 0
             runs[count - 1].end = min(end, stop)
             runs[count - 1].share |= hits.shares[slot]
-    for at in range(first, stop):
+    for at in range(first, min(stop, progress.spared_to)):
         hits.spared[at & _SLOT] = 0
     progress.handed_on, progress.run_end = stop, max(progress.run_end, end)
     return runs[:count], stop

@@ -10,8 +10,8 @@ import numpy as np
 from irseg.jit import Array
 from irseg.search.expansion import Query, stretches
 from irseg.search.needs import Need, Term
-from irseg.search.term_list import FORM, PART, STEM_SIGN, SUBWORD, WORD
-from irseg.search.terms import SENTENCE_GAP
+from irseg.search.term_list import FORM, PART, SOUND_SIGN, STEM_SIGN, SUBWORD, WORD
+from irseg.search.terms import PARTS, PHONETIC, SENTENCE_GAP, SPELLINGS
 
 PATTERN = np.dtype(
     [
@@ -30,7 +30,7 @@ PATTERN = np.dtype(
 Patterns = Annotated[Array, PATTERN]
 # Kinds. The first three are made of parts: the whole query, a run of it without gaps, and a word.
 # SCATTERED finds a word's characters near each other, and PHRASE any terms at adjacent positions.
-WHOLE, RUN, PARTS, SCATTERED, PHRASE = range(5)
+WHOLE, RUN, STRETCH, SCATTERED, PHRASE = range(5)
 ALWAYS = -1
 
 SCATTER_RANGE = 16  # positions
@@ -47,6 +47,7 @@ class Plan(NamedTuple):
     patterns: Array
     symbols: Array  # of the patterns in turn, numbered from 1. A prefix has its number negated.
     spelling: Array  # the code points of each symbol, and after each a newline
+    flags: int  # for the terms that the patterns can match
 
     def longest_hit(self) -> int:
         """In parts."""
@@ -91,12 +92,15 @@ class Planner:
             # Function words count inside quotes. A mark for each stretch is enough.
             for stretch in stretches([phrase]):
                 self._add(PHRASE, stretch, 0)
+        has_sounds = any(symbol[0] == SOUND_SIGN for symbol in self._numbers)
+        has_spellings = any(symbol[1:] or symbol.isascii() for symbol in self._numbers)
         return Plan(
             np.array([tuple(row) for row in self._rows.values()], PATTERN),
             np.array(self._symbols, np.int32),
             np.frombuffer(
                 "\n".join([*self._numbers, ""]).encode("utf-32-le", "surrogatepass"), np.int32
             ),
+            PARTS | SPELLINGS * has_spellings | PHONETIC * has_sounds,
         )
 
     def _add_need(self, need: Need, run: int) -> None:
@@ -105,7 +109,7 @@ class Planner:
         if _is_spelt(need):
             # A lone character says little where the text has the whole run.
             is_character = need.end - need.start == 1
-            row = self._add_parts(PARTS, parts, run if is_character else ALWAYS)
+            row = self._add_parts(STRETCH, parts, run if is_character else ALWAYS)
         for each in need, *need.synonyms:
             variants = [[t.text] for t in each.terms if t.role & ~_NOT_A_VARIANT or t.role & PART]
             for phrase in variants + each.phrases:
@@ -121,7 +125,7 @@ class Planner:
         if self._fuzzy and row != ALWAYS and len(parts) == need.end - need.start > 1:
             for subword in _longest_subwords(need, self._query.terms) if len(parts) > 2 else ():
                 inside = parts[subword.start - need.start : subword.end - need.start]
-                self._add_parts(PARTS, inside, unless=row)
+                self._add_parts(STRETCH, inside, unless=row)
             if len(parts) <= _LONGEST_SCATTERED:
                 self._add(SCATTERED, literal, share, unless=row)
 
@@ -157,7 +161,7 @@ class Planner:
         has_prefixes: bool = False,
     ) -> int:
         """Return the row that a hit of the pattern proves. A repeated pattern is listed once."""
-        key, numbers = (max(kind, PARTS), proves, unless, *items), self._numbers
+        key, numbers = (max(kind, STRETCH), proves, unless, *items), self._numbers
         if (row := self._rows.get(key)) is None:
             proved = len(self._rows) if proves == ALWAYS else proves
             row = self._rows[key] = [

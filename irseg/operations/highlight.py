@@ -13,7 +13,7 @@ from irseg_protocol.options import HighlightOptions
 from irseg_protocol.results import Highlighting
 
 # A page of results marks one query in many texts, often by a call for each.
-_KEPT_QUERIES, _LONGEST_KEPT = 256, 64
+_KEPT_QUERIES, _LONGEST_KEPT = 1024, 64
 
 
 class Highlight(Job[HighlightOptions, Highlighting]):
@@ -25,20 +25,19 @@ class Highlight(Job[HighlightOptions, Highlighting]):
         self._cutter = resources.cutter(options.method, options.dictionary)
         flags = term_flags("full", options.phonetic)
         self._reader = QueryReader(resources, self._cutter, flags, options.prefix, options.syntax)
-        self._recent: dict[str, Highlighter] = {}
+        self._reading = *self._reader[2:], options.fuzzy, options.method, options.dictionary
 
     def highlighter(self, query: Any) -> Highlighter:
         """The query, prepared once for any number of texts."""
-        if type(query) is str and (recent := self._recent.get(query)):
-            return recent
-        check(QUERY, query)
-        plan = Planner(self._reader.read(query), self.options.fuzzy).plan()
-        highlighter = Highlighter(self.resources, self._cutter, plan, self.options)
-        if len(query) <= _LONGEST_KEPT:
-            if len(self._recent) >= _KEPT_QUERIES:
-                self._recent.clear()
-            self._recent[query] = highlighter
-        return highlighter
+        recent, key = self.resources.recent_plans, (self._reading, query)
+        if type(query) is not str or (plan := recent.get(key)) is None:
+            check(QUERY, query)
+            plan = Planner(self._reader.read(query), self.options.fuzzy).plan()
+            if len(recent) >= _KEPT_QUERIES:
+                recent.clear()
+            if len(query) <= _LONGEST_KEPT:
+                recent[key] = plan
+        return Highlighter(self.resources, self._cutter, plan, self.options)
 
     def compute(self, text: str, *inputs: Any) -> Highlighting:
         return self.highlighter(*inputs).highlight(text)

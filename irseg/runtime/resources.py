@@ -34,6 +34,7 @@ class Resources:
         self, model: Model, dictionaries: Mapping[str | None, Dictionary], synonyms: Synonyms | None
     ) -> None:
         self.model, self._synonyms, self._dictionaries = model, synonyms, dictionaries
+        self.recent_plans: dict[object, Any] = {}  # of `highlight`, by query
         self._pools: dict[object, Pool[Any]] = {}
         self.workspaces = self.pool(Workspace.create)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from irseg.search.needs import Need, Phrase, Term
@@ -14,7 +14,8 @@ WORD_WEIGHT = 0.5
 PART_WEIGHT = 0.7
 SINGLE_WEIGHT = 1.3  # for a word of one part, and for a Latin part, which is a word in itself
 OTHER_WEIGHTS = {SUBWORD: 0.2, HUMP: 0.2, FORM: 0.3, QUANTITY: 0.2, SOUND: 0.1}
-PAIR_WEIGHT = 0.15  # for two parts side by side
+# For two parts side by side: across the end of a word, and inside a word of more than two.
+PAIR_WEIGHT, INNER_PAIR_WEIGHT = 0.3, 0.05
 # For a syllable and for a pair of them: as typed in pinyin, and as heard in a character.
 TYPED_WEIGHT, TYPED_PAIR_WEIGHT = 0.5, 0.5
 HEARD_WEIGHT, HEARD_PAIR_WEIGHT = 0.05, 0.05
@@ -44,10 +45,14 @@ def expand(query: Query, covering: Covering | None) -> dict[str, Any]:
     """`covering` gives the longer words that hold a word, and is None at `full`."""
     shares = _shares(query.needs)
     weights = _weights(query.terms, shares, covering is None)
+    spelt = {term.text for term in query.terms} if query.synonyms else set()
     for synonym in query.synonyms:
         found = _weights(synonym.terms, _shares(synonym.needs), covering is None)
-        for term, weight in found.items():
-            weights[term] = SYNONYM_SHARE * weight
+        for term in synonym.terms:
+            # What it shares with the query, or with another synonym, has its weight already.
+            if term.text not in spelt:
+                weights[id(term)] = SYNONYM_SHARE * found[id(term)]
+                spelt.add(term.text)
     required = query.required()
     accepted = [
         [term for each in (need, *need.synonyms) for term in each.terms] for need in required
@@ -129,10 +134,15 @@ def stretches(quoted: list[Phrase]) -> Iterator[Phrase]:
 
 
 def _part_pairs(needs: list[Need], shares: dict[int, float]) -> Iterator[list[Any]]:
-    for first, second in pairwise([part for need in needs for part in need.parts]):
-        if second.position == first.position + 1:
-            share = min(shares[first.position], shares[second.position])
-            yield [first.text, second.text, PAIR_WEIGHT * share]
+    for need, following in zip_longest(needs, needs[1:]):
+        last = need.parts[-1]
+        # A word's own term speaks for its two parts.
+        if len(need.parts) > 2 or not need.terms:
+            weight = INNER_PAIR_WEIGHT * shares[last.position]
+            yield from ([first.text, second.text, weight] for first, second in pairwise(need.parts))
+        if following and following.parts[0].position == last.position + 1:
+            share = (shares[last.position] + shares[last.position + 1]) / 2
+            yield [last.text, following.parts[0].text, PAIR_WEIGHT * share]
 
 
 def _syllable_weights(query: Query, pairs: list[list[Any]]) -> Weighted:

@@ -15,7 +15,7 @@ from irseg.text.document import Document
 
 # More flags, beside those of `make_terms`: join hard wraps; the text is normal already, and offsets
 # are to index it; the text may go on.
-REFLOW, IS_NORMAL, UNFINISHED = 8, 16, 32
+REFLOW, IS_NORMAL, UNFINISHED = 16, 32, 64
 
 # Real text has about 1.4 terms for each character. Sounds add one, and four characters of spelling.
 _ROOM_PER_CHARACTER = 7

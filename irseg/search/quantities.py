@@ -162,10 +162,12 @@ def _unit_at(language: Language, chars: I32, start: int) -> int:
     if trait == PLAIN or trait > STARTS_UNIT:
         return -1
     for unit in range(len(language.units)):
-        spelling, size = language.units[unit], 0
+        if language.units[unit, 0] != first:
+            continue
+        spelling, size = language.units[unit], 1
         while size < LONGEST_UNIT and spelling[size] == _char_at(chars, start + size) != 0:
             size += 1
-        if size > 0 and (size == LONGEST_UNIT or spelling[size] == 0):
+        if size == LONGEST_UNIT or spelling[size] == 0:
             kind = kind_of(language.characters, spelling[size - 1])
             following = kind_of(language.characters, _char_at(chars, start + size))
             if not (kind == following and (kind == LETTER or kind == DIGIT)):

@@ -7,7 +7,7 @@ part and comes before it, so the last term at each position is the part.
 """
 
 from irseg.jit import I32, as_int, inline, kernel
-from irseg.model.language import ORDINAL, PLAIN
+from irseg.model.language import ORDINAL, PLAIN, Language
 from irseg.model.tables import Model
 from irseg.search.latin_forms import add_latin_forms, add_soundex, is_capital, letters_end
 from irseg.search.normal import NO_ROOM
@@ -33,8 +33,10 @@ from irseg.trie.cells import NOT_A_WORD, root_for, step
 # It is part of the fingerprint. Raise it whenever the code changes what terms a text gives.
 RULES_VERSION = 2
 
-# What to make, as flags. For marks there are no words, and a sentence end leaves a wide gap.
-FULL, PHONETIC, FOR_MARKS = 1, 2, 4
+# What to make beside words, as flags: parts and sub-words, other spellings, and sounds. For marks
+# there are no words, and a sentence end leaves a wide gap.
+PARTS, SPELLINGS, PHONETIC, FOR_MARKS = 1, 2, 4, 8
+FULL = PARTS | SPELLINGS
 SENTENCE_GAP = 1 << 12
 
 # The context of a part: what the part before it was, and what has stood between them. The bits
@@ -72,6 +74,18 @@ def make_terms(
     count = position = at = word = word_start = word_end = first_term = as_int(0)
     stop = as_int(0) if words else settled  # of the parts that belong to the present word
     while at < settled:
+        if context == _AFTER_CHARACTER and flags & (PARTS | PHONETIC) == PARTS:
+            if words == 0:
+                at, count, position = _add_plain_parts(
+                    language, chars[:settled], at, position, terms, count
+                )
+            elif at == text.ends[word] == stop:
+                word, at, count, position = _add_plain_words(
+                    language, text, word, words, position, terms, count
+                )
+                stop = at
+            if at >= settled:
+                break
         character = language.characters.characters[row_of(language.characters, chars[at])]
         kind, end = as_int(character.kind), at + 1
         if _is_separator(kind):
@@ -83,20 +97,22 @@ def make_terms(
             word_start, word_end = as_int(text.starts[word]), as_int(text.ends[word])
             position += _gap(context, is_latin, flags)
             first_term, count = count, add_term(terms, count, word_start, word_end, position, WORD)
-            position += not flags & FULL
-        elif flags & FULL:
+            position += not flags & PARTS
+        elif flags & PARTS:
             position += _gap(context, is_latin, flags)
-        if flags & FULL:
+        if flags & PARTS:
             if word_end - word_start > 2 and word_end - at >= 2:
                 count = _add_subwords(
                     model, chars, at, word_start, word_end, position, terms, count
                 )
             if kind == LETTER:
                 end = letters_end(language, chars, at, stop)
-                count = _add_letter_terms(model, chars, at, end, position, flags, terms, count)
+                if flags & SPELLINGS:
+                    count = _add_letter_terms(model, chars, at, end, position, flags, terms, count)
             elif kind == DIGIT:
                 end = digits_end(language, chars, at, stop)
-            if (kind == DIGIT or PLAIN < character.code <= ORDINAL) and at >= number_end:
+            is_number = kind == DIGIT or PLAIN < character.code <= ORDINAL
+            if is_number and at >= number_end and flags & SPELLINGS:
                 count, number_end = add_quantity(language, chars, at, position, terms, count)
             if flags & PHONETIC and kind == HAN:
                 count = add_sounds(language.readings, sounds[at], at, position, terms, count)
@@ -109,6 +125,56 @@ def make_terms(
     if max(count, terms.size[0]) >= len(terms.roles):
         return NO_ROOM, 0, 0
     return count, position, context | max(number_end - settled, 0) << _CONTEXT_BITS
+
+
+@inline
+def _is_plain(language: Language, char: int) -> bool:
+    """Whether it is a Chinese character that is no numeral, and so has no term but itself."""
+    character = language.characters.characters[row_of(language.characters, char)]
+    return bool((character.kind == HAN) & ((character.code == PLAIN) | (character.code > ORDINAL)))
+
+
+@inline
+def _add_plain_parts(
+    language: Language, chars: I32, at: int, position: int, terms: Terms, count: int
+) -> tuple[int, int, int]:
+    """A shortcut through a run of plain characters. Return the new offset, count and position."""
+    while at < len(chars) and _is_plain(language, chars[at]):
+        count = add_term(terms, count, at, at + 1, position, PART)
+        at, position = at + 1, position + 1
+    return at, count, position
+
+
+@inline
+def _add_plain_words(
+    language: Language,
+    text: Document,
+    word: int,
+    words: int,
+    position: int,
+    terms: Terms,
+    count: int,
+) -> tuple[int, int, int, int]:
+    """The same through the words after `word` that are one or two plain characters, as most are.
+
+    Both lengths take the same steps, since which comes next cannot be predicted.
+    """
+    at = as_int(text.ends[word])
+    while word + 2 < words:
+        end = as_int(text.ends[word + 1])
+        is_short = (text.starts[word + 1] == at) & (end - at <= 2) & (end <= text.starts[word + 2])
+        if not (
+            is_short
+            & _is_plain(language, text.chars[at])
+            & _is_plain(language, text.chars[end - 1])
+        ):
+            break
+        has_two = end - at - 1
+        add_term(terms, count, at, end, position, WORD | PART * (1 - has_two))
+        add_term(terms, count + 1, at, at + 1, position, PART)
+        add_term(terms, count + 2, at + 1, end, position + 1, PART)
+        word, count, position, at = word + 1, count + 1 + 2 * has_two, position + end - at, end
+    return word, at, count, position
 
 
 @inline

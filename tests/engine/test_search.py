@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import irseg
 from irseg.operations.expand import MAX_COVERING
+from irseg.search.normal import normalized
 from irseg.segment.sizes import WINDOW
 from irseg_protocol.limits import MAX_QUERY
 
@@ -24,6 +25,7 @@ PIECES = [
     "年",
 ]
 OTHERS = ["，", "。", " ", "\n", "·", "Wi-Fi", "a", "C++", "3.5", "2027", "🎉", "\u0301", "かな"]
+OTHERS += ["三百", "㎏", "\u200b", "1,000", "getName", "-\n"]
 texts = st.lists(st.sampled_from(PIECES + OTHERS), max_size=25).map("".join)
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
@@ -71,18 +73,18 @@ def test_a_run_of_characters_finds_its_document(engine, before, run, after, data
 
 @seeded
 @given(text=texts | st.text(), granularity=st.sampled_from(["full", "words"]))
-def test_terms_are_ordered_folded_slices(engine, text, granularity):
-    folded = engine.model.alphabet.fold_text(text)
+def test_terms_are_ordered_and_spelt_from_their_slices(engine, text, granularity):
     for method in engine.methods:
         found = engine.analyze(text, granularity=granularity, method=method)
         assert found["starts"] == sorted(found["starts"])
         assert found["positions"] == sorted(found["positions"])
-        rows = list(zip(found["terms"], found["starts"], found["ends"], strict=True))
-        assert len(set(rows)) == len(rows)
-        for term, start, end in rows:
-            source = iter(folded[start:end])
+        rows = list(zip(*found.values(), strict=True))
+        assert len(set(rows)) == len(rows) or "getNameget" in text  # Humps share their span.
+        for term, start, end, _ in rows:
+            source = iter(normalized(engine.model.language, text, start, end)[0].lower())
+            is_respelt = term[1:] and (term[0] in "≈第" or term[0].isdecimal())
             assert term
-            assert all(char in source for char in term)
+            assert is_respelt or all(char in source for char in term.lower())
         packed = engine.analyze(text, granularity=granularity, method=method, packed=True)
         assert packed["terms"] == "\n".join(found["terms"]).encode()
 
@@ -97,6 +99,7 @@ def test_a_stream_equals_one_call(engine, text, size, granularity):
     text *= 3 * WINDOW // len(text)
     for method in engine.methods:
         options = {"granularity": granularity, "method": method, "offset_unit": "utf16"}
+        options |= {"reflow": size % 2 == 1, "phonetic": granularity == "full" and size % 3 == 0}
         stream = engine.analyze_stream(**options)
         results = [stream.write(text[at : at + size]) for at in range(0, len(text), size)]
         results.append(stream.close())
@@ -114,7 +117,7 @@ def test_a_text_with_more_terms_than_usual(tmp_path):
 
 def test_full_has_words_subwords_characters_and_parts(engine):
     assert engine.analyze("圖書館的Wi-Fi")["terms"] == [
-        *["图书馆", "图书", "图", "书馆", "书", "馆", "的", "wi-fi", "wifi", "wi", "fi"]
+        *["图书馆", "图书", "图", "书馆", "书", "馆", "的", "wi-fi", "wifi", "≈wifi", "wi", "fi"]
     ]
 
 
