@@ -21,7 +21,7 @@ from irseg.search.indexer import REFLOW
 from irseg.search.term_list import PART
 from irseg.search.terms import FOR_MARKS
 from irseg.text.document import MAX_CHARACTERS
-from irseg.text.objects import make_pairs
+from irseg.text.objects import ReadyObjects, make_pairs
 from irseg.text.offsets import OFFSET_UNITS
 from irseg_protocol.options import HighlightOptions
 from irseg_protocol.results import Highlighting
@@ -45,8 +45,12 @@ class Highlighted(NamedTuple):
 class Desk:
     """The memory for working on one query or text."""
 
-    def __init__(self, model: Model) -> None:
-        self.work, self.hits, self.plain = Workspace.create(model), Collector(), PlainPieces()
+    def __init__(self, model: Model, ready: ReadyObjects) -> None:
+        self.work, self.hits, self.plain = (
+            Workspace.create(model, ready),
+            Collector(),
+            PlainPieces(),
+        )
         self.search = Search(self.work.indexer, self.hits)
 
     @cached_property

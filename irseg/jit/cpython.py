@@ -3,7 +3,12 @@
 They need the GIL, which `entry` keeps for a kernel that takes or returns an object.
 """
 
+import struct
+import sys
+from typing import Any
+
 from numba import types
+from numba.core import cgutils
 from numba.extending import NativeValue, box, intrinsic, models, register_model, unbox
 
 
@@ -31,12 +36,32 @@ string_length = types.ExternalFunction("PyUnicode_GetLength", types.intp(OBJECT)
 new_integer = types.ExternalFunction("PyLong_FromSsize_t", OBJECT(types.intp))
 new_list = types.ExternalFunction("PyList_New", OBJECT(types.intp))
 set_item = types.ExternalFunction("PyList_SetItem", types.intc(OBJECT, types.intp, OBJECT))
-get_item = types.ExternalFunction("PyList_GetItem", OBJECT(OBJECT, types.intp))
 pause_collector = types.ExternalFunction("PyGC_Disable", types.intc())  # Was it running?
 resume_collector = types.ExternalFunction("PyGC_Enable", types.intc())
 get_slice = types.ExternalFunction("PyList_GetSlice", OBJECT(OBJECT, types.intp, types.intp))
-retain = types.ExternalFunction("Py_NewRef", OBJECT(OBJECT))
 release = types.ExternalFunction("Py_DecRef", types.void(OBJECT))
+
+# A list's last two fields are the address of its items and its capacity.
+_ITEMS_OFFSET = list.__basicsize__ - 2 * struct.calcsize("P")
+
+
+def _items_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    items = context.get_value_type(signature.return_type)
+    return builder.load(cgutils.pointer_add(builder, args[0], _ITEMS_OFFSET, items.as_pointer()))
+
+
+def _retain(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    if sys.version_info < (3, 12):  # Later, some objects' counts are not to be touched.
+        count = builder.bitcast(args[0], cgutils.intp_t.as_pointer())
+        builder.store(builder.add(builder.load(count), cgutils.intp_t(1)), count)
+    else:
+        context.get_python_api(builder).incref(args[0])
+    return args[0]
+
+
+# What the macros PyList_GET_ITEM and PyList_SET_ITEM index, and Py_NewRef, without a call.
+items_of = intrinsic(lambda _, value: (types.CPointer(OBJECT)(OBJECT), _items_of))
+retain = intrinsic(lambda _, value: (OBJECT(OBJECT), _retain))
 
 # The object whose `id` is given. Something else must keep it alive.
 object_at = intrinsic(

@@ -25,7 +25,7 @@ def cut_short(work: Workspace, user: UserWords, text: str, method: int) -> objec
     count, _ = segment_document(
         work.model, user, work.scratch, work.overrides, work.document, length, method, True
     )
-    return make_strings(work.document, count)
+    return make_strings(work.document, count, work.ready)
 
 
 class Cut(Job[CutOptions, list[str]]):

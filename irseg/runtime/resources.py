@@ -9,6 +9,7 @@ from irseg.model.tables import Model
 from irseg.runtime.workspace import Workspace
 from irseg.search.typed_sounds import Syllables
 from irseg.segment.methods import METHODS
+from irseg.text.objects import ReadyObjects
 from irseg.userdata.dictionary import Dictionary
 from irseg.userdata.synonyms import Synonyms
 from irseg_protocol.pool import Pool
@@ -36,12 +37,13 @@ class Resources:
         self.model, self._synonyms, self._dictionaries = model, synonyms, dictionaries
         self.recent_plans: dict[object, Any] = {}  # of `highlight`, by query
         self._pools: dict[object, Pool[Any]] = {}
+        self._ready = ReadyObjects()
         self.workspaces = self.pool(Workspace.create)
 
-    def pool(self, make: Callable[[Model], Memory]) -> Pool[Memory]:
+    def pool(self, make: Callable[[Model, ReadyObjects], Memory]) -> Pool[Memory]:
         """The engine's one pool of what `make` makes."""
         return self._pools.get(make) or self._pools.setdefault(
-            make, Pool(partial(make, self.model), _KEPT)
+            make, Pool(partial(make, self.model, self._ready), _KEPT)
         )
 
     @cached_property

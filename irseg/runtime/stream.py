@@ -81,7 +81,7 @@ class Stream(Generic[Result]):
         for name in pieces[0]:
             column = [piece[name] for piece in pieces]
             if name in NUMBER_COLUMNS:
-                joined = np.concatenate(column, dtype=numbers)
+                joined: Array = np.concatenate(column, dtype=numbers)
                 result[name] = joined if self._shape.packed else joined.tolist()
             elif self._shape.packed:
                 result[name] = b"\n".join(filter(None, column))

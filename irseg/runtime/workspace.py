@@ -15,7 +15,7 @@ from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.segment.sizes import WINDOW
 from irseg.text.document import MAX_CHARACTERS, Document, read_plain
-from irseg.text.objects import SmallNumbers, make_integers, make_strings
+from irseg.text.objects import ReadyObjects, make_integers, make_strings
 
 # Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
 REUSED_CAPACITY = 16 * WINDOW
@@ -25,7 +25,7 @@ class Workspace(Bundle):
     model: Model
     scratch: Scratch
     overrides: Overrides
-    small_numbers: SmallNumbers
+    ready: ReadyObjects
     document: Document
 
     def __init__(self, **members: Bundle) -> None:
@@ -35,12 +35,12 @@ class Workspace(Bundle):
         self.source: SourceMap | None = None  # for a text that was read as HTML
 
     @classmethod
-    def create(cls, model: Model) -> "Workspace":
+    def create(cls, model: Model, ready: ReadyObjects | None = None) -> "Workspace":
         return cls(
             model=model,
             scratch=Scratch(),
             overrides=Overrides(),
-            small_numbers=SmallNumbers(),
+            ready=ready or ReadyObjects(),
             document=Document(REUSED_CAPACITY),
         )
 
@@ -101,7 +101,7 @@ class Workspace(Bundle):
         """Return what holds the terms, and then the results of `index_text`."""
         indexer = self.indexer
         while True:
-            found = entry(index_text)(
+            found: tuple[int, int, int, int] = entry(index_text)(
                 indexer.address,
                 user.address,
                 method,
@@ -115,9 +115,9 @@ class Workspace(Bundle):
             indexer = indexer.enlarged(self.length)
 
     def strings(self, spans: Document, count: int) -> list[str]:
-        strings: list[str] = entry(make_strings)(spans.address, count)
+        strings: list[str] = entry(make_strings)(spans.address, count, self.ready.address)
         return strings
 
     def integers(self, numbers: Array, count: int) -> list[int]:
-        integers: list[int] = entry(make_integers)(numbers, count, self.small_numbers.address)
+        integers: list[int] = entry(make_integers)(numbers, count, self.ready.address)
         return integers

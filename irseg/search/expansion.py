@@ -17,9 +17,9 @@ OTHER_WEIGHTS = {SUBWORD: 0.2, HUMP: 0.2, FORM: 0.3, QUANTITY: 0.2, SOUND: 0.1}
 # For two parts side by side: across the end of a word, and inside a word of more than two.
 PAIR_WEIGHT, INNER_PAIR_WEIGHT = 0.3, 0.05
 # For a syllable and for a pair of them: as typed in pinyin, and as heard in a character.
-TYPED_WEIGHT, TYPED_PAIR_WEIGHT = 0.5, 0.5
+TYPED_WEIGHT, TYPED_PAIR_WEIGHT = 0.3, 1.2
 HEARD_WEIGHT, HEARD_PAIR_WEIGHT = 0.05, 0.05
-CONFUSED_SHARE = 0.2
+CONFUSED_SHARE = 0.1
 FUNCTION_WORD_SHARE = 0.15
 REPEAT_SHARE = 0.7  # of a term that the query has had before
 SYNONYM_SHARE = 0.8  # What was typed ranks first.
@@ -62,7 +62,7 @@ def expand(query: Query, covering: Covering | None) -> dict[str, Any]:
     for need, terms in zip(required, accepted, strict=True):
         for term in terms:
             uses[id(term)] += len(need.sounds) or 1
-    clauses = []
+    clauses: list[dict[str, Any]] = []
     for need, terms in zip(required, accepted, strict=True):
         weighted = [
             [term.text, weights.get(id(term), OTHER_WEIGHTS[SOUND]) / uses[id(term)]]
@@ -147,24 +147,19 @@ def _part_pairs(needs: list[Need], shares: dict[int, float]) -> Iterator[list[An
 
 def _syllable_weights(query: Query, pairs: list[list[Any]]) -> Weighted:
     """Return the weights of the syllables, and add those of their pairs."""
-    idle = {
-        p.start
-        for need in query.needs
-        if need.is_function
-        for p in need.parts
-        if not p.text.isascii()
-    }
     scoring = []
     for syllable in query.syllables:
-        if syllable.start not in idle:
-            weight = syllable.share * (TYPED_WEIGHT if syllable.is_typed else HEARD_WEIGHT)
-            sounds = syllable.sounds if syllable.is_typed else syllable.sounds[:1]
-            for rank, sound in enumerate(sound for sound in sounds if not sound.endswith("*")):
-                scoring.append([sound, weight * (CONFUSED_SHARE if rank else 1.0)])
+        weight = _share_of(syllable) * (TYPED_WEIGHT if syllable.is_typed else HEARD_WEIGHT)
+        sounds = syllable.sounds if syllable.is_typed else syllable.sounds[:1]
+        for rank, sound in enumerate(sound for sound in sounds if not sound.endswith("*")):
+            scoring.append([sound, weight * (CONFUSED_SHARE if rank else 1.0)])
     for first, second in adjacent_pairs(query.syllables):
-        if not (second.sounds[0].endswith("*") or {first.start, second.start} & idle):
+        if not second.sounds[0].endswith("*"):
             weight = TYPED_PAIR_WEIGHT if first.is_typed or second.is_typed else HEARD_PAIR_WEIGHT
-            pairs.append(
-                [first.sounds[0], second.sounds[0], weight * min(first.share, second.share)]
-            )
+            share = min(_share_of(first), _share_of(second))
+            pairs.append([first.sounds[0], second.sounds[0], weight * share])
     return scoring
+
+
+def _share_of(syllable: Syllable) -> float:
+    return syllable.share * (FUNCTION_WORD_SHARE if syllable.is_function else 1.0)

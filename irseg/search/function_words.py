@@ -16,6 +16,12 @@ _FUNCTION_WORDS = """
     why with
 """
 _LISTED = frozenset((_QUESTION_WORDS + _FUNCTION_WORDS).split())
+# As pinyin, a syllable stands for so many characters that only these are sure enough.
+_TYPED = """
+    de le ma ne shen,me zen,me zen,yang wei,shen na,xie na,ge na,li na,yi duo,shao duo,jiu ru,he
+    shi,fou ke,yi xu,yao ying,gai yi,ge qing,wen shi,hou
+"""
+TYPED_FUNCTION_WORDS = frozenset(tuple(word.split(",")) for word in _TYPED.split())
 _ASKS = re.compile("^哪(?!吒)|啥|什么|怎么").search
 # One character after these is a measure word: 哪/座, 几/条.
 _BEFORE_MEASURE = frozenset(["哪", "哪一", "几", "多少"])

@@ -93,5 +93,5 @@ def index_text(
         model, text, words, settled, length, flags, context, indexer.sounds, terms
     )
     if count != NO_ROOM and not flags & IS_NORMAL:
-        locate(indexer.normal, terms.starts, terms.ends, count)
+        locate(indexer.normal, length, terms.starts, terms.ends, count)
     return count, settled, position, context

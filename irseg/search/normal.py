@@ -162,7 +162,10 @@ def normalized(
 
 
 @inline
-def locate(normal: NormalText, starts: I32, ends: I32, count: int) -> None:
-    """Turn spans of the normal text into spans of its source."""
-    for span in range(count):
+def locate(normal: NormalText, length: int, starts: I32, ends: I32, count: int) -> None:
+    """Turn spans of the normal text into spans of its source, unless they are the same."""
+    moved = 0
+    for at in range(length):
+        moved |= normal.starts[at] ^ at | normal.ends[at] ^ at + 1
+    for span in range(count if moved else 0):
         starts[span], ends[span] = normal.starts[starts[span]], normal.ends[ends[span] - 1]

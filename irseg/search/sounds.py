@@ -1,7 +1,7 @@
 """The terms for how Chinese characters sound: 音乐 gives ♪yin and ♪yue."""
 
 from irseg.jit import I32, as_int, inline, kernel
-from irseg.model.language import READ_CHARACTERS, SILENT, Readings, padded_length
+from irseg.model.language import READ_CHARACTERS, SILENT, SYLLABLE_WIDTH, Readings
 from irseg.model.lexicon import is_common_pair
 from irseg.model.tables import Model
 from irseg.search.term_list import (
@@ -11,7 +11,6 @@ from irseg.search.term_list import (
     add_term,
     slot_for,
     spelling_start,
-    write,
 )
 from irseg.text.document import Document
 from irseg.trie.cells import NOT_A_WORD, root_for, step
@@ -72,9 +71,13 @@ def add_sounds(
             readings.syllables[sound & (1 << _SYLLABLE_BITS) - 1],
             spelling_start(terms),
         )
-        write(terms, _SOUND_SIGN)
-        for letter in letters[: padded_length(letters)]:
-            write(terms, letter)
+        # The padding is copied too, which takes no branch.
+        first, size = min(spelling, len(terms.text.chars) - SYLLABLE_WIDTH), 1
+        terms.text.chars[first] = _SOUND_SIGN
+        for place in range(SYLLABLE_WIDTH - 1):
+            terms.text.chars[first + 1 + place] = letters[place]
+            size += letters[place] != 0
+        terms.size[0] += size + SYLLABLE_WIDTH * (first < spelling)
         slot, count = slot_for(terms, count), add_term(terms, count, at, at + 1, position, SOUND)
         terms.text.starts[slot], terms.text.ends[slot] = spelling, spelling_start(terms)
         sound >>= _SYLLABLE_BITS

@@ -24,7 +24,8 @@ class Parsed(NamedTuple):
 
 
 def parse(query: str) -> Parsed:
-    quoted, excluded = [], []
+    quoted: list[str] = []
+    excluded: list[str] = []
 
     def take(match: re.Match[str]) -> str:
         text = match[match.lastgroup or 0]

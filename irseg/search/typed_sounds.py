@@ -10,6 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from irseg.model.language import READ_CHARACTERS, Readings
+from irseg.search.function_words import TYPED_FUNCTION_WORDS
 from irseg.search.needs import Need, Phrase, Term
 from irseg.search.term_list import SOUND, SOUND_SIGN
 
@@ -30,6 +31,7 @@ class Syllable(NamedTuple):
     sounds: tuple[str, ...]  # as terms, the likeliest first; an unfinished one ends in *
     is_typed: bool
     share: float = 1.0  # less, if it comes from a longer reading of its letters
+    is_function: bool = False
 
 
 class Syllables:
@@ -139,16 +141,31 @@ def hear(
             sounds = table.of_character(part.text, in_word)
             by_part[part.start] = [Syllable(part.start, part.end, following, sounds, False)]
     syllables = [syllable for each in by_part.values() for syllable in each]
-    covers = _covers(syllables)
+    covers, idle = _covers(syllables), _typed_function_words(syllables)
     for need in needs:
         own = [by_part.get(part.start, []) for part in need.parts]
         if all(own):
-            need.sounds = list(_conditions(need, covers))
+            need.sounds = list(_conditions(need, covers, idle))
         if len(need.parts) == 1 and need.terms and need.terms[0].text == need.parts[0].text:
             is_pinyin = any(each.end == need.end and "*" not in each.sounds[0] for each in own[0])
             if need.parts[0].text.isascii() and not is_pinyin:
                 _hear_initials_or_english(table, need, sounds_at[need.start])
-    return syllables
+    idle |= {
+        part.start for need in needs if need.is_function for part in need.parts if part.text > "z"
+    }
+    return [each._replace(is_function=each.start in idle) for each in syllables]
+
+
+def _typed_function_words(syllables: list[Syllable]) -> set[int]:
+    """The offsets of the letters that spell de, shenme and the like."""
+    typed = [each for each in syllables if each.is_typed and each.share == 1]
+    groups = [*zip(typed, strict=True), *adjacent_pairs(typed)]
+    return {
+        offset
+        for group in groups
+        if tuple(each.sounds[0][1:] for each in group) in TYPED_FUNCTION_WORDS
+        for offset in range(group[0].start, group[-1].end)
+    }
 
 
 def _hear_initials_or_english(table: Syllables, need: Need, soundex: list[Term]) -> None:
@@ -180,16 +197,16 @@ def _covers(syllables: list[Syllable]) -> dict[int, list[tuple[Syllable, ...]]]:
 
 
 def _conditions(
-    need: Need, covers: dict[int, list[tuple[Syllable, ...]]]
+    need: Need, covers: dict[int, list[tuple[Syllable, ...]]], idle: set[int]
 ) -> Iterator[list[Phrase]]:
     """A word of several syllables is to be heard by itself, and a lone one with a neighbour."""
+    offsets = [offset for part in need.parts for offset in range(part.start, part.end)]
     choices = []
-    for part in need.parts:
-        for offset in range(part.start, part.end):
-            groups = covers[offset]
-            inside = [g for g in groups if need.start <= g[0].start and g[-1].end <= need.end]
-            is_one_syllable = any(s[:2] == (need.start, need.end) for g in groups for s in g)
-            choices.append(dict.fromkeys(groups if is_one_syllable or not inside else inside))
+    for offset in [offset for offset in offsets if offset not in idle] or offsets:
+        groups = covers[offset]
+        inside = [g for g in groups if need.start <= g[0].start and g[-1].end <= need.end]
+        is_one_syllable = any(s[:2] == (need.start, need.end) for g in groups for s in g)
+        choices.append(dict.fromkeys(groups if is_one_syllable or not inside else inside))
     # A choice that holds all of a nearby one is met whenever that one is.
     distinct = list({frozenset(choice): choice for choice in choices}.values())
     for index, choice in enumerate(distinct):

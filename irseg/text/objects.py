@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from irseg.jit import I32, I64, Bundle, kernel
+from irseg.jit import I32, I64, Bundle, as_int, choose, inline, kernel
 from irseg.jit.cpython import (
     UCS4,
     failed,
-    get_item,
     get_slice,
+    items_of,
     new_integer,
     new_list,
     new_string,
@@ -20,49 +20,79 @@ from irseg.jit.cpython import (
 )
 from irseg.text.document import Document
 
-_SMALL = 1 << 13
+_SMALL = 1 << 14
+_SLOT_BITS = 15
+_KEY_CHARACTERS = 4
+_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
-class SmallNumbers(Bundle):
-    """The offsets of a page as ready objects, since making one costs more than finding a word."""
+class ReadyObjects(Bundle):
+    """Numbers and recent words as objects, since making and freeing one costs more than finding it.
 
-    list_id: I64
+    Only kernels that hold the GIL use it, so threads can share it.
+    """
+
+    lists: I64  # the `id` of the numbers and of the strings
+    keys: I64  # of the string in each slot, or 0
 
     def __init__(self) -> None:
-        self._numbers = list(range(_SMALL))
-        super().__init__(list_id=np.array([id(self._numbers)]))
+        self._numbers, self._strings = list(range(_SMALL)), [None] * (1 << _SLOT_BITS)
+        lists = np.array([id(self._numbers), id(self._strings)])
+        super().__init__(lists=lists, keys=np.zeros(1 << _SLOT_BITS, np.int64))
 
 
 @kernel
-def make_integers(numbers: I32, count: int, small: SmallNumbers) -> object:
+def make_integers(numbers: I32, count: int, ready: ReadyObjects) -> object:
     """The first `count` numbers, none of them negative, as a list."""
-    integers, ready = new_list(count), object_at(small.list_id[0])
+    integers = new_list(count)
     if failed(integers):
         return integers
+    items, small = items_of(integers), items_of(object_at(ready.lists[0]))
     for index in range(count):
         number = numbers[index]
-        integer = retain(get_item(ready, number)) if number < _SMALL else new_integer(number)
-        if failed(integer):
-            release(integers)
-            return integer
-        set_item(integers, index, integer)
+        if number < _SMALL:
+            items[index] = retain(small[number])
+        else:
+            items[index] = new_integer(number)
+            if failed(items[index]):
+                release(integers)
+                return object_at(0)
     return integers
 
 
 @kernel
-def make_strings(document: Document, count: int) -> object:
+def make_strings(document: Document, count: int, ready: ReadyObjects) -> object:
     """The spans as a list of strings."""
     strings = new_list(count)
     if failed(strings):
         return strings
+    items, recent = items_of(strings), items_of(object_at(ready.lists[1]))
     for span in range(count):
-        start = document.starts[span]
-        string = new_string(UCS4, document.chars[start:].ctypes, document.ends[span] - start)
+        start, size = document.starts[span], document.ends[span] - document.starts[span]
+        key = _key(document.chars, start, size)
+        slot = as_int(np.uint64(key) * np.uint64(_MULTIPLIER) >> np.uint64(64 - _SLOT_BITS))
+        if key != 0 and ready.keys[slot] == key:
+            items[span] = retain(recent[slot])
+            continue
+        string = new_string(UCS4, document.chars[start:].ctypes, size)
         if failed(string):
             release(strings)
             return string
-        set_item(strings, span, string)
+        items[span] = string
+        if key != 0:
+            release(recent[slot])
+            recent[slot], ready.keys[slot] = retain(string), key
     return strings
+
+
+@inline
+def _key(chars: I32, start: int, size: int) -> int:
+    """A short string of 16-bit characters as one number, and any other as 0."""
+    key = too_wide = 0
+    for place in range(_KEY_CHARACTERS):
+        char = choose(place < size, as_int(chars[start + place]) + 1, 0)
+        key, too_wide = key << 16 | char, too_wide | char
+    return choose((too_wide <= 0xFFFF) & (size <= _KEY_CHARACTERS), key, 0)
 
 
 @kernel

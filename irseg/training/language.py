@@ -50,7 +50,8 @@ _LATIN_NAME = re.compile(
 
 def build_language(folder: Path, unihan: Unihan) -> Language:
     folds, kinds = Folding.from_unicode(sources.simplified_forms(folder))
-    pinyin = Pinyin(*sources.fetch(sources.PYPINYIN, folder), unihan)
+    of_characters, of_words = sources.fetch(sources.PYPINYIN, folder)
+    pinyin = Pinyin(of_characters, of_words, unihan)
     for char, normal in unihan.radicals().items():
         folds[ord(char)], kinds[ord(char)] = folds[ord(normal)], HAN
     _fold_variants(folds, unihan, pinyin.usual)

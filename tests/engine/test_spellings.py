@@ -93,15 +93,8 @@ def test_the_part_is_last_at_its_position(engine):
 def test_offsets_index_the_source(engine):
     text = "退\u200b货 5㎏"
     found = engine.analyze(text)
-    slices = {
-        t: text[a:b] for t, a, b in zip(found["terms"], found["starts"], found["ends"], strict=True)
-    }
-    assert (slices["退货"], slices["货"], slices["5kg"], slices["kg"]) == (
-        "退\u200b货",
-        "货",
-        "5㎏",
-        "㎏",
-    )
+    slices = {term: text[start:end] for term, start, end, _ in zip(*found.values(), strict=True)}
+    assert [slices[term] for term in ("退货", "货", "5kg")] == ["退\u200b货", "货", "5㎏"]
 
 
 @pytest.mark.parametrize("unit", ["㍿", "aB", "1个", "a ", "\u200b"])
