@@ -73,6 +73,8 @@ def find_needs(text: str, terms: list[Term]) -> list[Need]:
         if numerals := {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}:
             for need in needs:
                 _accept_in_digits(numerals, need)
+        if "年" in text:
+            _accept_other_dates(needs, parts)
     return needs
 
 
@@ -126,6 +128,18 @@ def _other_dates(texts: Phrase) -> list[Phrase]:
         form for m, d in {short: 0, padded: 0} for form in ([year, m, d], [year, "年", m, "月", d])
     ]
     return [form for form in forms if form != texts and all(form)]
+
+
+def _accept_other_dates(needs: list[Need], parts: list[Term]) -> None:
+    """2019年4月11日 is several words, and 2019-04-11 satisfies them all."""
+    texts = [part.text for part in parts]
+    for at in range(len(parts) - 4):
+        numbers = texts[at : at + 5 : 2]
+        if texts[at + 1 : at + 5 : 2] == ["年", "月"] and (forms := _other_dates(numbers)):
+            last = at + 4 + (texts[at + 5 : at + 6] in (["日"], ["号"]))
+            for need in needs:
+                if parts[at].start <= need.start and need.end <= parts[last].end:
+                    need.phrases += [numbers, *forms]
 
 
 def _accept(variant: Term, needs: list[Need], parts: list[Term]) -> None:

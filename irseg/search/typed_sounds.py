@@ -141,8 +141,13 @@ def hear(
             sounds = table.of_character(part.text, in_word)
             by_part[part.start] = [Syllable(part.start, part.end, following, sounds, False)]
     syllables = [syllable for each in by_part.values() for syllable in each]
-    covers, idle = _covers(syllables), _typed_function_words(syllables)
+    covers, function_words = _covers(syllables), _typed_function_words(syllables)
+    idle = {offset for word in function_words for offset in word}
     for need in needs:
+        if need.start in idle and not need.prefixes:
+            need.is_function |= any(
+                need.start in word and need.end <= word.stop for word in function_words
+            )
         own = [by_part.get(part.start, []) for part in need.parts]
         if all(own):
             need.sounds = list(_conditions(need, covers, idle))
@@ -156,16 +161,15 @@ def hear(
     return [each._replace(is_function=each.start in idle) for each in syllables]
 
 
-def _typed_function_words(syllables: list[Syllable]) -> set[int]:
-    """The offsets of the letters that spell de, shenme and the like."""
+def _typed_function_words(syllables: list[Syllable]) -> list[range]:
+    """The offsets of each de, shenme and the like."""
     typed = [each for each in syllables if each.is_typed and each.share == 1]
     groups = [*zip(typed, strict=True), *adjacent_pairs(typed)]
-    return {
-        offset
+    return [
+        range(group[0].start, group[-1].end)
         for group in groups
         if tuple(each.sounds[0][1:] for each in group) in TYPED_FUNCTION_WORDS
-        for offset in range(group[0].start, group[-1].end)
-    }
+    ]
 
 
 def _hear_initials_or_english(table: Syllables, need: Need, soundex: list[Term]) -> None:
