@@ -74,6 +74,10 @@ class Planner:
         self._numbers: dict[str, int] = {}
         self._symbols: list[int] = []
         self._likeliest = {syllable.sounds[0] for syllable in query.syllables}
+        self._subwords: dict[int, list[Term]] = {}  # by start
+        for term in query.terms:
+            if term.role & SUBWORD:
+                self._subwords.setdefault(term.start, []).append(term)
 
     def plan(self) -> Plan:
         runs, required = list(_runs(self._query.needs)), set(map(id, self._query.required()))
@@ -123,7 +127,7 @@ class Planner:
             unless = ALWAYS if self._likeliest.issuperset(phrase) else row
             self._add(PHRASE, phrase, share, proves=row, unless=unless, has_prefixes=True)
         if self._fuzzy and row != ALWAYS and len(parts) == need.end - need.start > 1:
-            for subword in _longest_subwords(need, self._query.terms) if len(parts) > 2 else ():
+            for subword in _longest_subwords(need, self._subwords) if len(parts) > 2 else ():
                 inside = parts[subword.start - need.start : subword.end - need.start]
                 self._add_parts(STRETCH, inside, unless=row)
             if len(parts) <= _LONGEST_SCATTERED:
@@ -208,10 +212,13 @@ def _runs(needs: list[Need]) -> Iterator[list[Need]]:
         yield run
 
 
-def _longest_subwords(need: Need, terms: list[Term]) -> Iterator[Term]:
-    """中华, 人民 and 共和国 for 中华人民共和国, but not 华人."""
-    longest, at = {term.start: term for term in terms if term.role & SUBWORD}, need.start
+def _longest_subwords(need: Need, subwords: dict[int, list[Term]]) -> Iterator[Term]:
+    """Those that another follows come first: 中华人民 and 共和国, not 中华人民共 or 华人."""
+    at = need.start
     while at < need.end:
-        if at in longest and longest[at].end <= need.end:
-            yield longest[at]
-        at = longest[at].end if at in longest else at + 1
+        inside = [term for term in subwords.get(at, ()) if term.end <= need.end]
+        joined = [term for term in inside if term.end == need.end or term.end in subwords]
+        if inside:
+            longest = max(joined or inside, key=lambda term: term.end)
+            yield longest
+        at = longest.end if inside else at + 1

@@ -1,5 +1,6 @@
 """Reading a query: the one way from what was typed to what a document needs."""
 
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from irseg.jit import as_int, entry, kernel
@@ -84,7 +85,9 @@ class QueryReader(NamedTuple):
         budget = MAX_SYNONYMS
         for table in self.resources.synonyms:
             for start, end, alternatives in table.find(text):
-                touched = [need for need in query.needs if need.start < end and start < need.end]
+                first = bisect_right(query.needs, start, key=lambda need: need.end)
+                stop = bisect_left(query.needs, end, key=lambda need: need.start)
+                touched = query.needs[first:stop]
                 for alternative in alternatives[: budget if touched else 0]:
                     budget -= 1
                     spelt = (

@@ -84,6 +84,10 @@ def test_layout_divides_no_words(engine, index):
     assert index(["这扇窗户用的是钢化玻\n璃。", "钢 化 玻 璃"], reflow=True)(search) == {0, 1}
 
 
+def test_a_missing_word_is_marked_by_the_words_that_make_it_up(engine):
+    assert engine.highlight("这个共和国", "中华人民共和国")["spans"] == [[2, 5]]
+
+
 def test_most_words_needs_half_of_them(engine, index):
     find = index(["苹果", "苹果和香蕉", "香蕉、葡萄、西瓜", "果园"])
     assert find(most_words(engine.expand("苹果"))) == {0, 1}
