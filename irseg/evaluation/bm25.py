@@ -72,7 +72,8 @@ class Index:
         for phrase, weight in search.scoring().items():
             documents, impacts = self._bm25(phrase)
             scores[documents] += weight * impacts
-        return scores * self.matches(search)
+        scores *= self.matches(search)
+        return scores
 
     def matches(self, search: Search) -> NDArray[np.bool_]:
         """Whether the search finds each document."""
