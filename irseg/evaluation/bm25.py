@@ -45,10 +45,10 @@ class Index:
         self.terms = len(numbers)
 
         places = np.repeat(np.arange(self.size), lengths) << _POSITION_BITS | np.asarray(positions)
-        self._gaps = places[:-1][np.diff(places) == 2] + 1
+        self._gaps: Integers = places[:-1][np.diff(places) == 2] + 1
         order = np.argsort(tokens, kind="stable")
         terms = np.asarray(tokens)[order]
-        self._places = places[order]
+        self._places: Integers = places[order]
         self._place_bounds = np.searchsorted(terms, np.arange(len(numbers) + 1))
 
         owners = self._places >> _POSITION_BITS
@@ -114,9 +114,9 @@ class Index:
 
     def _places_of(self, item: str | Prefix) -> Integers:
         if isinstance(item, str):
-            return (
-                self._gaps if item == GAP else self._places[self._range(item, self._place_bounds)]
-            )
+            if item == GAP:
+                return self._gaps
+            return self._places[self._range(item, self._place_bounds)]
         terms, runs = self._sorted_terms, [self._places[:0]]
         for at in range(bisect_left(terms, item.start), len(terms)):
             if not terms[at].startswith(item.start):

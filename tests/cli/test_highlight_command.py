@@ -33,7 +33,7 @@ def test_the_manuals_examples(irseg, command, shown):
 def test_a_pipe_gets_marks_and_escaped_text(irseg):
     assert irseg("highlight", "茶", "茶<", "水").out == "<mark>茶</mark>&lt;\n水\n"
     assert irseg("highlight", "茶", "--pre=[", "--post=]", "--no-escape", "茶<").out == "[茶]<\n"
-    assert irseg("highlight", "茶", "--snippets=1", "茶", "水").out == "<mark>茶</mark>\n"
+    assert irseg("highlight", "茶", "--snippets=1", "茶", "水").out == "<mark>茶</mark>\n水\n"
     assert irseg("highlight", "茶", "--snippets=1", "茶\n好茶").out.count("\n") == 1
 
 

@@ -40,7 +40,7 @@ async def test_a_failed_stream_is_abandoned(connect, daemon):
     with pytest.raises(InvalidParamsError, match="str or bytes, not int"):
         await call.stream("segment", ["茶", 7])
     with pytest.raises(InvalidParamsError, match="method"):
-        await call.stream("segment", ["茶"], colour=True)
+        await call.stream("segment", ["茶"], method="guess")
     assert (await call("call", "stats"))["streams"] <= before
 
 
