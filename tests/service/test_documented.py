@@ -46,7 +46,7 @@ def test_wire_example(peer, sent, replied):
 def test_python_examples(daemon, monkeypatch, name):
     monkeypatch.setenv("IRSEG_ENDPOINT", daemon.endpoint)
     page = (DOCS / name).read_text(encoding="utf-8").replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, name, None, 0)
+    examples = doctest.DocTestParser().get_doctest(page, {"__name__": "__main__"}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted
     assert not failed
