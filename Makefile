@@ -48,9 +48,11 @@ generate: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks "$(or $(DATA),$(error name the data: make bench DATA=folder))" $(SUITES)
 
-# Rebuild the shipped model; see docs/model.md.
+# Rebuild the shipped files: make model RAW="folder/*.txt". See docs/model.md.
 model: install
-	$(BIN)/python -m irseg.training.shipped
+	$(INSTALL) --constraint $(LOCK) --editable ".[teacher]"
+	$(BIN)/python -m irseg.training.language
+	$(BIN)/python -m irseg.training.shipped $(or $(RAW),$(error name the raw text: make model RAW="folder/*.txt"))
 
 # Bring the locks into line with pyproject.toml. LOCK_FLAGS=--upgrade also moves to newer releases.
 lock: $(VENV)/.installed-dev

@@ -9,7 +9,7 @@ from irseg.operations.cut import Cut
 from irseg.operations.expand import Expand
 from irseg.operations.highlight import Highlight
 from irseg.operations.segment import Segment
-from irseg.runtime.jobs import Job, Jobs
+from irseg.runtime.jobs import Job, Jobs, as_tuple
 from irseg.runtime.stream import Stream
 from irseg_protocol import options, results
 
@@ -34,6 +34,8 @@ class EngineMethods:
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        punctuation: bool = True,
+        stop_words: Iterable[str] | None = None,
     ) -> list[str]:
         """Cut a text into a list of words.
 
@@ -44,11 +46,18 @@ class EngineMethods:
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        punctuation: Give punctuation marks as words.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
         """
         try:
-            job = self._jobs[Cut, method, dictionary, html, encoding, errors]
+            job = self._jobs[
+                Cut, method, dictionary, html, encoding, errors, punctuation, as_tuple(stop_words)
+            ]
         except TypeError:
-            job = self._jobs.prepare(Cut, method, dictionary, html, encoding, errors)
+            job = self._jobs.prepare(
+                Cut, method, dictionary, html, encoding, errors, punctuation, as_tuple(stop_words)
+            )
         result: list[str] = job.run(text)
         return result
 
@@ -154,6 +163,9 @@ class EngineMethods:
         dictionary: str | None = None,
         words: bool = True,
         offsets: bool = False,
+        tags: bool = False,
+        punctuation: bool = True,
+        stop_words: Iterable[str] | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
         packed: bool = False,
     ) -> Any:
@@ -169,6 +181,10 @@ class EngineMethods:
         dictionary: The named dictionary to add to the unnamed ones.
         words: Give the words. Without them, give the offsets alone.
         offsets: Give the start and the end of each word.
+        tags: Give each word's part of speech.
+        punctuation: Give punctuation marks as words.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
             JavaScript.
         packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
@@ -184,6 +200,9 @@ class EngineMethods:
                 dictionary,
                 words,
                 offsets,
+                tags,
+                punctuation,
+                as_tuple(stop_words),
                 offset_unit,
                 packed,
             ]
@@ -197,6 +216,9 @@ class EngineMethods:
                 dictionary,
                 words,
                 offsets,
+                tags,
+                punctuation,
+                as_tuple(stop_words),
                 offset_unit,
                 packed,
             )
@@ -248,6 +270,9 @@ class EngineMethods:
         dictionary: str | None = None,
         words: bool = True,
         offsets: bool = False,
+        tags: bool = False,
+        punctuation: bool = True,
+        stop_words: Iterable[str] | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
         packed: bool = False,
     ) -> Any:
@@ -261,6 +286,10 @@ class EngineMethods:
         dictionary: The named dictionary to add to the unnamed ones.
         words: Give the words. Without them, give the offsets alone.
         offsets: Give the start and the end of each word.
+        tags: Give each word's part of speech.
+        punctuation: Give punctuation marks as words.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
             JavaScript.
         packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
@@ -276,6 +305,9 @@ class EngineMethods:
                 dictionary,
                 words,
                 offsets,
+                tags,
+                punctuation,
+                as_tuple(stop_words),
                 offset_unit,
                 packed,
             ]
@@ -289,6 +321,9 @@ class EngineMethods:
                 dictionary,
                 words,
                 offsets,
+                tags,
+                punctuation,
+                as_tuple(stop_words),
                 offset_unit,
                 packed,
             )

@@ -13,7 +13,7 @@ from irseg.runtime.jobs import Job, Jobs, as_tuple
 from irseg.runtime.resources import Resources
 from irseg.search.terms import RULES_VERSION
 from irseg.segment.methods import METHODS
-from irseg.userdata.dictionary import build_dictionary, read_effects
+from irseg.userdata.dictionary import build_dictionary, read_listing
 from irseg.userdata.synonym_file import read_synonyms
 from irseg.userdata.synonyms import Synonyms
 from irseg_protocol.results import Fingerprints
@@ -40,11 +40,11 @@ class Engine(EngineMethods):
         self.model, checksums = load_model(model)
         self.fingerprint = sha256(f"{checksums} {RULES_VERSION}".encode()).hexdigest()[:16]
         self.methods = tuple(METHODS)
-        common = read_effects(self.model, as_paths(user_dicts), encoding, errors)
+        common = read_listing(self.model, as_paths(user_dicts), encoding, errors)
         unnamed = build_dictionary(self.model, common)
         named = {
             name: build_dictionary(
-                self.model, common | read_effects(self.model, as_paths(paths), encoding, errors)
+                self.model, common | read_listing(self.model, as_paths(paths), encoding, errors)
             )
             for name, paths in (named_dicts or {}).items()
         }

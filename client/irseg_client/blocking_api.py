@@ -25,6 +25,8 @@ class ClientMethods(ABC):
         html: bool = False,
         encoding: str | None = None,
         errors: Literal["strict", "replace"] = "strict",
+        punctuation: bool = True,
+        stop_words: Iterable[str] | None = None,
     ) -> list[str]:
         """Cut a text into a list of words.
 
@@ -35,6 +37,9 @@ class ClientMethods(ABC):
         encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
             browser.
         errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        punctuation: Give punctuation marks as words.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
         """
         params: Params = {"packed": True}
         if text is not None:
@@ -49,6 +54,10 @@ class ClientMethods(ABC):
             params["encoding"] = encoding
         if errors != "strict":
             params["errors"] = errors
+        if punctuation is not True:
+            params["punctuation"] = punctuation
+        if stop_words is not None:
+            params["stop_words"] = as_list("stop_words", stop_words)
         result: list[str] = split_strings((self._request("segment", params))["words"])
         return result
 
@@ -154,6 +163,9 @@ class ClientMethods(ABC):
         dictionary: str | None = None,
         words: bool = True,
         offsets: bool = False,
+        tags: bool = False,
+        punctuation: bool = True,
+        stop_words: Iterable[str] | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
         packed: bool = False,
     ) -> Any:
@@ -169,6 +181,10 @@ class ClientMethods(ABC):
         dictionary: The named dictionary to add to the unnamed ones.
         words: Give the words. Without them, give the offsets alone.
         offsets: Give the start and the end of each word.
+        tags: Give each word's part of speech.
+        punctuation: Give punctuation marks as words.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
             JavaScript.
         packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
@@ -193,6 +209,12 @@ class ClientMethods(ABC):
             params["words"] = words
         if offsets is not False:
             params["offsets"] = offsets
+        if tags is not False:
+            params["tags"] = tags
+        if punctuation is not True:
+            params["punctuation"] = punctuation
+        if stop_words is not None:
+            params["stop_words"] = as_list("stop_words", stop_words)
         if offset_unit != "codepoint":
             params["offset_unit"] = offset_unit
         return read_result(self._request("segment", params), packed)
@@ -253,6 +275,9 @@ class ClientMethods(ABC):
         dictionary: str | None = None,
         words: bool = True,
         offsets: bool = False,
+        tags: bool = False,
+        punctuation: bool = True,
+        stop_words: Iterable[str] | None = None,
         offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint",
         packed: bool = False,
     ) -> Any:
@@ -266,6 +291,10 @@ class ClientMethods(ABC):
         dictionary: The named dictionary to add to the unnamed ones.
         words: Give the words. Without them, give the offsets alone.
         offsets: Give the start and the end of each word.
+        tags: Give each word's part of speech.
+        punctuation: Give punctuation marks as words.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
         offset_unit: What offsets count: utf8 suits Go and Rust, and utf16 suits Java and
             JavaScript.
         packed: Make no object for each item: strings are UTF-8 joined by newlines, and numbers
@@ -286,6 +315,12 @@ class ClientMethods(ABC):
             params["words"] = words
         if offsets is not False:
             params["offsets"] = offsets
+        if tags is not False:
+            params["tags"] = tags
+        if punctuation is not True:
+            params["punctuation"] = punctuation
+        if stop_words is not None:
+            params["stop_words"] = as_list("stop_words", stop_words)
         if offset_unit != "codepoint":
             params["offset_unit"] = offset_unit
         return self._stream("segment", parts, params, packed)

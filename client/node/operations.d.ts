@@ -16,6 +16,10 @@ export interface CutOptions extends CallOptions {
    * `"strict"`.
    */
   errors?: "strict" | "replace";
+  /** Give punctuation marks as words. Default: `true`. */
+  punctuation?: boolean;
+  /** Words to leave out, in any script or case. In Python a `frozenset` is the quickest. */
+  stop_words?: readonly string[];
   /**
    * What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript. Default:
    * `"utf16"`.
@@ -41,6 +45,12 @@ export interface SegmentOptions extends CallOptions {
   words?: true;
   /** Give the start and the end of each word. Default: `false`. */
   offsets?: boolean;
+  /** Give each word's part of speech. Default: `false`. */
+  tags?: boolean;
+  /** Give punctuation marks as words. Default: `true`. */
+  punctuation?: boolean;
+  /** Words to leave out, in any script or case. In Python a `frozenset` is the quickest. */
+  stop_words?: readonly string[];
   /**
    * What offsets count: utf8 suits Go and Rust, and utf16 suits Java and JavaScript. Default:
    * `"utf16"`.
@@ -155,6 +165,8 @@ export interface Segmentation {
   starts?: number[];
   /** With `offsets`, as in `Offsets`. */
   ends?: number[];
+  /** With `tags`: each word's part of speech. */
+  tags?: string[];
 }
 
 /**
@@ -264,8 +276,18 @@ export interface Operations {
   /** Cut text into words, with their offsets if you ask. */
   segment<Input extends Text | readonly Text[]>(
     text: Input,
+    options: SegmentOptions & { offsets: true; tags: true },
+  ): Promise<Each<Input, Segmentation & Required<Pick<Segmentation, "starts" | "ends" | "tags">>>>;
+  /** Cut text into words, with their offsets if you ask. */
+  segment<Input extends Text | readonly Text[]>(
+    text: Input,
     options: SegmentOptions & { offsets: true },
   ): Promise<Each<Input, Segmentation & Required<Pick<Segmentation, "starts" | "ends">>>>;
+  /** Cut text into words, with their offsets if you ask. */
+  segment<Input extends Text | readonly Text[]>(
+    text: Input,
+    options: SegmentOptions & { tags: true },
+  ): Promise<Each<Input, Segmentation & Required<Pick<Segmentation, "tags">>>>;
   /** Cut text into words, with their offsets if you ask. */
   segment<Input extends Text | readonly Text[]>(
     text: Input,
@@ -279,8 +301,18 @@ export interface Operations {
   /** `segment` for a text in parts. The results add up to those of one call. */
   segmentStream(
     parts: Parts,
+    options: SegmentOptions & { offsets: true; tags: true },
+  ): AsyncGenerator<Segmentation & Required<Pick<Segmentation, "starts" | "ends" | "tags">>, void>;
+  /** `segment` for a text in parts. The results add up to those of one call. */
+  segmentStream(
+    parts: Parts,
     options: SegmentOptions & { offsets: true },
   ): AsyncGenerator<Segmentation & Required<Pick<Segmentation, "starts" | "ends">>, void>;
+  /** `segment` for a text in parts. The results add up to those of one call. */
+  segmentStream(
+    parts: Parts,
+    options: SegmentOptions & { tags: true },
+  ): AsyncGenerator<Segmentation & Required<Pick<Segmentation, "tags">>, void>;
   /** `segment` for a text in parts. The results add up to those of one call. */
   segmentStream(
     parts: Parts,

@@ -1,10 +1,11 @@
-"""Build a model from segmented text and word lists."""
+"""Build a model from segmented or tagged text, word lists and raw text."""
 
 import argparse
 from pathlib import Path
 
 from irseg.cli.options import add_files_option
 from irseg.training import train
+from irseg.training.labelling import DEFAULT_TEACHER
 from irseg_client.shell.flags import add_encoding_flags
 
 
@@ -25,6 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="make one word of a surname and a given name that are both tagged nr",
     )
+    add_files_option(parser, "--raw", "unlabelled text, which a slow teacher labels first")
+    parser.add_argument(
+        "--teacher",
+        default=DEFAULT_TEACHER,
+        metavar="NAME",
+        help="the BERT that labels raw text, on its hub or in a folder (default: %(default)s)",
+    )
     add_encoding_flags(parser)
     parser.add_argument("--quiet", action="store_true", help="show no progress")
 
@@ -37,5 +45,7 @@ def run(options: argparse.Namespace) -> None:
         encoding=options.encoding,
         errors=options.errors,
         join_names=options.join_names,
+        raw=options.raw,
+        teacher=options.teacher,
         progress=not options.quiet,
     )

@@ -19,7 +19,7 @@ from irseg.errors import ModelError
 from irseg.files import StrPath, replacing
 
 MAGIC = b"IRSEG\r\n\0"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = struct.Struct("<8sIIQ32s")
 _ALIGNMENT = 64  # a cache line
 

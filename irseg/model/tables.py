@@ -8,17 +8,19 @@ import numpy as np
 
 from irseg.errors import ModelError
 from irseg.files import StrPath
-from irseg.jit import Bundle
+from irseg.jit import U8, Bundle
 from irseg.model.covering import CoveringIndex
 from irseg.model.file import map_sections, write_sections
 from irseg.model.language import Language
+from irseg.model.numerals import numeral_classes
 from irseg.model.statistics import Statistics
+from irseg.model.tagger import Tagger
 from irseg.model.weights import Weights
 from irseg.text.alphabet import Alphabet
 
 Part = TypeVar("Part", bound=Bundle)
 
-_LANGUAGE = "language."
+_LANGUAGE, _NUMERALS = "language.", "numerals"
 
 
 class Model(Bundle):
@@ -26,7 +28,10 @@ class Model(Bundle):
     weights: Weights
     statistics: Statistics
     covering: CoveringIndex
-    language: Language  # It is not in the model's file, but in one that every model shares.
+    tagger: Tagger
+    # These are not in the model's file. The language has one that every model shares.
+    numerals: U8
+    language: Language
 
 
 def shipped_path() -> Path:
@@ -42,8 +47,11 @@ def load_model(path: StrPath | None = None) -> tuple[Model, str]:
     # Installers replace a package's files and never write to them, so processes can share those.
     language, rules = map_sections(language_path(), in_place=True)
     own, checksum = map_sections(shipped_path() if path is None else path, in_place=path is None)
-    sections = own | {_LANGUAGE + name: section for name, section in language.items()}
+    # Format 1 has no tagger, and has readings that the language's now replace.
+    sections: dict[str, Any] = dict(_sections(Tagger.none(), "tagger.")) | own
+    sections |= {_LANGUAGE + name: section for name, section in language.items()}
     try:
+        sections[_NUMERALS] = numeral_classes(_assemble(Alphabet, sections, "alphabet.")).data
         return _assemble(Model, sections, ""), checksum + rules
     except KeyError as missing:
         raise ModelError(
@@ -57,10 +65,12 @@ def load_language() -> Language:
 
 def save_model(model: Model | Language, path: StrPath) -> None:
     sections = _sections(model, "")
-    write_sections(path, {name: data for name, data in sections if not name.startswith(_LANGUAGE)})
+    write_sections(
+        path, {name: data for name, data in sections if not name.startswith((_LANGUAGE, _NUMERALS))}
+    )
 
 
-def _assemble(bundle: type[Part], sections: Mapping[str, memoryview], prefix: str) -> Part:
+def _assemble(bundle: type[Part], sections: Mapping[str, Any], prefix: str) -> Part:
     members: dict[str, Any] = {}
     for name, kind in bundle.fields().items():
         if isinstance(kind, np.dtype):

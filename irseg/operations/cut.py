@@ -38,7 +38,7 @@ class Cut(Job[CutOptions, list[str]]):
         self._workspaces, self._cut_short = resources.workspaces, entry(cut_short)
         dictionary, self._method = self._segment.cutter
         self._user = dictionary.words.address
-        self._short = -1 if options.html else SHORT_TEXT
+        self._short = -1 if options.html or self._segment.drops else SHORT_TEXT
 
     def run(self, text: Any, *_: Any) -> list[str]:
         if type(text) is not str or len(text) > self._short:

@@ -2,16 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+
 from irseg.html.tokenizer import read_piece
+from irseg.jit import entry
 from irseg.runtime.columns import Columns, Progress, Shape
 from irseg.runtime.jobs import Job
 from irseg.runtime.resources import Resources
 from irseg.runtime.stream import Stream
+from irseg.segment.dropping import drop_words
 from irseg.segment.pipeline import segment_document
+from irseg.segment.tagging import segment_and_tag
 from irseg.text.document import read_plain
 from irseg.text.objects import make_integers, make_strings
 from irseg.text.offsets import OFFSET_UNITS, offset_table
 from irseg.text.utf8 import join_utf8
+from irseg.text.word_table import WordTable, fill_table
 from irseg_protocol.operations import SEGMENT
 from irseg_protocol.options import SegmentOptions
 
@@ -21,6 +27,7 @@ class Segment(Job[SegmentOptions, Columns]):
     kernels = (
         *(segment_document, make_strings, make_integers, read_plain),
         *(offset_table, join_utf8, read_piece),
+        *(segment_and_tag, drop_words, fill_table),
     )
 
     def __init__(self, resources: Resources, options: SegmentOptions) -> None:
@@ -33,6 +40,12 @@ class Segment(Job[SegmentOptions, Columns]):
             html=options.html,
             words=options.words,
         )
+        if options.tags:
+            resources.check_tagger("tags")
+            self._tags = np.array(self.cutter.dictionary.tags, object)
+        self.drops = bool(options.stop_words) or not options.punctuation
+        stop_words = dict.fromkeys(options.stop_words or (), 0)
+        self._stop_words = WordTable.of(resources.model.alphabet, stop_words)
 
     def compute(self, text: str, *_: Any) -> Columns:
         return self._words(text, self._shape, None)
@@ -43,11 +56,27 @@ class Segment(Job[SegmentOptions, Columns]):
     def _words(self, text: str, shape: Shape, progress: Progress | None) -> Columns:
         borrowed = self.resources.workspaces.borrow()
         work = borrowed.holding(text, shape.html)
-        count, settled = self.cutter.find_words(work, not progress or progress.final)
-        document = work.document
+        final, document, tags = not progress or progress.final, work.document, None
+        if self.options.tags:
+            count, settled = work.find_tagged_words(*self.cutter, final)
+            tags = work.tagged.tags
+        else:
+            count, settled = self.cutter.find_words(work, final)
+        if self.drops:
+            count = entry(drop_words)(
+                *(
+                    work.model.alphabet.address,
+                    self._stop_words.address,
+                    bool(self.options.punctuation),
+                ),
+                *(document.address, count, document.starts[:0] if tags is None else tags),
+            )
         result = {"words": shape.strings(work, document, work.length, count)} if shape.words else {}
         if shape.offsets:
             result |= shape.bounds(work, text, document.starts, document.ends, count)
+        if tags is not None:
+            names = self._tags.take(tags[:count]).tolist()
+            result["tags"] = "\n".join(names).encode() if shape.packed else names
         self.resources.workspaces.give_back(borrowed)
         if progress:
             progress.settled = settled

@@ -90,4 +90,6 @@ def checked_batch(text: object, texts: object) -> Iterable[Any]:
 
 def as_tuple(items: object) -> object:
     """A list in the form that a job's key needs. Anything else is left for `check` to refuse."""
+    if items is None or type(items) is frozenset:  # whose hash is known, however long it is
+        return items
     return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else items

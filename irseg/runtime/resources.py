@@ -55,6 +55,14 @@ class Resources:
     def syllables(self) -> Syllables:
         return Syllables(self.model.language.readings)
 
+    def check_tagger(self, parameter: str) -> None:
+        if not len(self.model.tagger.names):
+            raise InputError(
+                "this model has no tags. Use the shipped model, or train yours again with "
+                "`irseg train` on a corpus of word/tag",
+                parameter=parameter,
+            )
+
     def cutter(self, method: str, dictionary: str | None) -> Cutter:
         if dictionary not in self._dictionaries:
             names = ", ".join(filter(None, self._dictionaries)) or "none"

@@ -14,8 +14,10 @@ from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.segment.sizes import WINDOW
+from irseg.segment.tagging import TaggedWords, segment_and_tag
 from irseg.text.document import MAX_CHARACTERS, Document, read_plain
 from irseg.text.objects import ReadyObjects, make_integers, make_strings
+from irseg.userdata.dictionary import Dictionary
 
 # Texts up to this long reuse their memory. A longer one gets its own, which is freed afterwards.
 REUSED_CAPACITY = 16 * WINDOW
@@ -88,6 +90,21 @@ class Workspace(Bundle):
             self.length,
             method,
             final,
+        )
+        return found
+
+    @cached_property
+    def tagged(self) -> TaggedWords:
+        return TaggedWords(self.capacity)
+
+    def find_tagged_words(
+        self, dictionary: Dictionary, method: int, final: bool
+    ) -> tuple[int, int]:
+        """As `find_words`, and fill `tagged`."""
+        found: tuple[int, int] = entry(segment_and_tag)(
+            *(self.model.address, dictionary.words.address, dictionary.tagged.address),
+            *(self.scratch.address, self.overrides.address, self.document.address),
+            *(self.length, method, final, self.tagged.address),
         )
         return found
 

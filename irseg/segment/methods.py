@@ -5,7 +5,7 @@ from irseg.model.tables import Model
 from irseg.segment.cdt import Gaps, cut_cdt
 from irseg.segment.learned import Lattice, cut_learned
 from irseg.segment.matching import cut_backward, cut_forward, find_lengths
-from irseg.segment.rules import cut_around, find_lone_units
+from irseg.segment.rules import cut_around, find_lone_units, join_numerals
 from irseg.segment.sizes import MAX_LEXICON_WORD, WINDOW
 from irseg.text.units import PAD, Units
 from irseg.trie.cells import Matches, scan
@@ -51,6 +51,7 @@ def cut_window(model: Model, scratch: Scratch, end: int, method: int) -> int:
     if method == LEARNED:
         longest = scan(model.weights.cells, codes, PAD, end, scratch.matches)
         cut_learned(model.weights, codes, end, scratch.matches, longest, scratch.lattice, cuts)
+        join_numerals(model.numerals, codes, end, cuts)
     elif not by_unit:
         lengths = scratch.gaps.lengths
         find_lengths(model.statistics.cells, codes, end, scratch.matches, method == BMM, lengths)

@@ -4,7 +4,7 @@ Windows keep the scratch space in cache and bound a stream's memory. Where each 
 only on the text, so a stream gives the same words however its input is split.
 """
 
-from irseg.jit import choose, inline, kernel
+from irseg.jit import as_int, choose, inline, kernel
 from irseg.model.tables import Model
 from irseg.segment.bigrams import pair_characters
 from irseg.segment.methods import BIGRAM, LEARNED, Scratch, cut_window
@@ -31,25 +31,50 @@ def segment_document(
 
     Unless `final`, the text may go on, and less than a window of it is left for the next call.
     """
-    count = start = 0
-    while length - start > (0 if final else WINDOW):
-        stop = min(length, start + WINDOW)
-        end = split_units(model.alphabet, document.chars[:stop], start, scratch.units)
-        longest = cut_window(model, scratch, end, method)
-        if len(user.listed) > 0 and method < BIGRAM:
-            lexicon, units, cuts = model.weights.cells, scratch.units, scratch.cuts
-            if method != LEARNED:
-                longest = scan(lexicon, units.codes, PAD, end, scratch.matches)
-            join_listed(user, scratch.matches, longest, end, overrides, cuts)
-            impose_words(user, lexicon, document.chars, units, end, overrides, cuts)
-        first, count = count, _collect_words(scratch, end, document, count)
-        if stop - start > MAX_TOKEN:
-            count = _cut_long_words(document, first, count)
-        found, start = count, length
-        if stop < length or not final:
-            count, start = _settle(model.alphabet, document, first, count, stop - MARGIN)
-        if method == BIGRAM:
-            count, start = pair_characters(model.alphabet, document, first, count, found, start)
+    count = start = as_int(0)
+    while has_window(length, start, final):
+        count, start = segment_window(
+            model, user, scratch, overrides, document, length, method, final, count, start
+        )
+    return count, start
+
+
+@inline
+def has_window(length: int, start: int, final: bool) -> bool:
+    return length - start > (0 if final else WINDOW)
+
+
+@kernel
+def segment_window(
+    model: Model,
+    user: UserWords,
+    scratch: Scratch,
+    overrides: Overrides,
+    document: Document,
+    length: int,
+    method: int,
+    final: bool,
+    count: int,
+    start: int,
+) -> tuple[int, int]:
+    """Add the words of the window at `start` to the `count` so far. Return the next of both."""
+    stop = min(length, start + WINDOW)
+    end = split_units(model.alphabet, document.chars[:stop], start, scratch.units)
+    longest = cut_window(model, scratch, end, method)
+    if len(user.listed) > 0 and method < BIGRAM:
+        lexicon, units, cuts = model.weights.cells, scratch.units, scratch.cuts
+        if method != LEARNED:
+            longest = scan(lexicon, units.codes, PAD, end, scratch.matches)
+        join_listed(user, scratch.matches, longest, end, overrides, cuts)
+        impose_words(user, lexicon, document.chars, units, end, overrides, cuts)
+    first, count = count, _collect_words(scratch, end, document, count)
+    if stop - start > MAX_TOKEN:
+        count = _cut_long_words(document, first, count)
+    found, start = count, length
+    if stop < length or not final:
+        count, start = _settle(model.alphabet, document, first, count, stop - MARGIN)
+    if method == BIGRAM:
+        count, start = pair_characters(model.alphabet, document, first, count, found, start)
     return count, start
 
 

@@ -1,10 +1,12 @@
-"""The cuts that hold whatever a model says: white space and symbols stand alone.
+"""The cuts that hold whatever a model says: white space and symbols stand alone, and a
+number is whole.
 
 Only a joiner may be part of a word: the dot between the halves of 约翰·列侬, and the sign before
-the digit of -5. Both passes are free of branches, so they take many units at a time.
+the digit of -5. The passes for those have no branches, so they take many units at a time.
 """
 
-from irseg.jit import U8, as_int, choose, inline
+from irseg.jit import U8, U16, as_int, choose, inline, kernel
+from irseg.model.numerals import MAGNITUDE, NUMERAL
 from irseg.text.alphabet import (
     BOUNDARY,
     DIGIT,
@@ -20,6 +22,7 @@ from irseg.text.units import PAD, Units
 NAME_DOT, MINUS = "·-"
 _NAME_DOT, _MINUS = ord(NAME_DOT), ord(MINUS)
 _NO_CODE = -1
+_LONGEST_NUMBER = 32
 
 
 @inline
@@ -52,3 +55,25 @@ def _is_symbol(kind: int) -> bool:
 def _joiner_code(alphabet: Alphabet, char: int) -> int:
     code = code_of(alphabet, char)
     return choose(code >= FIRST_CHARACTER, code, _NO_CODE)
+
+
+@inline
+def join_numerals(numerals: U8, codes: U16, end: int, cuts: U8) -> None:
+    """Remove each cut inside a number, as in 第一/百九十二, but not the one in 统一/十年."""
+    for unit in range(PAD, end):
+        if numerals[codes[unit]] == MAGNITUDE:
+            _join_number(numerals, codes, unit, cuts)
+            _join_number(numerals, codes, unit + 1, cuts)
+
+
+@kernel
+def _join_number(numerals: U8, codes: U16, gap: int, cuts: U8) -> None:
+    if not cuts[gap] or min(numerals[codes[gap - 1]], numerals[codes[gap]]) < NUMERAL:
+        return
+    first, stop = gap - 1, gap + 1
+    while not cuts[first] and numerals[codes[first - 1]] and gap - first < _LONGEST_NUMBER:
+        first -= 1
+    while not cuts[stop] and numerals[codes[stop]] >= NUMERAL:
+        stop += 1
+    # A date keeps its last character, as in 二〇二四年.
+    cuts[gap] = not (cuts[first] and (cuts[stop] or stop > gap + 1))

@@ -1,7 +1,7 @@
 """Segmented corpora: a sentence or more on each line, as `word word` or `word/tag word/tag`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from irseg.files import StrPath, read_lines
 
@@ -11,37 +11,45 @@ _NAME_TAG = "nr"
 _TWO_CHARACTER_SURNAMES = "欧阳 司马 诸葛 上官 司徒 皇甫 令狐 夏侯 慕容 东方 尉迟 长孙 端木 公孙"
 
 
+Sentence = list[tuple[str, str]]  # words with their tags, which are empty if it has none
+
+
+def read_tagged(
+    path: StrPath, encoding: str = "utf-8", join_names: bool = False, errors: str = "strict"
+) -> Iterator[Sentence]:
+    """Yield each line. `join_names` turns 王/nr 小明/nr into one word."""
+    for _, line in read_lines(path, encoding, errors):
+        if sentence := parse_line(line):
+            yield _join_names(sentence) if join_names else sentence
+
+
 def read_corpus(
     path: StrPath, encoding: str = "utf-8", join_names: bool = False, errors: str = "strict"
 ) -> Iterator[list[str]]:
-    """Yield the words of each line. `join_names` turns 王/nr 小明/nr into one word."""
-    for _, line in read_lines(path, encoding, errors):
-        if words := parse_line(line, join_names):
-            yield words
+    """Yield the words of each line."""
+    return ([word for word, _ in each] for each in read_tagged(path, encoding, join_names, errors))
 
 
-def parse_line(line: str, join_names: bool = False) -> list[str]:
+def parse_line(line: str) -> Sentence:
     tokens = line.split()
     matches = [_TAGGED.fullmatch(token) for token in tokens]
     # A line of plain words can hold a km/h. A tagged one has a tag on most of its words.
-    if 2 * sum(match is not None for match in matches) <= len(tokens):
-        return tokens
-    tagged = [
-        (match[1], match[2]) if match else (token, "")
+    is_tagged = 2 * sum(match is not None for match in matches) > len(tokens)
+    return [
+        (match[1], match[2]) if match and is_tagged else (token, "")
         for token, match in zip(tokens, matches, strict=True)
     ]
-    return _join_names(tagged) if join_names else [word for word, _ in tagged]
 
 
-def _join_names(tagged: Iterable[tuple[str, str]]) -> list[str]:
-    words: list[str] = []
+def _join_names(sentence: Sentence) -> Sentence:
+    joined: Sentence = []
     after_surname = False
-    for word, tag in tagged:
+    for word, tag in sentence:
         if after_surname and tag == _NAME_TAG and len(word) <= 2:
-            words[-1] += word
+            joined[-1] = joined[-1][0] + word, tag
             after_surname = False
         else:
-            words.append(word)
+            joined.append((word, tag))
             is_surname = len(word) == 1 or word in _TWO_CHARACTER_SURNAMES.split()
             after_surname = tag == _NAME_TAG and is_surname
-    return words
+    return joined

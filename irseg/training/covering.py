@@ -9,7 +9,7 @@ from irseg.segment.methods import LEARNED
 from irseg.text.alphabet import FIRST_CHARACTER
 from irseg.training.examples import Examples
 from irseg.training.weights import listed_rates
-from irseg.userdata.dictionary import build_dictionary
+from irseg.userdata.dictionary import Listing, build_dictionary
 
 # Rarer words would seldom be among a query word's best few.
 MAX_WORDS = 230_000
@@ -28,7 +28,7 @@ def build_covering(model: Model, examples: Examples) -> CoveringIndex:
         if ord(min(spelling)) >= FIRST_CHARACTER
     ]
     work = Workspace.create(model).holding("\n".join(words))
-    count, _ = work.find_words(build_dictionary(model, {}).words, LEARNED, final=True)
+    count, _ = work.find_words(build_dictionary(model, Listing({}, {})).words, LEARNED, final=True)
     whole = set(work.strings(work.document, count))
     kept = [word for word in words if word in whole][:MAX_WORDS]
     return CoveringIndex.of(kept + [word for word in words if word not in whole][:MAX_COMPOUNDS])

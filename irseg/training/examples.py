@@ -37,6 +37,7 @@ class Examples:
     isolated: Array  # by code: is it always a word by itself?
     codes: Array  # of the corpus's units, padded
     cuts: Array  # does a word start at this unit?
+    gold_units: int  # Those after them are model-labelled.
     lists: list[WordList]
     words: list[str]  # the lexicon, as sorted spellings
     trie: Trie
@@ -44,7 +45,10 @@ class Examples:
 
 
 def prepare(
-    sentences: Sequence[list[str]], word_lists: Sequence[Sequence[Entry]], folding: Folding
+    sentences: Sequence[list[str]],
+    word_lists: Sequence[Sequence[Entry]],
+    folding: Folding,
+    gold_lines: int,
 ) -> Examples:
     text = "".join("".join(words) + "\n" for words in sentences)
     listed_text = "".join(entry.word for entry in chain(*word_lists))
@@ -65,7 +69,9 @@ def prepare(
     words = sorted({word for word in candidates if 2 <= len(word) <= MAX_LEXICON_WORD})
     trie = build_trie(words, len(characters))
     found = _find_words(trie, codes, end)
-    return Examples(alphabet, characters, isolated, codes, cuts, lists, words, trie, found)
+    gold_end = sum(len(word) for words in sentences[:gold_lines] for word in (*words, "\n"))
+    gold = PAD + int(np.searchsorted(units.starts[PAD:end], gold_end))
+    return Examples(alphabet, characters, isolated, codes, cuts, gold, lists, words, trie, found)
 
 
 def corpus_words(codes: Array, cuts: Array) -> list[str]:

@@ -43,7 +43,8 @@ SEARCH_ROUNDS = 2
 
 
 def fit_statistics(examples: Examples) -> Statistics:
-    codes, cuts = examples.codes, examples.cuts
+    codes = np.pad(examples.codes[: examples.gold_units], (0, PAD), constant_values=BOUNDARY)
+    cuts = np.pad(examples.cuts[: examples.gold_units], (0, PAD), constant_values=True)
     never_joined = examples.isolated.copy()
     never_joined[LATIN_WORD] = True
     wanted = min(MAX_HELD_OUT, int(len(codes) * HELD_OUT_SHARE))

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -18,13 +18,14 @@ from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
 from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD, split_units
+from irseg.text.word_table import WordTable, fill_table
 from irseg.trie.builder import BUILDER_KERNELS, Trie, build_trie
 from irseg.trie.cells import NO_LABEL
 from irseg.userdata.wordlist import Effect, read_word_list
 
 log = logging.getLogger("irseg")
 
-DICTIONARY_KERNELS = split_units, find_cells, *BUILDER_KERNELS
+DICTIONARY_KERNELS = split_units, find_cells, fill_table, *BUILDER_KERNELS
 
 LISTED, FORCED, SPLIT = Effect
 # White space that can stand inside a word. Line breaks never do.
@@ -35,23 +36,37 @@ class Dictionary(NamedTuple):
     words: UserWords
     covering: CoveringIndex
     fingerprint: str | None  # of what it does, so that a comment or a frequency does not change it
+    tags: list[str]  # the model's, and then the user's own
+    tagged: WordTable  # the words that have a tag, with its number
 
 
-def read_effects(
+class Listing(NamedTuple):
+    """What some lists say of each folded word. A later line overrides an earlier one."""
+
+    effects: dict[str, int]
+    tags: dict[str, str]
+
+    def __or__(self, later: "Listing") -> "Listing":
+        return Listing(self.effects | later.effects, self.tags | later.tags)
+
+
+def read_listing(
     model: Model, paths: Sequence[StrPath], encoding: str, errors: str = "strict"
-) -> dict[str, int]:
-    """What the files ask for each folded word. A later line overrides an earlier one."""
-    requests: dict[str, int] = {}
+) -> Listing:
+    listing = Listing({}, {})
     for path in paths:
-        words, asked, lines = [], [], []
-        for word, _, _, effect, line in read_word_list(path, encoding, errors):
+        words, tags, asked, lines = [], [], [], []
+        for word, _, tag, effect, line in read_word_list(path, encoding, errors):
             words.append(word)
+            tags.append(tag)
             asked.append(effect)
             lines.append(line)
         text = model.alphabet.fold_text("\n".join(words))
         for space in _SPACES[1:]:
             text = text.replace(space, " ")
-        requests.update(zip(text.split("\n"), asked, strict=False))
+        folded = text.split("\n")
+        listing.effects.update(zip(folded, asked, strict=False))
+        listing.tags.update(compress(zip(folded, tags, strict=False), tags))
         splits = [index for index, request in enumerate(asked) if request == SPLIT]
         places = _cut_places(model, [words[index] for index in splits])
         if uncut := [index for index, each in zip(splits, places, strict=True) if not each]:
@@ -60,15 +75,25 @@ def read_effects(
                 "cut. Remove the line. Lines of this kind: %d",
                 *(path, lines[uncut[0]], words[uncut[0]], len(uncut)),
             )
-    return requests
+    return listing
 
 
-def build_dictionary(model: Model, requests: Mapping[str, int]) -> Dictionary:
+def build_dictionary(model: Model, listing: Listing) -> Dictionary:
+    requests, tags = (
+        listing.effects,
+        list(dict.fromkeys([*model.tagger.tags(), *listing.tags.values()])),
+    )
+    numbers = {tag: number for number, tag in enumerate(tags)}
+    tagged = WordTable.of(
+        model.alphabet, {word: numbers[tag] for word, tag in listing.tags.items()}
+    )
     if not requests:
         return Dictionary(
             UserWords(**UserWords.allocate(listed=0, codes=0, cells=0, shortest=0)),
             CoveringIndex.of([]),
             None,
+            tags,
+            tagged,
         )
     words = sorted(requests)
     asked = np.array([requests[word] for word in words], np.uint8)
@@ -91,7 +116,7 @@ def build_dictionary(model: Model, requests: Mapping[str, int]) -> Dictionary:
         shortest=np.array([min(map(len, others), default=1)], np.int32),
     )
     covering = CoveringIndex.of([word for word, request in requests.items() if request != SPLIT])
-    return Dictionary(user_words, covering, fingerprint.hexdigest()[:16])
+    return Dictionary(user_words, covering, fingerprint.hexdigest()[:16], tags, tagged)
 
 
 def _character_trie(words: Sequence[str]) -> tuple[Array, Trie]:

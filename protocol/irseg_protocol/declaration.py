@@ -29,7 +29,7 @@ class Parameter:
         if self.kind is str and not isinstance(value, str):
             return f"{self.name} must be a string, not {type(value).__name__}"
         if self.kind is list and not (
-            isinstance(value, tuple) and all(isinstance(item, str) for item in value)
+            isinstance(value, tuple | frozenset) and all(isinstance(item, str) for item in value)
         ):
             return f"{self.name} must be a list of strings"
         if self.kind is not int and self.maximum and len(value) > self.maximum:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from irseg_protocol import results
 from irseg_protocol.charsets import ERRORS
 from irseg_protocol.declaration import Operation, Parameter
-from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_MARK, MAX_QUERY, MAX_SNIPPETS
+from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_LISTED, MAX_MARK, MAX_QUERY, MAX_SNIPPETS
 
 TEXT = Parameter("text", str, None, "The text: a string, or bytes in `encoding`.")
 TEXTS = Parameter(
@@ -86,11 +86,22 @@ TYPING = (
     ),
 )
 
+DROPPING = (
+    Parameter("punctuation", bool, True, "Give punctuation marks as words."),
+    Parameter(
+        "stop_words",
+        list,
+        None,
+        "Words to leave out, in any script or case. In Python a `frozenset` is the quickest.",
+        maximum=MAX_LISTED,
+    ),
+)
+
 CUT = Operation(
     "cut",
     "Cut a text into a list of words.",
     inputs=(replace(TEXT, is_required=True),),
-    options=(*CUTTING, *READING),
+    options=(*CUTTING, *READING, *DROPPING),
     result=list[str],
     positional=("text", "method"),
     shortcut_for=("segment", "words"),
@@ -105,6 +116,8 @@ SEGMENT = Operation(
         *CUTTING,
         Parameter("words", bool, True, "Give the words. Without them, give the offsets alone."),
         Parameter("offsets", bool, False, "Give the start and the end of each word."),
+        Parameter("tags", bool, False, "Give each word's part of speech."),
+        *DROPPING,
         OFFSET_UNIT,
         PACKED,
     ),

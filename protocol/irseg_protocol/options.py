@@ -1,5 +1,6 @@
 """The options of each operation. Written by `make generate`: edit operations.py instead."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypedDict
 
 
@@ -9,6 +10,8 @@ class CutOptions(NamedTuple):
     html: bool = False
     encoding: str | None = None
     errors: Literal["strict", "replace"] = "strict"
+    punctuation: bool = True
+    stop_words: tuple[str, ...] | None = None
 
 
 class SegmentOptions(NamedTuple):
@@ -19,6 +22,9 @@ class SegmentOptions(NamedTuple):
     dictionary: str | None = None
     words: bool = True
     offsets: bool = False
+    tags: bool = False
+    punctuation: bool = True
+    stop_words: tuple[str, ...] | None = None
     offset_unit: Literal["codepoint", "utf8", "utf16"] = "codepoint"
     packed: bool = False
 
@@ -30,6 +36,9 @@ class SegmentKeywords(TypedDict, total=False):
     method: str
     dictionary: str | None
     offsets: bool
+    tags: bool
+    punctuation: bool
+    stop_words: Iterable[str] | None
     offset_unit: Literal["codepoint", "utf8", "utf16"]
 
 

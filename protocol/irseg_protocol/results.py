@@ -24,6 +24,7 @@ class Segmentation(TypedDict):
     words: Annotated[list[str], "The words, in order. None holds a newline."]
     starts: NotRequired[Annotated[list[int], "With `offsets`, as in `Offsets`."]]
     ends: NotRequired[Annotated[list[int], "With `offsets`, as in `Offsets`."]]
+    tags: NotRequired[Annotated[list[str], "With `tags`: each word's part of speech."]]
 
 
 class Analysis(Offsets):
@@ -50,6 +51,7 @@ class PackedSegmentation(TypedDict, Generic[Numbers]):
     words: bytes
     starts: NotRequired[Numbers]
     ends: NotRequired[Numbers]
+    tags: NotRequired[bytes]
 
 
 class PackedAnalysis(PackedOffsets[Numbers]):
