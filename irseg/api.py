@@ -8,6 +8,7 @@ from irseg.operations.analyze import Analyze
 from irseg.operations.cut import Cut
 from irseg.operations.expand import Expand
 from irseg.operations.highlight import Highlight
+from irseg.operations.keywords import Keywords
 from irseg.operations.segment import Segment
 from irseg.runtime.jobs import Job, Jobs, as_tuple
 from irseg.runtime.stream import Stream
@@ -19,6 +20,7 @@ JOB_TYPES: dict[str, type[Job[Any, Any]]] = {
     "analyze": Analyze,
     "expand": Expand,
     "highlight": Highlight,
+    "keywords": Keywords,
 }
 
 
@@ -640,3 +642,74 @@ class EngineMethods:
                 offset_unit,
             )
         return job.run(text, query) if texts is None else job.run_batch(text, texts, query)
+
+    @overload
+    def keywords(
+        self, text: str | bytes, count: int = ..., **keywords: Unpack[options.KeywordsKeywords]
+    ) -> results.KeywordList: ...
+    @overload
+    def keywords(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        count: int = ...,
+        **keywords: Unpack[options.KeywordsKeywords],
+    ) -> list[results.KeywordList]: ...
+    def keywords(
+        self,
+        text: str | bytes | None = None,
+        count: int = 10,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        phrases: bool = True,
+        allowed_tags: Iterable[str] | None = None,
+        stop_words: Iterable[str] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        method: str = "learned",
+        dictionary: str | None = None,
+    ) -> Any:
+        """Find the words and phrases that say what a text is about.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        count: The most keywords to give.
+        phrases: Give phrases of up to four words as well as words.
+        allowed_tags: Parts of speech, of which every word of a keyword must have one.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        """
+        try:
+            job = self._jobs[
+                Keywords,
+                count,
+                phrases,
+                as_tuple(allowed_tags),
+                as_tuple(stop_words),
+                html,
+                encoding,
+                errors,
+                method,
+                dictionary,
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Keywords,
+                count,
+                phrases,
+                as_tuple(allowed_tags),
+                as_tuple(stop_words),
+                html,
+                encoding,
+                errors,
+                method,
+                dictionary,
+            )
+        return job.run(text) if texts is None else job.run_batch(text, texts)

@@ -639,3 +639,71 @@ class AsyncClientMethods(ABC):
         if offset_unit != "codepoint":
             params["offset_unit"] = offset_unit
         return await self._request("highlight", params)
+
+    @overload
+    async def keywords(
+        self, text: str | bytes, count: int = ..., **keywords: Unpack[options.KeywordsKeywords]
+    ) -> results.KeywordList: ...
+    @overload
+    async def keywords(
+        self,
+        *,
+        texts: Iterable[str | bytes],
+        count: int = ...,
+        **keywords: Unpack[options.KeywordsKeywords],
+    ) -> list[results.KeywordList]: ...
+    async def keywords(
+        self,
+        text: str | bytes | None = None,
+        count: int = 10,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        phrases: bool = True,
+        allowed_tags: Iterable[str] | None = None,
+        stop_words: Iterable[str] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        method: str = "learned",
+        dictionary: str | None = None,
+    ) -> Any:
+        """Find the words and phrases that say what a text is about.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        count: The most keywords to give.
+        phrases: Give phrases of up to four words as well as words.
+        allowed_tags: Parts of speech, of which every word of a keyword must have one.
+        stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
+            quickest.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        """
+        params: Params = {}
+        if text is not None:
+            params["text"] = text
+        if texts is not None:
+            params["texts"] = as_list("texts", texts)
+        if count != 10:
+            params["count"] = count
+        if phrases is not True:
+            params["phrases"] = phrases
+        if allowed_tags is not None:
+            params["allowed_tags"] = as_list("allowed_tags", allowed_tags)
+        if stop_words is not None:
+            params["stop_words"] = as_list("stop_words", stop_words)
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        return await self._request("keywords", params)

@@ -157,6 +157,30 @@ export interface HighlightOptions extends CallOptions {
   offset_unit?: "codepoint" | "utf8" | "utf16";
 }
 
+export interface KeywordsOptions extends CallOptions {
+  /** The most keywords to give. Default: `10`. */
+  count?: number;
+  /** Give phrases of up to four words as well as words. Default: `true`. */
+  phrases?: boolean;
+  /** Parts of speech, of which every word of a keyword must have one. */
+  allowed_tags?: readonly string[];
+  /** Words to leave out, in any script or case. In Python a `frozenset` is the quickest. */
+  stop_words?: readonly string[];
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+}
+
 /** Words are slices of the visible text. White space between them is dropped, and no more. */
 export interface Segmentation {
   /** The words, in order. None holds a newline. */
@@ -231,6 +255,14 @@ export interface Highlighting {
   spans: [number, number][];
   /** Marked and escaped passages of visible text, the best first. */
   snippets: string[];
+}
+
+/** The best comes first. Of two that score the same, the one that the text has first does. */
+export interface KeywordList {
+  /** Words and phrases, as the visible text first writes them. */
+  keywords: string[];
+  /** Each one's score as a share of the best, above 0 and up to 1. */
+  weights: number[];
 }
 
 /** What a daemon says of itself. */
@@ -347,4 +379,10 @@ export interface Operations {
     query: string,
     options?: HighlightOptions,
   ): Promise<Each<Input, Highlighting>>;
+
+  /** Find the words and phrases that say what a text is about. */
+  keywords<Input extends Text | readonly Text[]>(
+    text: Input,
+    options?: KeywordsOptions,
+  ): Promise<Each<Input, KeywordList>>;
 }

@@ -35,10 +35,12 @@ def options() -> str:
         classes.append(f"class {name}Options(NamedTuple):")
         for each in operation.options:
             kind = "tuple[str, ...] | None" if each.kind is list else _annotation(each)
-            classes.append(f"    {each.name}: {kind} = {each.default!r}")
+            hides_method = "  # type: ignore[assignment]" * hasattr(tuple, each.name)
+            classes.append(f"    {each.name}: {kind} = {each.default!r}{hides_method}")
         if _is_overloaded(operation):
             classes.append(f"class {name}Keywords(TypedDict, total=False):")
-            plain = [each for each in operation.options if each.name not in _switches(operation)]
+            named = [*_switches(operation), *operation.positional]
+            plain = [each for each in operation.options if each.name not in named]
             classes += [f"    {each.name}: {_annotation(each)}" for each in plain]
     return "\n".join([f'"""The options of each operation. {NOTICE}"""', _IMPORTS, *classes])
 
@@ -168,6 +170,8 @@ def _overloads(
 ) -> Iterator[tuple[list[str], str]]:
     """One for each way of giving the text and each type of result, then one for plain booleans."""
     others = [f"{each.name}: {_annotation(each)}" for each in operation.inputs[2:]]
+    positional = (each for each in operation.options if each.name in operation.positional)
+    others += [f"{each.name}: {_annotation(each)} = ..." for each in positional]
     forms = [
         (["text: str | bytes", *others, "*"], "{}"),
         (["*", "texts: Iterable[str | bytes]", *others], "list[{}]"),

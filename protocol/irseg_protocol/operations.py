@@ -9,7 +9,14 @@ from dataclasses import replace
 from irseg_protocol import results
 from irseg_protocol.charsets import ERRORS
 from irseg_protocol.declaration import Operation, Parameter
-from irseg_protocol.limits import MAX_BATCH_TEXTS, MAX_LISTED, MAX_MARK, MAX_QUERY, MAX_SNIPPETS
+from irseg_protocol.limits import (
+    MAX_BATCH_TEXTS,
+    MAX_KEYWORDS,
+    MAX_LISTED,
+    MAX_MARK,
+    MAX_QUERY,
+    MAX_SNIPPETS,
+)
 
 TEXT = Parameter("text", str, None, "The text: a string, or bytes in `encoding`.")
 TEXTS = Parameter(
@@ -86,16 +93,14 @@ TYPING = (
     ),
 )
 
-DROPPING = (
-    Parameter("punctuation", bool, True, "Give punctuation marks as words."),
-    Parameter(
-        "stop_words",
-        list,
-        None,
-        "Words to leave out, in any script or case. In Python a `frozenset` is the quickest.",
-        maximum=MAX_LISTED,
-    ),
+STOP_WORDS = Parameter(
+    "stop_words",
+    list,
+    None,
+    "Words to leave out, in any script or case. In Python a `frozenset` is the quickest.",
+    maximum=MAX_LISTED,
 )
+DROPPING = (Parameter("punctuation", bool, True, "Give punctuation marks as words."), STOP_WORDS)
 
 CUT = Operation(
     "cut",
@@ -195,6 +200,28 @@ HIGHLIGHT = Operation(
     positional=("text", "query"),
 )
 
-OPERATIONS = {each.name: each for each in (CUT, SEGMENT, ANALYZE, EXPAND, HIGHLIGHT)}
+KEYWORDS = Operation(
+    "keywords",
+    "Find the words and phrases that say what a text is about.",
+    inputs=(TEXT, TEXTS),
+    options=(
+        Parameter("count", int, 10, "The most keywords to give.", maximum=MAX_KEYWORDS),
+        Parameter("phrases", bool, True, "Give phrases of up to four words as well as words."),
+        Parameter(
+            "allowed_tags",
+            list,
+            None,
+            "Parts of speech, of which every word of a keyword must have one.",
+            maximum=MAX_LISTED,
+        ),
+        STOP_WORDS,
+        *READING,
+        *CUTTING,
+    ),
+    result=results.KeywordList,
+    positional=("text", "count"),
+)
+
+OPERATIONS = {each.name: each for each in (CUT, SEGMENT, ANALYZE, EXPAND, HIGHLIGHT, KEYWORDS)}
 # Those that the daemon serves and the commands offer.
 SERVED = {name: each for name, each in OPERATIONS.items() if each.shortcut_for is None}

@@ -111,3 +111,26 @@ class HighlightKeywords(TypedDict, total=False):
     method: str
     dictionary: str | None
     offset_unit: Literal["codepoint", "utf8", "utf16"]
+
+
+class KeywordsOptions(NamedTuple):
+    count: int = 10  # type: ignore[assignment]
+    phrases: bool = True
+    allowed_tags: tuple[str, ...] | None = None
+    stop_words: tuple[str, ...] | None = None
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+    method: str = "learned"
+    dictionary: str | None = None
+
+
+class KeywordsKeywords(TypedDict, total=False):
+    phrases: bool
+    allowed_tags: Iterable[str] | None
+    stop_words: Iterable[str] | None
+    html: bool
+    encoding: str | None
+    errors: Literal["strict", "replace"]
+    method: str
+    dictionary: str | None

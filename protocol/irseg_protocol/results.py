@@ -110,6 +110,13 @@ class Highlighting(TypedDict):
     snippets: Annotated[list[str], "Marked and escaped passages of visible text, the best first."]
 
 
+class KeywordList(TypedDict):
+    """The best comes first. Of two that score the same, the one that the text has first does."""
+
+    keywords: Annotated[list[str], "Words and phrases, as the visible text first writes them."]
+    weights: Annotated[list[float], "Each one's score as a share of the best, above 0 and up to 1."]
+
+
 class Fingerprints(TypedDict):
     """When the model's or a dictionary's changes, documents must be indexed again."""
 

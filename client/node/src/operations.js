@@ -36,4 +36,11 @@ export const OPERATIONS = {
     column: null,
     isStreamed: false,
   },
+  keywords: {
+    request: "keywords",
+    inputs: ["text"],
+    defaults: {},
+    column: null,
+    isStreamed: false,
+  },
 };

@@ -1,0 +1,1 @@
+"""Finding the words and phrases that say what one text is about."""

@@ -1,0 +1,70 @@
+"""Choose the best candidates one by one, so that each says something that those before do not."""
+
+import heapq
+
+import numpy as np
+
+from irseg.jit import I32, as_int, kernel
+from irseg.keywords.candidates import (
+    MAX_LENGTH,
+    MAX_WORDS,
+    NEW_KEY,
+    Candidates,
+    extend_key,
+    score_of,
+    slot_for,
+)
+from irseg.text.alphabet import Alphabet
+from irseg.text.word_table import ABSENT
+
+_HOLDS_CHOSEN = 0.5  # what a phrase's score is multiplied by, for each keyword within it
+_WEIGHT_STEPS = 10_000
+
+
+@kernel
+def choose_keywords(alphabet: Alphabet, table: Candidates, wanted: int) -> int:
+    """Fill the table's spans and weights, and return how many there are.
+
+    A choice only lowers other scores, so one is brought up to date when it comes to the top.
+    """
+    rows, spans, count, best = table.rows, table.spellings, 0, 0.0
+    parts = np.empty(2 * MAX_WORDS * MAX_WORDS, np.int32)
+    heap = []  # After a comprehension, Numba would drop the writes to `spans` as dead code.
+    for row in range(table.sizes[0]):
+        heap.append((-score_of(table, row), row))
+    heapq.heapify(heap)
+    while heap and count < wanted:
+        negated, row = heapq.heappop(heap)
+        score, within = score_of(table, row), parts[: _find_parts(alphabet, table, row, parts)]
+        for part in within:
+            score *= _HOLDS_CHOSEN if rows[part].is_chosen else 1.0
+        if score < -negated:
+            if score > 0:
+                heapq.heappush(heap, (-score, row))
+            continue
+        for part in within:  # It keeps the share of its mentions that stand elsewhere.
+            rows[part].evidence *= max(0.0, 1 - rows[row].mentions / rows[part].mentions)
+        rows[row].is_chosen, best = True, max(best, score)
+        spans.starts[count] = row * MAX_LENGTH
+        spans.ends[count] = row * MAX_LENGTH + rows[row].length
+        table.weights[count] = np.ceil(score / best * _WEIGHT_STEPS) / _WEIGHT_STEPS
+        count += 1
+    return count
+
+
+@kernel
+def _find_parts(alphabet: Alphabet, table: Candidates, row: int, parts: I32) -> int:
+    """List the other candidates that are made of a phrase's words, and return how many."""
+    cuts, length, count = table.rows[row].cuts, table.rows[row].length, 0
+    for start in range(length):
+        key = as_int(NEW_KEY)
+        for at in range(start, length if cuts >> start & 1 else start):
+            key = extend_key(alphabet, key, table.spellings.chars[row * MAX_LENGTH + at])
+            part = table.slots[slot_for(table, key)] if cuts >> at + 1 & 1 else ABSENT
+            is_new = part != ABSENT and part != row
+            for earlier in range(count):
+                is_new &= parts[earlier] != part
+            if is_new:
+                parts[count] = part
+                count += 1
+    return count
