@@ -1,22 +1,20 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
+import copy
 from collections.abc import Mapping
-from hashlib import sha256
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 from irseg.api import JOB_TYPES, EngineMethods
 from irseg.files import Paths, StrPath, as_paths
 from irseg.jit import load_entries
-from irseg.model.tables import load_model
-from irseg.runtime.jobs import Job, Jobs, as_tuple
-from irseg.runtime.resources import Resources
-from irseg.search.terms import RULES_VERSION
+from irseg.runtime.assembly import Assembly, Base, Lists
+from irseg.runtime.jobs import Job, as_tuple
 from irseg.segment.methods import METHODS
-from irseg.userdata.dictionary import build_dictionary, read_listing
+from irseg.userdata.dictionary import Listing, read_listing
+from irseg.userdata.memory import SynonymGroups, Words, read_groups, read_words
 from irseg.userdata.synonym_file import read_synonyms
-from irseg.userdata.synonyms import Synonyms
-from irseg_protocol.results import Fingerprints
+from irseg.userdata.wordlist import read_word_list
 
 
 class Engine(EngineMethods):
@@ -25,6 +23,9 @@ class Engine(EngineMethods):
     The files in `user_dicts` apply to every call. Those in `named_dicts` are added to them for
     calls that name their `dictionary`. `synonyms` are Solr-format files. All are in `encoding`.
     Bytes that do not decode are refused, here and in the calls, unless `errors` is "replace".
+
+    `words`, `named_words` and `synonym_groups` give the same from memory, after the files.
+    An engine pickles with the content of all these, and with a reference to its model.
     """
 
     def __init__(
@@ -34,29 +35,52 @@ class Engine(EngineMethods):
         *,
         named_dicts: Mapping[str, Paths] | None = None,
         synonyms: Paths = (),
+        words: Words = (),
+        named_words: Mapping[str, Words] | None = None,
+        synonym_groups: SynonymGroups = (),
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> None:
-        self.model, checksums = load_model(model)
-        self.fingerprint = sha256(f"{checksums} {RULES_VERSION}".encode()).hexdigest()[:16]
-        self.methods = tuple(METHODS)
-        common = read_listing(self.model, as_paths(user_dicts), encoding, errors)
-        unnamed = build_dictionary(self.model, common)
+        base = Base.load(model)
+
+        def read(paths: Paths, words: Words, parameter: str) -> Listing:
+            sources = [
+                (f"{path}, line", read_word_list(path, encoding, errors))
+                for path in as_paths(paths)
+            ]
+            sources.append((f"{parameter}, entry", read_words(words, parameter)))
+            return read_listing(base.model, sources)
+
+        common = read(user_dicts, words, "words")
+        named_dicts, named_words = named_dicts or {}, named_words or {}
         named = {
-            name: build_dictionary(
-                self.model, common | read_listing(self.model, as_paths(paths), encoding, errors)
-            )
-            for name, paths in (named_dicts or {}).items()
+            name: read(named_dicts.get(name, ()), named_words.get(name, ()), "named_words")
+            for name in {**named_dicts, **named_words}
         }
         files = [read_synonyms(path, encoding, errors) for path in as_paths(synonyms)]
-        rules = Synonyms(self.model.language, chain(*files)) if files else None
-        self.fingerprints: Fingerprints = {
-            "model": self.fingerprint,
-            "user_dicts": unnamed.fingerprint,
-            "dictionaries": {name: each.fingerprint for name, each in named.items()},
-            "synonyms": None if rules is None else rules.fingerprint,
-        }
-        self._jobs = Jobs(Resources(self.model, dict([(None, unnamed), *named.items()]), rules))
+        rules = [*chain(*files), *read_groups(synonym_groups, "synonym_groups")]
+        self._adopt(Assembly(base, Lists(common, named, rules if files or rules else None)))
+
+    def _adopt(self, assembly: Assembly) -> None:
+        self._assembly, self._jobs = assembly, assembly.jobs
+        self.model, self.methods = assembly.base.model, tuple(METHODS)
+        self.fingerprint, self.fingerprints = assembly.base.fingerprint, assembly.fingerprints
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = "_jobs", "model", "methods", "fingerprint", "fingerprints"
+        return {name: value for name, value in vars(self).items() if name not in derived}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._adopt(self._assembly)
+
+    def with_words(self, words: Words) -> Self:
+        """A new engine that has these words too. It shares this one's model and working memory."""
+        lists = Lists.unpack(self._assembly.packed_lists)
+        added = read_listing(self.model, [("words, entry", read_words(words, "words"))])
+        engine = copy.copy(self)
+        engine._adopt(Assembly(self._assembly.base, lists._replace(common=lists.common | added)))
+        return engine
 
     def warm_up(self, *more_kernels: object) -> None:
         """Load or compile the kernels behind the calls, so that no later call waits for one."""

@@ -30,21 +30,32 @@ class Cutter(NamedTuple):
         return work.find_words(self.dictionary.words, self.method, final)
 
 
+class SharedMemory:
+    """The memory that calls work in. It depends on the model alone."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._ready = model, ReadyObjects()
+        self._pools: dict[object, Pool[Any]] = {}
+
+    def pool(self, make: Callable[[Model, ReadyObjects], Memory]) -> Pool[Memory]:
+        """The one pool of what `make` makes."""
+        return self._pools.get(make) or self._pools.setdefault(
+            make, Pool(partial(make, self._model, self._ready), _KEPT)
+        )
+
+
 class Resources:
     def __init__(
-        self, model: Model, dictionaries: Mapping[str | None, Dictionary], synonyms: Synonyms | None
+        self,
+        model: Model,
+        dictionaries: Mapping[str | None, Dictionary],
+        synonyms: Synonyms | None,
+        memory: SharedMemory,
     ) -> None:
         self.model, self._synonyms, self._dictionaries = model, synonyms, dictionaries
         self.recent_plans: dict[object, Any] = {}  # of `highlight`, by query
-        self._pools: dict[object, Pool[Any]] = {}
-        self._ready = ReadyObjects()
+        self.pool = memory.pool
         self.workspaces = self.pool(Workspace.create)
-
-    def pool(self, make: Callable[[Model, ReadyObjects], Memory]) -> Pool[Memory]:
-        """The engine's one pool of what `make` makes."""
-        return self._pools.get(make) or self._pools.setdefault(
-            make, Pool(partial(make, self.model, self._ready), _KEPT)
-        )
 
     @cached_property
     def synonyms(self) -> list[Synonyms]:

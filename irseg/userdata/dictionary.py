@@ -2,26 +2,25 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from irseg.errors import InputError
-from irseg.files import StrPath
 from irseg.jit import Array
 from irseg.model.covering import CoveringIndex
 from irseg.model.lexicon import UNKNOWN, find_cells, in_lexicon, lexicon_cells
 from irseg.model.tables import Model
 from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
-from irseg.text.alphabet import CODE_POINTS, from_code_points, to_code_points
+from irseg.text.alphabet import CODE_POINTS, PAGE_SIZE, Alphabet, from_code_points, to_code_points
 from irseg.text.spelling import read_units
 from irseg.text.units import PAD, split_units
 from irseg.text.word_table import WordTable, fill_table
 from irseg.trie.builder import BUILDER_KERNELS, Trie, build_trie
 from irseg.trie.cells import NO_LABEL
-from irseg.userdata.wordlist import Effect, read_word_list
+from irseg.userdata.wordlist import Effect, Entry
 
 log = logging.getLogger("irseg")
 
@@ -50,32 +49,36 @@ class Listing(NamedTuple):
         return Listing(self.effects | later.effects, self.tags | later.tags)
 
 
-def read_listing(
-    model: Model, paths: Sequence[StrPath], encoding: str, errors: str = "strict"
-) -> Listing:
+def read_listing(model: Model, sources: Iterable[tuple[str, Iterable[Entry]]]) -> Listing:
+    """Each source comes with what a message calls its entries, such as "terms.txt, line"."""
     listing = Listing({}, {})
-    for path in paths:
+    for name, entries in sources:
         words, tags, asked, lines = [], [], [], []
-        for word, _, tag, effect, line in read_word_list(path, encoding, errors):
+        for word, _, tag, effect, line in entries:
             words.append(word)
             tags.append(tag)
             asked.append(effect)
             lines.append(line)
-        text = model.alphabet.fold_text("\n".join(words))
-        for space in _SPACES[1:]:
-            text = text.replace(space, " ")
-        folded = text.split("\n")
+        folded = fold_listed(model, "\n".join(words)).split("\n")
         listing.effects.update(zip(folded, asked, strict=False))
         listing.tags.update(compress(zip(folded, tags, strict=False), tags))
         splits = [index for index, request in enumerate(asked) if request == SPLIT]
         places = _cut_places(model, [words[index] for index in splits])
         if uncut := [index for index, each in zip(splits, places, strict=True) if not each]:
             log.warning(
-                "%s, line %d: %r cannot be split, as a character, number or Latin word is never "
+                "%s %d: %r cannot be split, as a character, number or Latin word is never "
                 "cut. Remove the line. Lines of this kind: %d",
-                *(path, lines[uncut[0]], words[uncut[0]], len(uncut)),
+                *(name, lines[uncut[0]], words[uncut[0]], len(uncut)),
             )
     return listing
+
+
+def fold_listed(model: Model, text: str) -> str:
+    """The form in which listed words match."""
+    text = model.alphabet.fold_text(text)
+    for space in _SPACES[1:]:
+        text = text.replace(space, " ")
+    return text
 
 
 def build_dictionary(model: Model, listing: Listing) -> Dictionary:
@@ -111,7 +114,7 @@ def build_dictionary(model: Model, listing: Listing) -> Dictionary:
     trie.cells["value"][trie.word_cells] = actions
     user_words = UserWords(
         listed=listed,
-        codes=codes[model.alphabet.fold_all(np.arange(CODE_POINTS))],
+        codes=_with_folding(model.alphabet, codes),
         cells=trie.cells,
         shortest=np.array([min(map(len, others), default=1)], np.int32),
     )
@@ -122,17 +125,25 @@ def build_dictionary(model: Model, listing: Listing) -> Dictionary:
 def _character_trie(words: Sequence[str]) -> tuple[Array, Trie]:
     """Give each character of some sorted words a code, and build their trie."""
     text = to_code_points("\n".join([*words, ""]))
-    counts = np.bincount(text, minlength=CODE_POINTS)
+    counts = np.bincount(text, minlength=ord("\n") + 1)
     counts[ord("\n")] = 0
     used = np.flatnonzero(counts)
     if len(used) >= NO_LABEL:
         raise InputError(f"the user dictionaries hold over {NO_LABEL - 1:,} different characters")
-    codes = np.full(CODE_POINTS, NO_CODE, np.uint16)
+    codes = np.zeros(CODE_POINTS, np.uint16)  # NO_CODE, in pages that are never touched
     codes[used[np.argsort(-counts[used], kind="stable")]] = 1 + np.arange(len(used))
     codes[to_code_points(_SPACES)] = codes[ord(" ")]
     # The builder needs only equal prefixes side by side, which the new codes keep.
     spellings = from_code_points(codes[text]).split(chr(NO_CODE))[:-1]
     return codes, build_trie(spellings, 1 + len(used))
+
+
+def _with_folding(alphabet: Alphabet, codes: Array) -> Array:
+    """Give each character the code of its folded form. Few pages of Unicode have any to change."""
+    pages = np.flatnonzero(alphabet.fold_shifts.reshape(-1, PAGE_SIZE).any(axis=1)[alphabet.pages])
+    points = (pages[:, None] * PAGE_SIZE + np.arange(PAGE_SIZE)).ravel()
+    codes[points] = codes[alphabet.fold_all(points)]
+    return codes
 
 
 def _cut_places(model: Model, words: Sequence[str]) -> list[list[int]]:

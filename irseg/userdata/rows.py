@@ -36,7 +36,7 @@ _FIELD = re.compile(
     rf"((?:\d{{1,18}}|\d{{1,3}}(?:,\d{{3}}){{1,5}})(?:\.00?)?)|({TAG})|(?i:@force|@split)"
 )
 _BLANK = re.compile(rf"[\s{INVISIBLE}{DELIMITERS}]*+|sep=.?")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 
 Lines = Iterable[tuple[int, str]]  # numbered, and without their endings
 
@@ -88,7 +88,7 @@ class Reader:
                 raise self.error(row, "is too long. Give each word or rule its own line")
             if _BLANK.fullmatch(line) or row.text == self._title_row:
                 continue
-            if control := _CONTROL.search(line):
+            if control := CONTROL.search(line):
                 raise self.error(row, f"holds the control character {control[0]!r}. Remove it")
             if "\ufffd" in line:
                 self.warn(row, "has lost a character in a change of encoding. Type it again")
