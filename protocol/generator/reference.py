@@ -40,6 +40,7 @@ _ENGINE = """\
 | --- | --- |
 | `fingerprints` | The [`Fingerprints`](#fingerprints) of its model, dictionaries and synonyms. |
 | `methods` | The values of the parameter `method`. |
+| `with_words(words)` | A new engine that has [these words](dictionaries.md#from-memory) too. |
 | `warm_up()` | Loads or compiles the kernels now, so that no later call waits for one. |
 
 A text, parameter or file that cannot be used raises `irseg.InputError`, and a bad model raises

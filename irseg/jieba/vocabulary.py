@@ -1,0 +1,101 @@
+"""A word list that changes, over engines that never do."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from irseg.engine import Engine
+from irseg.userdata.dictionary import fold_listed
+from irseg.userdata.wordlist import Entry
+
+# Making any engine takes about as long as compiling this many words.
+_WORDS_PER_ENGINE = 500
+
+
+@cache
+def plain_engine() -> Engine:
+    return Engine()
+
+
+def fold(text: str) -> str:
+    return fold_listed(plain_engine().model, text)
+
+
+class Snapshot(NamedTuple):
+    """The list at one moment, or as much of it as one text can need."""
+
+    engine: Engine
+    entries: dict[str, Entry]  # by folded word
+    parts: dict[str, Sequence[int]]  # the lengths into which a folded word is to be cut
+
+
+class Vocabulary:
+    """Changes cost nothing until the next text, and then only as much as that text needs."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._entries: dict[str, Entry] = {}
+        self._parts: dict[str, Sequence[int]] = {}
+        self._by_initial: dict[str, set[str]] = {}
+        self._whole: Snapshot | None = None
+        self._spent = 0  # on parts of the list since it last changed, in words
+
+    def __getstate__(self) -> tuple[dict[str, Entry], dict[str, Sequence[int]]]:
+        with self._lock:
+            return dict(self._entries), dict(self._parts)
+
+    def __setstate__(self, state: tuple[dict[str, Entry], dict[str, Sequence[int]]]) -> None:
+        Vocabulary.__init__(self)
+        self._entries, self._parts = state
+        for word in *self._entries, *self._parts:
+            self._by_initial.setdefault(word[0], set()).add(word)
+
+    def get(self, word: str) -> Entry | None:
+        return self._entries.get(fold(word))
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        """A word keeps its tag unless it is given another."""
+        entries = [entry for entry in entries if entry.word]
+        words = fold("\n".join(entry.word for entry in entries)).split("\n")
+        with self._lock:
+            for word, entry in zip(words, entries, strict=False):
+                old = self._entries.get(word)
+                self._entries[word] = entry._replace(tag=entry.tag or old.tag) if old else entry
+                self._parts.pop(word, None)
+                self._changed(word)
+
+    def divide(self, parts: Sequence[str]) -> None:
+        word = fold("".join(parts))
+        with self._lock:
+            self._parts[word] = [len(part) for part in parts]
+            self._changed(word)
+
+    def _changed(self, word: str) -> None:
+        self._by_initial.setdefault(word[0], set()).add(word)
+        self._whole, self._spent = None, 0
+
+    def snapshot(self, text: str | None = None) -> Snapshot:
+        """Compile only the words that `text` can hold, until that has cost as much as all would.
+
+        A program that adds a word before each text then takes linear time, not quadratic.
+        """
+        if whole := self._whole:
+            return whole
+        with self._lock:
+            if self._whole:
+                return self._whole
+            self._spent += _WORDS_PER_ENGINE + len(text or "")
+            if text is None or self._spent >= len(self._entries):
+                self._whole = self._compile([*self._entries, *self._parts])
+                return self._whole
+            chars = set(fold(text))
+            words = [word for char in chars for word in self._by_initial.get(char, ())]
+            self._spent += len(words)
+            return self._compile([*filter(chars.issuperset, words)])
+
+    def _compile(self, words: list[str]) -> Snapshot:
+        entries = {word: self._entries[word] for word in words if word in self._entries}
+        parts = {word: self._parts[word] for word in words if word in self._parts}
+        engine = plain_engine().with_words(entries.values()) if entries else plain_engine()
+        return Snapshot(engine, entries, parts)

@@ -1,0 +1,175 @@
+"""What a program that was written for jieba relies on."""
+
+import io
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import irseg.jieba as jieba
+from irseg import Engine, InputError
+from irseg.jieba.posseg import POSTokenizer, pair
+from irseg.jieba.vocabulary import fold
+from irseg.model.lexicon import in_lexicon
+
+PIECES = [
+    "中国",
+    "科学院",
+    "云朵",
+    "雲朵",
+    "枕",
+    "的",
+    "a",
+    "B1",
+    "，",
+    "\ufe0f",
+    "\0",
+    "\ud800",
+    "😀",
+]
+TEXTS = st.lists(st.sampled_from([*PIECES, *" \t\r\n\u3000\u200b\ufeff"]), max_size=20).map("".join)
+quick = settings(max_examples=150, deadline=None, derandomize=True)
+FILLER = [f"鑫{chr(0x4E00 + number)}淼" for number in range(3000)]
+
+
+@pytest.fixture
+def tokenizer():
+    return jieba.Tokenizer()
+
+
+@quick
+@given(TEXTS, st.booleans())
+def test_tokens_join_to_give_the_text(text, hmm):
+    tokenizer = jieba.Tokenizer()
+    tokenizer.add_word("云朵 枕")
+    tokenizer.suggest_freq(("科", "学", "院"), True)
+    words = tokenizer.lcut(text, HMM=hmm)
+    assert "".join(words) == text
+    assert all(words)
+    assert [word for word, _ in POSTokenizer(tokenizer).cut(text, hmm)] == words
+    for mode, expected in ("default", words), ("search", tokenizer.lcut_for_search(text, hmm)):
+        tokens = list(tokenizer.tokenize(text, mode, hmm))
+        assert [text[start:end] for _, start, end in tokens] == expected
+
+
+def test_full_mode_gives_every_known_word(engine):
+    text = "中华人民共和国科学院研究生"
+    pieces = [text[a:b] for a in range(len(text)) for b in range(a + 2, len(text) + 1)]
+    known = [p for p, is_in in zip(pieces, in_lexicon(engine.model, pieces), strict=True) if is_in]
+    assert jieba.lcut(text, cut_all=True) == known
+
+
+def test_added_and_deleted_words_reach_every_mode(tokenizer):
+    tokenizer.add_word("云朵枕头套", tag="商品")
+    tokenizer.add_word("朵枕")
+    tokenizer.del_word("枕头")
+    assert tokenizer.lcut("雲朵枕頭套", HMM=False) == ["雲朵枕頭套"]
+    found = tokenizer.lcut_for_search("云朵枕头套")
+    assert (found[:2], found[-1]) == (["云朵", "朵枕"], "云朵枕头套")
+    assert "枕头" not in found + tokenizer.lcut("枕头", True) + tokenizer.lcut("一个枕头")
+    tokenizer.add_word("云朵枕头套", 7)
+    assert POSTokenizer(tokenizer).lcut("云朵枕头套") == [pair("云朵枕头套", "商品")]
+    words = "云朵枕头套", "枕头", "中国", "朵套"
+    assert [*map(tokenizer.get_FREQ, words)] == [7, 0, 1, None]
+    tokenizer.del_word("云朵枕头套")
+    assert len(tokenizer.lcut("云朵枕头套")) > 1
+    assert jieba.lcut("枕头") == ["枕头"]
+
+
+def test_without_hmm_no_word_is_invented(engine):
+    text = "记者王翀昊报道"
+    assert not in_lexicon(engine.model, jieba.lcut(text)).all()
+    assert in_lexicon(engine.model, jieba.lcut(text, HMM=False)).all()
+
+
+def test_suggest_freq(tokenizer):
+    assert tokenizer.suggest_freq(("图", "书", "馆")) == 0
+    assert tokenizer.lcut("图书馆") == ["图书馆"]
+    tokenizer.suggest_freq(("图", "书", "馆"), tune=True)
+    assert tokenizer.lcut("圖書館") == ["圖", "書", "館"]
+    tokenizer.add_word("图书馆")
+    assert tokenizer.lcut("图书馆") == ["图书馆"]
+    assert tokenizer.suggest_freq("研究生") > 0
+    assert "研究生" not in tokenizer.lcut("研究生命的起源")
+    tokenizer.suggest_freq("研究生", True)
+    assert "研究生" in tokenizer.lcut("研究生命的起源")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [str, lambda p: p, lambda p: io.BytesIO(p.read_bytes()), lambda p: io.StringIO(p.read_text())],
+)
+def test_load_userdict(tmp_path, tokenizer, source):
+    path = tmp_path / "words.txt"
+    path.write_bytes("\ufeff云朵枕 3 nz\r\n\r\n图书馆 0\r\n".encode())
+    tokenizer.load_userdict(source(path))
+    first, *rest = POSTokenizer(tokenizer).cut("云朵枕图书馆")
+    assert (first, len(rest)) == (pair("云朵枕", "nz"), 2)
+
+
+def test_a_faulty_dictionary_adds_nothing(tokenizer):
+    with pytest.raises(InputError, match="line 2"):
+        tokenizer.load_userdict(io.BytesIO("云朵枕\n".encode() + "松风阁".encode("gbk")))
+    assert tokenizer.get_FREQ("云朵枕") is None
+
+
+def test_changes_compile_only_what_a_text_needs(tokenizer, monkeypatch):
+    compiled, with_words = [], Engine.with_words
+
+    def counted(engine, words):
+        compiled.append(len(words))
+        return with_words(engine, words)
+
+    monkeypatch.setattr(Engine, "with_words", counted)
+    for word in FILLER:
+        tokenizer.add_word(word)
+    assert not compiled
+    for word in "云朵枕", "松風閣":
+        tokenizer.add_word(word)
+        assert tokenizer.lcut(word) == [word]
+    assert compiled == [1, 1]
+    assert all(tokenizer.lcut(word) == [word] for word in FILLER)
+    assert compiled[-1] == len({*map(fold, FILLER)}) + 2
+    assert len(compiled) < 10
+
+
+def test_threads_see_their_own_changes(tokenizer):
+    def add_and_cut(word):
+        tokenizer.add_word(word)
+        return tokenizer.lcut(word)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert [*pool.map(add_and_cut, FILLER[:200])] == [[word] for word in FILLER[:200]]
+
+
+def test_a_tokenizer_pickles_with_its_words(tokenizer):
+    tokenizer.add_word("云朵枕", tag="nz")
+    tokenizer.suggest_freq(("图", "书馆"), True)
+    cut = POSTokenizer(tokenizer).lcut
+    assert pickle.loads(pickle.dumps(cut))("云朵枕图书馆") == cut("云朵枕图书馆")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: jieba.set_dictionary("big.txt"),
+        lambda: jieba.Tokenizer("big.txt"),
+        lambda: jieba.initialize("big.txt"),
+        lambda: jieba.lcut("好", use_paddle=True),
+        lambda: jieba.posseg.lcut("好", use_paddle=True),
+        lambda: jieba.get_DAG("好"),
+        jieba.enable_paddle,
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(call):
+    with pytest.raises(jieba.UnsupportedError, match="irseg"):
+        call()
+
+
+def test_importing_loads_no_model():
+    code = "import irseg.jieba as j; assert not j.vocabulary.plain_engine.cache_info().currsize"
+    subprocess.run([sys.executable, "-c", code], check=True)
