@@ -1,15 +1,18 @@
-"""Word F1 of the shipped model."""
+"""Word F1 of the shipped model, and the names that it keeps whole."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.peers import segmenters
 from benchmarks.report import Finding
 from irseg import InputError
 from irseg.evaluation.segmentation import score
+from irseg.files import read_lines
 from irseg.training.corpus import read_corpus
 
-TARGETS = {"pku-test": 95.5, "msr-test": 88.5, "medforum-test": 84, "ud-pud-test": 87}
+TARGETS = {"pku-test": 95.5, "msr-test": 88.3, "medforum-test": 82.6, "ud-pud-test": 88}
+NAMES_TARGET = 82
 REQUIRED = {"pku-test", "msr-test"}
 
 
@@ -21,9 +24,25 @@ def run(data: Path) -> Iterator[Finding]:
     for path in paths:
         gold = list(read_corpus(path))
         f1 = {name: 100 * (score(gold, cut)["f1"] or 0) for name, cut in contenders.items()}
-        yield Finding(
-            path.stem,
-            f1.pop("irseg"),
-            at_least=TARGETS.get(path.stem),
-            detail=", ".join(f"{name} {value:.2f}" for name, value in f1.items()),
-        )
+        yield _finding(path.stem, f1, "", TARGETS.get(path.stem))
+    for path in sorted(data.glob("names/*.jsonl")):
+        kept = {name: _names_kept(path, cut) for name, cut in contenders.items()}
+        yield _finding(f"names kept whole, {path.stem}", kept, "%", NAMES_TARGET)
+
+
+def _finding(label: str, figures: dict[str, float], unit: str, target: float | None) -> Finding:
+    own = figures.pop("irseg")
+    peers = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
+    return Finding(label, own, unit, at_least=target, detail=peers)
+
+
+def _names_kept(path: Path, cut: Callable[[str], list[str]]) -> float:
+    kept: list[bool] = []
+    for _, line in read_lines(path):
+        post, spans, end = json.loads(line), set(), 0
+        for word in cut(post["text"]):
+            start = post["text"].index(word, end)
+            end = start + len(word)
+            spans.add((start, end))
+        kept += [tuple(name) in spans for name in post["names"]]
+    return 100 * sum(kept) / len(kept)

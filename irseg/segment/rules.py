@@ -75,5 +75,6 @@ def _join_number(numerals: U8, codes: U16, gap: int, cuts: U8) -> None:
         first -= 1
     while not cuts[stop] and numerals[codes[stop]] >= NUMERAL:
         stop += 1
-    # A date keeps its last character, as in 二〇二四年.
-    cuts[gap] = not (cuts[first] and (cuts[stop] or stop > gap + 1))
+    # One numeral may belong to a word. Of several, a date keeps its last character: 二〇二四年.
+    if (cuts[first] or first < gap - 1) and (cuts[stop] or stop > gap + 1):
+        cuts[first], cuts[gap] = True, False

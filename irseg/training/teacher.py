@@ -134,7 +134,7 @@ class Teacher(torch.nn.Module):
         for step in (bar := tqdm(steps, "tuning the teacher", disable=not progress)):
             torch.manual_seed(step)
             loss = self._loss(batches[step], corpus)
-            loss.backward()  # type: ignore[no-untyped-call]
+            torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_([*tuned, *own], 1.0)
             optimizer.step()
             optimizer.zero_grad()

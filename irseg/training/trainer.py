@@ -18,6 +18,7 @@ from irseg.training.corpus import Sentence, read_tagged
 from irseg.training.covering import build_covering
 from irseg.training.examples import prepare
 from irseg.training.labelling import DEFAULT_TEACHER, label_raw_text
+from irseg.training.new_nouns import join_new_nouns
 from irseg.training.statistics import fit_statistics
 from irseg.training.tagger import fit_tagger
 from irseg.training.weights import fit_weights
@@ -71,7 +72,7 @@ def build_model(
     progress: bool = False,
 ) -> Model:
     """`taught` is model-labelled. The published method's statistics come from `corpus` alone."""
-    sentences = [*corpus, *taught]
+    sentences = [*corpus, *join_new_nouns(taught, corpus, word_lists)]
     examples = prepare(
         [[word for word, _ in s] for s in sentences], word_lists, folding, len(corpus)
     )

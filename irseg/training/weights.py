@@ -15,7 +15,7 @@ from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_clauses
 from irseg.training.examples import Examples, corpus_words
 from irseg.training.features import character_features, tally, word_features
 
-EPOCHS = 4
+EPOCHS = 8
 # A small corpus gets more passes, until it has had about this many updates.
 MIN_UPDATES = 50_000
 MAX_EPOCHS = 100
@@ -26,7 +26,7 @@ PAIR_ROWS = 1 << 16
 # A word that a list finds common and the corpus never shows is newer than the corpus, or from
 # another field. Training sees few of those, so they get this many nats for each doubling of their
 # frequency above one in ten million.
-NOVELTY = 0.3
+NOVELTY = 0.15
 _SMALLEST_TOTAL = 1e7  # A short list is a selection from a larger count, not the whole of one.
 # Other fields have long runs of characters that news seldom uses, and joining one hides its words.
 # So each inner character of a long unknown word costs this many nats more than it was fitted to,

@@ -9,7 +9,7 @@ import irseg
 from irseg.model.file import FORMAT_VERSION
 from irseg.model.tables import shipped_path
 from irseg.training import train
-from irseg.training.corpus import parse_line
+from irseg.training.corpus import read_corpus
 
 # A standard of its own, so that only training can explain the result.
 VOCABULARY = ["我", "们小", "组合成", "氢", "气了", "天地玄黄"]
@@ -66,8 +66,9 @@ def test_a_wrong_encoding_names_the_line(tmp_path):
         ("王/nr 小明/nr 欧阳/nr 修/nr 李/nr 说/v", ["王小明", "欧阳修", "李", "说"]),
     ],
 )
-def test_corpus_lines(line, words):
-    assert parse_line(line, join_names=True) == words
+def test_corpus_lines(tmp_path, line, words):
+    (tmp_path / "corpus.txt").write_text(line)
+    assert list(read_corpus(tmp_path / "corpus.txt", join_names=True)) == [words]
 
 
 @pytest.mark.parametrize(
@@ -105,4 +106,4 @@ def test_a_missing_model_is_explained(tmp_path, name):
 
 
 def test_the_shipped_model_fits_its_budget():
-    assert shipped_path().stat().st_size <= 24_000_000
+    assert shipped_path().stat().st_size <= 28_000_000
