@@ -5,6 +5,7 @@ This is the only part of irseg with global state, because jieba's functions shar
 
 import logging
 
+from irseg.jieba import analyse as analyse
 from irseg.jieba import posseg as posseg
 from irseg.jieba.tokenizer import Tokenizer as Tokenizer
 from irseg.jieba.tokenizer import UnsupportedError as UnsupportedError

@@ -57,9 +57,7 @@ def full(snapshot: Snapshot, text: str) -> Iterator[str]:
 
 
 def known_spans(snapshot: Snapshot, text: str) -> list[Span]:
-    engine = snapshot.engine
-    user = engine.prepare("cut", {}).resources.cutter("learned", None).dictionary.words
-    spans = find_known(engine.model, user, text)
+    spans = find_known(snapshot.engine.model, snapshot.dictionary.words, text)
     if snapshot.parts:
         folded = fold(text)
         return [(start, end) for start, end in spans if folded[start:end] not in snapshot.parts]

@@ -52,6 +52,11 @@ class POSTokenizer:
         return tagged(self.tokenizer.vocabulary.snapshot(text), text, HMM)
 
 
+def flags_for(tag: str) -> set[str]:
+    """What a word with one of the engine's tags can be flagged as."""
+    return {tag, _RENAMED.get(tag, tag), *(_PARTICLES.values() if tag == "u" else ())}
+
+
 def tagged(snapshot: Snapshot, text: str, new_words: bool = True) -> list[pair]:
     """The tokens of `cut`. A piece of one of the engine's words is tagged by itself."""
     found = snapshot.engine.segment(text, offsets=True, tags=True)

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from irseg.engine import Engine
-from irseg.userdata.dictionary import fold_listed
-from irseg.userdata.wordlist import Entry
+from irseg.userdata.dictionary import Dictionary, fold_listed
+from irseg.userdata.wordlist import Effect, Entry
 
 # Making any engine takes about as long as compiling this many words.
 _WORDS_PER_ENGINE = 500
@@ -28,6 +28,10 @@ class Snapshot(NamedTuple):
     engine: Engine
     entries: dict[str, Entry]  # by folded word
     parts: dict[str, Sequence[int]]  # the lengths into which a folded word is to be cut
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.engine.prepare("cut", {}).resources.cutter("learned", None).dictionary
 
 
 class Vocabulary:
@@ -55,13 +59,16 @@ class Vocabulary:
         return self._entries.get(fold(word))
 
     def add(self, entries: Iterable[Entry]) -> None:
-        """A word keeps its tag unless it is given another."""
+        """A word that is added again keeps its tag unless it is given another, and stays forced."""
         entries = [entry for entry in entries if entry.word]
         words = fold("\n".join(entry.word for entry in entries)).split("\n")
         with self._lock:
             for word, entry in zip(words, entries, strict=False):
-                old = self._entries.get(word)
-                self._entries[word] = entry._replace(tag=entry.tag or old.tag) if old else entry
+                if old := self._entries.get(word):
+                    is_forced = (old.effect, entry.effect) == (Effect.FORCED, Effect.LISTED)
+                    effect = old.effect if is_forced else entry.effect
+                    entry = entry._replace(tag=entry.tag or old.tag, effect=effect)
+                self._entries[word] = entry
                 self._parts.pop(word, None)
                 self._changed(word)
 

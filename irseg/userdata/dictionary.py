@@ -140,7 +140,8 @@ def _character_trie(words: Sequence[str]) -> tuple[Array, Trie]:
 
 def _with_folding(alphabet: Alphabet, codes: Array) -> Array:
     """Give each character the code of its folded form. Few pages of Unicode have any to change."""
-    pages = np.flatnonzero(alphabet.fold_shifts.reshape(-1, PAGE_SIZE).any(axis=1)[alphabet.pages])
+    has_folds = np.asarray(alphabet.fold_shifts.reshape(-1, PAGE_SIZE).any(axis=1))
+    pages = np.flatnonzero(has_folds[alphabet.pages])
     points = (pages[:, None] * PAGE_SIZE + np.arange(PAGE_SIZE)).ravel()
     codes[points] = codes[alphabet.fold_all(points)]
     return codes

@@ -8,7 +8,7 @@ import pytest
 import irseg.jieba as ours
 
 theirs = pytest.importorskip("jieba")
-pytest.importorskip("jieba.posseg")
+pytest.importorskip("jieba.analyse")
 
 # Both cut these words alike.
 TEXT = " 我们  喜欢\tPython\r\n\n音乐，\u3000 学习 "
@@ -34,6 +34,8 @@ NAMES = [
     *("Tokenizer", "get_FREQ", "setLogLevel", "enable_parallel", "disable_parallel"),
     *(f"posseg.{name}" for name in ("cut", "lcut", "pair", "POSTokenizer", "initialize")),
     *("posseg.dt.cut", "posseg.dt.lcut", "posseg.dt.add_word", "enable_paddle"),
+    *(f"analyse.{name}" for name in ("extract_tags", "tfidf", "textrank", "TFIDF", "TextRank")),
+    *("analyse.set_stop_words", "analyse.set_idf_path", "analyse.default_textrank.extract_tags"),
 ]
 
 
@@ -78,3 +80,17 @@ def test_pairs(name):
     found, expected = list(found), list(expected)
     for view in repr, str, tuple, attrgetter("word", "flag"), lambda each: each.encode("gbk"):
         assert [*map(view, sorted(found))] == [*map(view, sorted(expected))]
+
+
+@pytest.mark.parametrize("name", ["extract_tags", "textrank"])
+@pytest.mark.parametrize("weights", [False, True])
+@pytest.mark.parametrize("options", [{}, {"allowPOS": ["n"], "withFlag": True}])
+def test_keywords(name, weights, options):
+    def shape(value):
+        return [type(value).__name__, *map(shape, value if isinstance(value, list | tuple) else ())]
+
+    text = "学生在教室里学习音乐，老师在教室里演奏钢琴。"
+    found, expected = (
+        getattr(module.analyse, name)(text, 2, weights, **options) for module in (ours, theirs)
+    )
+    assert shape(found) == shape(expected)

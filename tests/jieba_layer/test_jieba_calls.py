@@ -96,6 +96,7 @@ def test_suggest_freq(tokenizer):
     assert tokenizer.suggest_freq("研究生") > 0
     assert "研究生" not in tokenizer.lcut("研究生命的起源")
     tokenizer.suggest_freq("研究生", True)
+    tokenizer.add_word("研究生", tag="n")
     assert "研究生" in tokenizer.lcut("研究生命的起源")
 
 
@@ -163,11 +164,44 @@ def test_a_tokenizer_pickles_with_its_words(tokenizer):
         lambda: jieba.posseg.lcut("好", use_paddle=True),
         lambda: jieba.get_DAG("好"),
         jieba.enable_paddle,
+        lambda: jieba.analyse.set_idf_path("idf.txt"),
+        lambda: jieba.analyse.TFIDF("idf.txt"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused(call):
     with pytest.raises(jieba.UnsupportedError, match="irseg"):
         call()
+
+
+def test_keywords_follow_the_tokenizer_and_the_stop_words(tmp_path, tokenizer):
+    text = "云朵枕在杭州上市。云朵枕使用乳胶，图书馆和Python社区都推荐云朵枕。"
+    extractor = jieba.analyse.TFIDF()
+    extractor.tokenizer, extract = tokenizer, extractor.extract_tags
+    tokenizer.add_word("云朵枕", tag="goods")
+    assert extract(text, 1) == ["云朵枕"]
+    found = extract(text, allowPOS=["goods", "ns", "eng"], withFlag=True)
+    assert {*found} == {pair("云朵枕", "goods"), pair("杭州", "ns"), pair("Python", "eng")}
+    assert extract(text, allowPOS=["none"]) == []
+    before = {*extract(text)}
+    (tmp_path / "stop.txt").write_bytes("\ufeff乳胶\r\n\r\npython \r\n".encode())
+    extractor.set_stop_words(tmp_path / "stop.txt")
+    tokenizer.suggest_freq(("图书", "馆"), True)
+    assert before - {*extract(text)} == {"乳胶", "Python", "图书馆"}
+    assert "乳胶" in jieba.analyse.extract_tags(text)
+
+
+def test_any_number_of_keywords():
+    words = [f"term{number}" for number in range(3000)]
+    for count in None, 0, 5000:
+        assert {*jieba.analyse.extract_tags(" ".join(words), count)} == {*words}
+    assert len(jieba.analyse.extract_tags(" ".join(words), 2000)) == 2000
+
+
+@quick
+@given(TEXTS)
+def test_a_keyword_is_a_word_of_posseg(text):
+    found = jieba.analyse.textrank(text, allowPOS=["n", "ns", "v", "eng", "x"], withFlag=True)
+    assert {*found} <= {*jieba.posseg.cut(text)}
 
 
 def test_importing_loads_no_model():
