@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from irseg.html.tokenizer import read_piece
 from irseg.jit import entry
 from irseg.runtime.columns import Columns, Progress, Shape
@@ -14,7 +12,7 @@ from irseg.segment.dropping import drop_words
 from irseg.segment.pipeline import segment_document
 from irseg.segment.tagging import segment_and_tag
 from irseg.text.document import read_plain
-from irseg.text.objects import make_integers, make_strings
+from irseg.text.objects import make_integers, make_strings, pick_items
 from irseg.text.offsets import OFFSET_UNITS, offset_table
 from irseg.text.utf8 import join_utf8
 from irseg.text.word_table import WordTable, fill_table
@@ -27,7 +25,7 @@ class Segment(Job[SegmentOptions, Columns]):
     kernels = (
         *(segment_document, make_strings, make_integers, read_plain),
         *(offset_table, join_utf8, read_piece),
-        *(segment_and_tag, drop_words, fill_table),
+        *(segment_and_tag, pick_items, drop_words, fill_table),
     )
 
     def __init__(self, resources: Resources, options: SegmentOptions) -> None:
@@ -42,7 +40,7 @@ class Segment(Job[SegmentOptions, Columns]):
         )
         if options.tags:
             resources.check_tagger("tags")
-            self._tags = np.array(self.cutter.dictionary.tags, object)
+            self._tags = list(self.cutter.dictionary.tags)
         self.drops = bool(options.stop_words) or not options.punctuation
         stop_words = dict.fromkeys(options.stop_words or (), 0)
         self._stop_words = WordTable.of(resources.model.alphabet, stop_words)
@@ -75,7 +73,7 @@ class Segment(Job[SegmentOptions, Columns]):
         if shape.offsets:
             result |= shape.bounds(work, text, document.starts, document.ends, count)
         if tags is not None:
-            names = self._tags.take(tags[:count]).tolist()
+            names = entry(pick_items)(self._tags, tags, count)
             result["tags"] = "\n".join(names).encode() if shape.packed else names
         self.resources.workspaces.give_back(borrowed)
         if progress:

@@ -61,6 +61,17 @@ def make_integers(numbers: I32, count: int, ready: ReadyObjects) -> object:
 
 
 @kernel
+def pick_items(choices: object, numbers: I32, count: int) -> object:
+    """The items of the list `choices` that the first `count` numbers index."""
+    picked = new_list(count)
+    if not failed(picked):
+        items, offered = items_of(picked), items_of(choices)
+        for index in range(count):
+            items[index] = retain(offered[numbers[index]])
+    return picked
+
+
+@kernel
 def make_strings(document: Document, count: int, ready: ReadyObjects) -> object:
     """The spans as a list of strings."""
     strings = new_list(count)

@@ -72,7 +72,7 @@ def test_without_fuzzy_no_error_is_allowed(engine):
 
 def test_a_query_of_many_tokens(engine):
     query = "".join(chr(0x5200 + 7 * step) for step in range(200))
-    check(engine, f"前面的[{query[:70]}错{query[75:140]}{query[141:]}]后", query)
+    check(engine, f"上[{query[:70]}错{query[75:140]}{query[141:]}]后", query)
 
 
 @pytest.mark.parametrize(
