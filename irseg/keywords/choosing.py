@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from irseg.jit import I32, as_int, kernel
+from irseg.jit import I32, as_int, inline, kernel
 from irseg.keywords.candidates import (
     MAX_LENGTH,
     MAX_WORDS,
@@ -14,15 +14,17 @@ from irseg.keywords.candidates import (
     score_of,
     slot_for,
 )
+from irseg.keywords.roles import STOPPED, Criteria
 from irseg.text.alphabet import Alphabet
-from irseg.text.word_table import ABSENT
+from irseg.text.word_table import ABSENT, look_up
 
-_HOLDS_CHOSEN = 0.5  # what a phrase's score is multiplied by, for each keyword within it
+# A phrase that overlaps a keyword is kept only if it recurs, and then at this share of its score.
+_OVERLAPS = 0.5
 _WEIGHT_STEPS = 10_000
 
 
 @kernel
-def choose_keywords(alphabet: Alphabet, table: Candidates, wanted: int) -> int:
+def choose_keywords(alphabet: Alphabet, criteria: Criteria, table: Candidates, wanted: int) -> int:
     """Fill the table's spans and weights, and return how many there are.
 
     A choice only lowers other scores, so one is brought up to date when it comes to the top.
@@ -35,9 +37,8 @@ def choose_keywords(alphabet: Alphabet, table: Candidates, wanted: int) -> int:
     heapq.heapify(heap)
     while heap and count < wanted:
         negated, row = heapq.heappop(heap)
-        score, within = score_of(table, row), parts[: _find_parts(alphabet, table, row, parts)]
-        for part in within:
-            score *= _HOLDS_CHOSEN if rows[part].is_chosen else 1.0
+        within = parts[: _find_parts(alphabet, table, row, parts)]
+        score = score_of(table, row) * _novelty(criteria, table, row, within)
         if score < -negated:
             if score > 0:
                 heapq.heappush(heap, (-score, row))
@@ -50,6 +51,25 @@ def choose_keywords(alphabet: Alphabet, table: Candidates, wanted: int) -> int:
         table.weights[count] = np.ceil(score / best * _WEIGHT_STEPS) / _WEIGHT_STEPS
         count += 1
     return count
+
+
+@kernel
+def _novelty(criteria: Criteria, table: Candidates, row: int, parts: I32) -> float:
+    """What a score is multiplied by, given the keywords so far. It never rises."""
+    rows, novelty = table.rows, 1.0
+    for part in parts:
+        is_said = rows[part].is_chosen or rows[part].evidence == 0
+        if (is_said and rows[row].mentions == 1) or _is_stopped(criteria, rows[part].key):
+            return 0.0
+        if is_said:
+            novelty = _OVERLAPS
+    return 0.0 if _is_stopped(criteria, rows[row].key) else novelty
+
+
+@inline
+def _is_stopped(criteria: Criteria, key: int) -> bool:
+    """A stop word may have been cut into several words."""
+    return look_up(criteria.stop_words, key | 1) == STOPPED
 
 
 @kernel

@@ -1,10 +1,6 @@
 """Count every run of up to four content words, by how rare and how like a term it is."""
 
-from collections.abc import Collection, Sequence
-
-import numpy as np
-
-from irseg.jit import I32, U8, Bundle, as_int, inline, kernel
+from irseg.jit import I32, as_int, inline, kernel
 from irseg.keywords.candidates import (
     MAX_LENGTH,
     MAX_WORDS,
@@ -13,22 +9,13 @@ from irseg.keywords.candidates import (
     extend_key,
     slot_for,
 )
+from irseg.keywords.roles import NOTHING, VERB
 from irseg.model.tables import Model
 from irseg.model.tagger import RARITY_STEPS
 from irseg.segment.tagging import NOT_LISTED, TaggedWords
-from irseg.text.alphabet import HAN, HANGUL, HIRAGANA, KATAKANA, LETTER, Alphabet, fold, kind_of
+from irseg.text.alphabet import LETTER, Alphabet, fold, kind_of
 from irseg.text.document import Document
-from irseg.text.word_table import ABSENT, WordTable, look_up
-
-# What a word can be in a keyword.
-NOTHING, NOUN, VERB, MODIFIER = range(4)
-# Any other tag is a noun's, so that a user's own tags count. Those that only jieba has are here
-# because user dictionaries hold them.
-_TAGS = {
-    NOTHING: "ad bg c d df dg e f m mg mq o p q r rg rr rz s t tg u ud ug uj ul uv uz vd w y yg z",
-    VERB: "v",
-    MODIFIER: "a b",
-}
+from irseg.text.word_table import ABSENT
 
 # Rarity is -log of a word's frequency, in nats. The commonest words say nothing of a text, and
 # past the upper bound a rarer word is no likelier to be its subject.
@@ -38,41 +25,10 @@ _ONE_CHARACTER = 9.0  # The lexicon lists only longer words.
 # What a mention is multiplied by.
 _BY_WORDS = (1.0, 1.0, 0.6, 0.4)
 _VERB_WITHIN = 0.5  # for each verb before the last word, since it may make a clause
-_ENDS_IN_MODIFIER = 0.25
+_BY_LAST_ROLE = (0.0, 1.0, 0.8, 0.25)
 _FRAGMENT = 0.7  # for each side on which the noun phrase goes on
 
 _SPACE = ord(" ")
-
-
-class Criteria(Bundle):
-    """What a keyword may be made of."""
-
-    roles: U8  # by tag
-    stop_words: WordTable
-
-
-def roles_of(tags: Sequence[str], allowed: Collection[str] | None) -> U8:
-    usual = {tag: role for role, names in _TAGS.items() for tag in names.split()}
-    roles = [usual.get(tag, NOUN) for tag in tags]
-    if allowed:
-        roles = [(role or NOUN) * (tag in allowed) for tag, role in zip(tags, roles, strict=True)]
-    return np.array(roles, np.uint8)
-
-
-@kernel
-def assign_roles(
-    model: Model, criteria: Criteria, text: Document, words: TaggedWords, count: int
-) -> None:
-    """Replace each word's tag with its role."""
-    for word in range(count):
-        start, end, role = text.starts[word], text.ends[word], criteria.roles[words.tags[word]]
-        is_wanted = (
-            role != NOTHING
-            and (role != VERB or end - start > 1)
-            and _has_letter(model.alphabet, text, word)
-            and look_up(criteria.stop_words, words.hashes[word]) == ABSENT
-        )
-        words.tags[word] = role if is_wanted else NOTHING
 
 
 @kernel
@@ -110,8 +66,7 @@ def count_mentions(
             evidence = (total + least * size) * _BY_WORDS[size - 1] * shape
             if goes_on and roles[last + 1] != VERB:
                 evidence *= _FRAGMENT
-            if roles[last] == MODIFIER:
-                evidence *= _ENDS_IN_MODIFIER
+            evidence *= _BY_LAST_ROLE[roles[last]]
             if length > 1:
                 _note(table, key, text, opening, length, cuts, evidence)
             if not goes_on:
@@ -119,15 +74,6 @@ def count_mentions(
             if roles[last] == VERB:
                 shape *= _VERB_WITHIN
     return count
-
-
-@inline
-def _has_letter(alphabet: Alphabet, text: Document, word: int) -> bool:
-    """Whatever their tags, numbers, marks and emoji are no keywords."""
-    for at in range(text.starts[word], text.ends[word]):
-        if kind_of(alphabet, text.chars[at]) in (HAN, LETTER, HIRAGANA, KATAKANA, HANGUL):
-            return True
-    return False
 
 
 @inline

@@ -8,13 +8,12 @@ from irseg.html.reader import PageStream
 from irseg.jit import entry
 from irseg.keywords.candidates import Candidates, reset
 from irseg.keywords.choosing import choose_keywords
-from irseg.keywords.counting import Criteria, assign_roles, count_mentions, roles_of
-from irseg.keywords.english import FUNCTION_WORDS
+from irseg.keywords.counting import count_mentions
+from irseg.keywords.roles import Criteria, assign_roles
 from irseg.runtime.jobs import Job, Steps
 from irseg.runtime.resources import Resources
 from irseg.segment.sizes import WINDOW
 from irseg.text.offsets import CODE_POINT
-from irseg.text.word_table import WordTable
 from irseg_protocol.operations import KEYWORDS
 from irseg_protocol.options import KeywordsOptions
 from irseg_protocol.results import KeywordList
@@ -41,10 +40,8 @@ class Keywords(Job[KeywordsOptions, KeywordList]):
                 "allowed_tags has no tag of the model or a dictionary, such as n or v",
                 parameter="allowed_tags",
             )
-        stop_words = dict.fromkeys([*FUNCTION_WORDS.split(), *(options.stop_words or ())], 0)
         self._criteria = Criteria(
-            roles=roles_of(tags, options.allowed_tags),
-            stop_words=WordTable.of(resources.model.alphabet, stop_words),
+            resources.model.alphabet, tags, options.allowed_tags or (), options.stop_words or ()
         )
         self._tables = resources.pool(_new_table)
 
@@ -91,7 +88,7 @@ class Keywords(Job[KeywordsOptions, KeywordList]):
         work, phrases = borrowed.holding(text, html), bool(self.options.phrases)
         count, settled = work.find_tagged_words(*self._cutter, final)
         model, words = work.model.address, (work.document.address, work.tagged.address)
-        entry(assign_roles)(model, self._criteria.address, *words, count)
+        entry(assign_roles)(work.model.alphabet.address, self._criteria.address, *words, count)
         done, count_from = 0, entry(count_mentions)
         while (done := count_from(model, *words, done, count, phrases, table.address)) < count:
             table.keep_better_half()
@@ -100,7 +97,9 @@ class Keywords(Job[KeywordsOptions, KeywordList]):
 
     def _choose(self, table: Candidates) -> KeywordList:
         alphabet, work = self.resources.model.alphabet, self.resources.workspaces.borrow()
-        count = entry(choose_keywords)(alphabet.address, table.address, self.options.count)
+        count = entry(choose_keywords)(
+            alphabet.address, self._criteria.address, table.address, self.options.count
+        )
         keywords, weights = work.strings(table.spellings, count), table.weights[:count].tolist()
         self.resources.workspaces.give_back(work)
         self._tables.give_back(table)
