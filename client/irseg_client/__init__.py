@@ -23,6 +23,7 @@ from irseg_protocol.results import (
     DaemonInfo,
     Expansion,
     Highlighting,
+    KeywordList,
     Offsets,
     Segmentation,
 )
@@ -57,6 +58,7 @@ __all__ = [
     "InternalError",
     "InvalidParamsError",
     "InvalidRequestError",
+    "KeywordList",
     "MethodNotFoundError",
     "Offsets",
     "PackedAnalysis",

@@ -102,6 +102,7 @@ def until(condition):
         ("highlight", {"text": LARGE, "query": "图书馆", "snippets": 2}),
         ("highlight", {"texts": [PROSE] * 40, "query": "wifi"}),
         ("expand", {"query": PROSE * 5}),
+        ("keywords", {"text": LARGE, "html": True, "count": 20, "stop_words": ["图书馆"]}),
     ],
 )
 def test_a_large_request_equals_the_engines_answer(serve, engine, method, params):

@@ -50,6 +50,11 @@ def test_rows_equal_the_engines_results(spark, engine, job, options):
     assert collect(frame(spark, TEXTS), getattr(irseg.spark, job)("text", **options)) == expected
 
 
+def test_keywords_have_a_column_of_weights(spark, engine):
+    expected = [None if text is None else engine.keywords(text, 3) for text in TEXTS]
+    assert collect(frame(spark, TEXTS), irseg.spark.apply("keywords", "text", count=3)) == expected
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.none() | st.text("茶叶店a1 \n\r\0😀<>&;")), st.booleans())
 def test_any_batch_becomes_a_valid_array(engine, texts, html):
