@@ -35,12 +35,12 @@ def run(data: Path) -> Iterator[Output]:
         name: [(set(find(text)), right) for text, right in zip(texts, wanted, strict=True)]
         for name, find in contenders.items()
     }
-    timings = interleave(contenders, [texts[at::ROUNDS] for at in range(ROUNDS)])
-    rows = [["", "F1, tuning half", "F1, other half", "F1, all", "Microseconds a text"]]
+    rows = [["", "F1, tuning half", "F1, other half", "F1, all"]]
     for name, each in judged.items():
-        scores = (f"{f1(part):.1f}" for part in (each[::2], each[1::2], each))
-        rows.append([name, *scores, f"{timings.seconds(name) * 1e6:,.0f}"])
+        rows.append([name, *(f"{f1(part):.1f}" for part in (each[::2], each[1::2], each))])
     yield Table(rows)
+    timings = interleave({name: contenders[name] for name in (OURS, THEIRS)}, [texts] * ROUNDS)
+    yield Finding("Time for an abstract", timings.seconds(OURS) * 1e6, " µs")
     yield Finding("F1 of five keywords", f1(judged[OURS]), at_least=24)
     speed, spread = timings.ratio(THEIRS, OURS), timings.spread(THEIRS, OURS)
     yield Finding("Speed against `extract_tags`", speed, "x", at_least=20, detail=spread)

@@ -5,16 +5,18 @@ from typing import Annotated
 import numpy as np
 
 from irseg.jit import I32, Array, Bundle, as_int, entry, inline, kernel
-from irseg.text.alphabet import SPACE, Alphabet, fold, kind_of
+from irseg.text.alphabet import Alphabet, fold
 from irseg.text.document import Document
 from irseg.text.word_table import ABSENT, mix
 
 MAX_WORDS, MAX_LENGTH = 4, 48  # of a keyword, in words and in characters
-CAPACITY = 1 << 15
+CAPACITY = 1 << 15  # a power of two
 NEW_KEY = 1
+GAP = ord(" ")  # the only white space in a keyword
 # Anything is said once, so one mention counts for this much less than the others.
 _CHANCE = 0.4
 
+F64 = Annotated[Array, np.dtype("<f8")]
 CANDIDATE = np.dtype(
     [
         ("key", "<i8"),
@@ -34,12 +36,15 @@ class Candidates(Bundle):
     spellings: Document  # MAX_LENGTH characters for each row. Its spans are the chosen ones.
     slots: I32  # open addressing over the rows
     sizes: I32  # how many rows and how many slots are in use
-    weights: Annotated[Array, np.dtype("<f8")]  # of the chosen
+    scores: F64  # a binary tree, whose leaves are the rows and whose nodes hold the best below
+    weights: F64  # of the chosen
 
-    def __init__(self, capacity: int = CAPACITY) -> None:
+    def __init__(self) -> None:
         super().__init__(
-            spellings=Document(capacity * MAX_LENGTH),
-            **self.allocate(rows=capacity, slots=2 * capacity, sizes=2, weights=capacity),
+            spellings=Document(CAPACITY * MAX_LENGTH),
+            **self.allocate(
+                rows=CAPACITY, slots=2 * CAPACITY, sizes=2, scores=2 * CAPACITY, weights=CAPACITY
+            ),
         )
 
     def keep_better_half(self) -> None:
@@ -76,7 +81,7 @@ def slot_for(table: Candidates, key: int) -> int:
 @inline
 def extend_key(alphabet: Alphabet, key: int, char: int) -> int:
     """A key depends on neither script, case, spacing nor where the text was cut."""
-    return key if kind_of(alphabet, char) == SPACE else mix(key, fold(alphabet, char) + 1)
+    return key if char == GAP else mix(key, fold(alphabet, char) + 1)
 
 
 @inline

@@ -1,11 +1,10 @@
 """Choose the best candidates one by one, so that each says something that those before do not."""
 
-import heapq
-
 import numpy as np
 
 from irseg.jit import I32, as_int, inline, kernel
 from irseg.keywords.candidates import (
+    F64,
     MAX_LENGTH,
     MAX_WORDS,
     NEW_KEY,
@@ -14,7 +13,7 @@ from irseg.keywords.candidates import (
     score_of,
     slot_for,
 )
-from irseg.keywords.roles import STOPPED, Criteria
+from irseg.keywords.roles import Criteria
 from irseg.text.alphabet import Alphabet
 from irseg.text.word_table import ABSENT, look_up
 
@@ -31,18 +30,18 @@ def choose_keywords(alphabet: Alphabet, criteria: Criteria, table: Candidates, w
     """
     rows, spans, count, best = table.rows, table.spellings, 0, 0.0
     parts = np.empty(2 * MAX_WORDS * MAX_WORDS, np.int32)
-    heap = []  # After a comprehension, Numba would drop the writes to `spans` as dead code.
-    for row in range(table.sizes[0]):
-        heap.append((-score_of(table, row), row))
-    heapq.heapify(heap)
-    while heap and count < wanted:
-        negated, row = heapq.heappop(heap)
-        within = parts[: _find_parts(alphabet, table, row, parts)]
+    scores, leaves = table.scores, _rank_rows(table)
+    while count < wanted and scores[1] > 0:
+        node = as_int(1)
+        while node < leaves:
+            node = 2 * node + (scores[2 * node] < scores[node])
+        row = node - leaves
+        within = parts[: _find_parts(alphabet, table, row, parts) if rows[row].evidence else 0]
         score = score_of(table, row) * _novelty(criteria, table, row, within)
-        if score < -negated:
-            if score > 0:
-                heapq.heappush(heap, (-score, row))
+        if score < scores[node]:
+            _set_score(scores, node, score)
             continue
+        _set_score(scores, node, 0.0)
         for part in within:  # It keeps the share of its mentions that stand elsewhere.
             rows[part].evidence *= max(0.0, 1 - rows[row].mentions / rows[part].mentions)
         rows[row].is_chosen, best = True, max(best, score)
@@ -51,6 +50,27 @@ def choose_keywords(alphabet: Alphabet, criteria: Criteria, table: Candidates, w
         table.weights[count] = np.ceil(score / best * _WEIGHT_STEPS) / _WEIGHT_STEPS
         count += 1
     return count
+
+
+@inline
+def _rank_rows(table: Candidates) -> int:
+    """Fill the tree of scores, and return its number of leaves."""
+    scores, count, leaves = table.scores, table.sizes[0], as_int(1)
+    while leaves < count:
+        leaves *= 2
+    for row in range(leaves):
+        scores[leaves + row] = score_of(table, row) if row < count else 0.0
+    for node in range(leaves - 1, 0, -1):
+        scores[node] = max(scores[2 * node], scores[2 * node + 1])
+    return leaves
+
+
+@inline
+def _set_score(scores: F64, node: int, score: float) -> None:
+    scores[node] = score
+    while node > 1:
+        node //= 2
+        scores[node] = max(scores[2 * node], scores[2 * node + 1])
 
 
 @kernel
@@ -69,7 +89,7 @@ def _novelty(criteria: Criteria, table: Candidates, row: int, parts: I32) -> flo
 @inline
 def _is_stopped(criteria: Criteria, key: int) -> bool:
     """A stop word may have been cut into several words."""
-    return look_up(criteria.stop_words, key | 1) == STOPPED
+    return look_up(criteria.stop_words, key | 1) != ABSENT
 
 
 @kernel

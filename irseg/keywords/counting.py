@@ -2,6 +2,7 @@
 
 from irseg.jit import I32, as_int, inline, kernel
 from irseg.keywords.candidates import (
+    GAP,
     MAX_LENGTH,
     MAX_WORDS,
     NEW_KEY,
@@ -13,7 +14,7 @@ from irseg.keywords.roles import NOTHING, VERB
 from irseg.model.tables import Model
 from irseg.model.tagger import RARITY_STEPS
 from irseg.segment.tagging import NOT_LISTED, TaggedWords
-from irseg.text.alphabet import LETTER, Alphabet, fold, kind_of
+from irseg.text.alphabet import LETTER, Alphabet, kind_of
 from irseg.text.document import Document
 from irseg.text.word_table import ABSENT
 
@@ -27,8 +28,6 @@ _BY_WORDS = (1.0, 1.0, 0.6, 0.4)
 _VERB_WITHIN = 0.5  # for each verb before the last word, since it may make a clause
 _BY_LAST_ROLE = (0.0, 1.0, 0.8, 0.25)
 _FRAGMENT = 0.7  # for each side on which the noun phrase goes on
-
-_SPACE = ord(" ")
 
 
 @kernel
@@ -82,7 +81,7 @@ def _are_joined(alphabet: Alphabet, text: Document, roles: I32, word: int) -> bo
     if roles[word] == NOTHING or roles[word + 1] == NOTHING:
         return False
     end, start = text.ends[word], text.starts[word + 1]
-    if start != end + 1 or fold(alphabet, text.chars[end]) != _SPACE:
+    if start != end + 1 or text.chars[end] != GAP:
         return bool(start == end)
     return LETTER in (kind_of(alphabet, text.chars[end - 1]), kind_of(alphabet, text.chars[start]))
 

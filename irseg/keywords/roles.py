@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from irseg.jit import U8, Bundle, inline, kernel
+from irseg.jit import U8, Bundle, choose, inline, kernel
 from irseg.segment.tagging import TaggedWords
 from irseg.text.alphabet import HAN, HANGUL, HIRAGANA, LETTER, Alphabet, kind_of
 from irseg.text.document import Document
-from irseg.text.word_table import WordTable, look_up
+from irseg.text.word_table import ABSENT, WordTable, look_up
 
 # What a word can be in a keyword.
 NOTHING, NOUN, VERB, MODIFIER = range(4)
@@ -28,7 +28,6 @@ _ENGLISH = """
     than that the their them then there these they this those through to too under up us very was
     we were what when where which while who why will with would you your
 """
-STOPPED, _STOPPED_UNLESS_CAPITALS = range(2)  # IT, WHO and the A of 维生素A are names.
 
 _CAPITAL_A, _CAPITAL_Z, _AT, _COLON = b"AZ@:"
 
@@ -36,6 +35,7 @@ _CAPITAL_A, _CAPITAL_Z, _AT, _COLON = b"AZ@:"
 class Criteria(Bundle):
     roles: U8  # by tag
     stop_words: WordTable  # with no spaces in them, as a candidate's key has none
+    english: WordTable
 
     def __init__(
         self,
@@ -48,10 +48,10 @@ class Criteria(Bundle):
         roles = [usual.get(tag, NOUN) for tag in tags]
         if allowed:
             roles = [(role or NOUN) * (tags[at] in allowed) for at, role in enumerate(roles)]
-        stopped = dict.fromkeys(_ENGLISH.split(), _STOPPED_UNLESS_CAPITALS)
-        stopped |= {"".join(word.split()): STOPPED for word in stop_words}
         super().__init__(
-            roles=np.array(roles, np.uint8), stop_words=WordTable.of(alphabet, stopped)
+            roles=np.array(roles, np.uint8),
+            stop_words=WordTable.of(alphabet, {"".join(word.split()): 0 for word in stop_words}),
+            english=WordTable.of(alphabet, dict.fromkeys(_ENGLISH.split(), 0)),
         )
 
 
@@ -62,14 +62,15 @@ def assign_roles(
     """Replace each word's tag with its role."""
     for word in range(count):
         start, end, role = text.starts[word], text.ends[word], criteria.roles[words.tags[word]]
-        words.tags[word] = NOTHING
-        if role == NOTHING or (role == VERB and end - start == 1):
-            continue
-        stop = look_up(criteria.stop_words, words.hashes[word])
-        if stop == _STOPPED_UNLESS_CAPITALS and not _CAPITAL_A <= text.chars[end - 1] <= _CAPITAL_Z:
-            continue
-        if stop != STOPPED and _is_wording(alphabet, text, start, end):
-            words.tags[word] = role
+        hashed, is_han = words.hashes[word], kind_of(alphabet, text.chars[start]) == HAN
+        is_wanted = (role != VERB) | (end - start > 1)
+        is_wanted &= look_up(criteria.stop_words, hashed) == ABSENT
+        if (role != NOTHING) & (not is_han):
+            # In capitals, IT, WHO and the A of 维生素A are names.
+            is_name = _CAPITAL_A <= text.chars[end - 1] <= _CAPITAL_Z
+            is_wanted &= is_name or look_up(criteria.english, hashed) == ABSENT
+            is_wanted &= _is_wording(alphabet, text, start, end)
+        words.tags[word] = choose(is_wanted, role, NOTHING)
 
 
 @inline

@@ -79,6 +79,10 @@ def test_a_phrase_crosses_no_gap(engine, between):
     assert sorted(found(engine, f"丝绸{between}陶瓷。" * 3)) == ["丝绸", "陶瓷"]
 
 
+def test_a_wide_space_divides_even_words_in_letters(engine):
+    assert sorted(found(engine, "音乐\u3000GPU。" * 3)) == ["GPU", "音乐"]
+
+
 @pytest.mark.parametrize("stop_word", ["电池", "電池", "动力电池"])
 def test_no_keyword_holds_a_stop_word(engine, stop_word):
     keywords = found(engine, CARS * 2, stop_words=[stop_word])
