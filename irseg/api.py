@@ -10,6 +10,7 @@ from irseg.operations.expand import Expand
 from irseg.operations.highlight import Highlight
 from irseg.operations.keywords import Keywords
 from irseg.operations.segment import Segment
+from irseg.operations.tokens import Tokens
 from irseg.runtime.jobs import Job, Jobs, as_tuple
 from irseg.runtime.stream import Stream
 from irseg_protocol import options, results
@@ -18,6 +19,7 @@ JOB_TYPES: dict[str, type[Job[Any, Any]]] = {
     "cut": Cut,
     "segment": Segment,
     "analyze": Analyze,
+    "tokens": Tokens,
     "expand": Expand,
     "highlight": Highlight,
     "keywords": Keywords,
@@ -510,6 +512,52 @@ class EngineMethods:
                 packed,
             )
         return job.stream()
+
+    @overload
+    def tokens(
+        self, text: str | bytes, **keywords: Unpack[options.TokensKeywords]
+    ) -> results.TokenColumns: ...
+    @overload
+    def tokens(
+        self, *, texts: Iterable[str | bytes], **keywords: Unpack[options.TokensKeywords]
+    ) -> list[results.TokenColumns]: ...
+    def tokens(
+        self,
+        text: str | bytes | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
+        granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
+        method: str = "learned",
+        dictionary: str | None = None,
+    ) -> Any:
+        """Turn a document into text for a search engine's white space tokenizer.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
+        granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Index sounds too, so that a query can match by them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        """
+        try:
+            job = self._jobs[
+                Tokens, html, encoding, errors, reflow, granularity, phonetic, method, dictionary
+            ]
+        except TypeError:
+            job = self._jobs.prepare(
+                Tokens, html, encoding, errors, reflow, granularity, phonetic, method, dictionary
+            )
+        return job.run(text) if texts is None else job.run_batch(text, texts)
 
     def expand(
         self,

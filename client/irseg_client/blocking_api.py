@@ -496,6 +496,65 @@ class ClientMethods(ABC):
             params["offset_unit"] = offset_unit
         return self._stream("analyze", parts, params, packed)
 
+    @overload
+    def tokens(
+        self, text: str | bytes, **keywords: Unpack[options.TokensKeywords]
+    ) -> results.TokenColumns: ...
+    @overload
+    def tokens(
+        self, *, texts: Iterable[str | bytes], **keywords: Unpack[options.TokensKeywords]
+    ) -> list[results.TokenColumns]: ...
+    def tokens(
+        self,
+        text: str | bytes | None = None,
+        *,
+        texts: Iterable[str | bytes] | None = None,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
+        granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
+        method: str = "learned",
+        dictionary: str | None = None,
+    ) -> Any:
+        """Turn a document into text for a search engine's white space tokenizer.
+
+        text: The text: a string, or bytes in `encoding`.
+        texts: A batch, in place of `text`. The result is then a list of results.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
+        granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Index sounds too, so that a query can match by them.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        """
+        params: Params = {}
+        if text is not None:
+            params["text"] = text
+        if texts is not None:
+            params["texts"] = as_list("texts", texts)
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if reflow is not False:
+            params["reflow"] = reflow
+        if granularity != "full":
+            params["granularity"] = granularity
+        if phonetic is not False:
+            params["phonetic"] = phonetic
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        return self._request("tokens", params)
+
     def expand(
         self,
         query: str,

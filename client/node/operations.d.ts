@@ -92,6 +92,31 @@ export interface AnalyzeOptions extends CallOptions {
   offset_unit?: "codepoint" | "utf8" | "utf16";
 }
 
+export interface TokensOptions extends CallOptions {
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /**
+   * The text came from a PDF or OCR, so line ends and letter spacing divide no words. Default:
+   * `false`.
+   */
+  reflow?: boolean;
+  /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
+  granularity?: "full" | "words";
+  /** Index sounds too, so that a query can match by them. Default: `false`. */
+  phonetic?: boolean;
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+}
+
 export interface ExpandOptions extends CallOptions {
   /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
   granularity?: "full" | "words";
@@ -218,6 +243,20 @@ export interface Analysis {
    * are made of the last.
    */
   positions: number[];
+}
+
+/**
+ * The terms of an `Analysis` as tokens, one on each line. A token is a term's first 60
+ * characters. Each ASCII character but 0-9 and a-z is written as its hexadecimal number
+ * between underscores, so c++ becomes `c_2b__2b_`.
+ */
+export interface TokenColumns {
+  /** One for each position, and 。 for punctuation. Phrases are sought here. */
+  parts: string;
+  /** Every term but syllables, and lone characters from U+2E80 on. */
+  words: string;
+  /** Syllables in an order that serves phrases, if `phonetic` is set. */
+  sounds: string;
 }
 
 /** A document's score is the sum of weight times BM25 over the terms of all clauses. */
@@ -361,6 +400,12 @@ export interface Operations {
     parts: Parts,
     options?: AnalyzeOptions,
   ): AsyncGenerator<Analysis, void>;
+
+  /** Turn a document into text for a search engine's white space tokenizer. */
+  tokens<Input extends Text | readonly Text[]>(
+    text: Input,
+    options?: TokensOptions,
+  ): Promise<Each<Input, TokenColumns>>;
 
   /** Turn a query into weighted clauses, for an index that was analyzed with the same options. */
   expand(

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irseg_client.engines import Search, all_words, any_word
-from irseg_client.engines.positions import GAP
 from irseg_client.engines.searches import Phrase, Prefix
+from irseg_protocol.positions import GAP
 from irseg_protocol.results import Expansion
 
 # Lucene's defaults.

@@ -153,6 +153,14 @@ ANALYZE = Operation(
     is_streamed=True,
 )
 
+TOKENS = Operation(
+    "tokens",
+    "Turn a document into text for a search engine's white space tokenizer.",
+    inputs=(TEXT, TEXTS),
+    options=tuple(each for each in ANALYZE.options if each not in (OFFSET_UNIT, PACKED)),
+    result=results.TokenColumns,
+)
+
 EXPAND = Operation(
     "expand",
     "Turn a query into weighted clauses, for an index that was analyzed with the same options.",
@@ -222,6 +230,8 @@ KEYWORDS = Operation(
     positional=("text", "count"),
 )
 
-OPERATIONS = {each.name: each for each in (CUT, SEGMENT, ANALYZE, EXPAND, HIGHLIGHT, KEYWORDS)}
+OPERATIONS = {
+    each.name: each for each in (CUT, SEGMENT, ANALYZE, TOKENS, EXPAND, HIGHLIGHT, KEYWORDS)
+}
 # Those that the daemon serves and the commands offer.
 SERVED = {name: each for name, each in OPERATIONS.items() if each.shortcut_for is None}

@@ -67,6 +67,28 @@ class AnalyzeKeywords(TypedDict, total=False):
     offset_unit: Literal["codepoint", "utf8", "utf16"]
 
 
+class TokensOptions(NamedTuple):
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+    reflow: bool = False
+    granularity: Literal["full", "words"] = "full"
+    phonetic: bool = False
+    method: str = "learned"
+    dictionary: str | None = None
+
+
+class TokensKeywords(TypedDict, total=False):
+    html: bool
+    encoding: str | None
+    errors: Literal["strict", "replace"]
+    reflow: bool
+    granularity: Literal["full", "words"]
+    phonetic: bool
+    method: str
+    dictionary: str | None
+
+
 class ExpandOptions(NamedTuple):
     granularity: Literal["full", "words"] = "full"
     phonetic: bool = False

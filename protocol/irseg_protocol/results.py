@@ -61,6 +61,18 @@ class PackedAnalysis(PackedOffsets[Numbers]):
     positions: Numbers
 
 
+class TokenColumns(TypedDict):
+    """The terms of an `Analysis` as tokens, one on each line.
+
+    A token is a term's first 60 characters. Each ASCII character but 0-9 and a-z is written as its
+    hexadecimal number between underscores, so c++ becomes `c_2b__2b_`.
+    """
+
+    parts: Annotated[str, "One for each position, and 。 for punctuation. Phrases are sought here."]
+    words: Annotated[str, "Every term but syllables, and lone characters from U+2E80 on."]
+    sounds: Annotated[str, "Syllables in an order that serves phrases, if `phonetic` is set."]
+
+
 class Clause(TypedDict):
     """It matches a document that holds one of its terms or phrases. Only the terms score."""
 

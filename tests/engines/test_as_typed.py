@@ -106,7 +106,7 @@ def test_quotes_and_minus_bind_every_kind_of_search(engine, index, kind):
 
 @pytest.mark.parametrize(
     ("query", "better", "worse"),
-    [("painting", "painting walls", "paints walls"), ("修伞", "他修伞", "伞他修")],
+    [("painting", "painting walls", "paints walls"), ("买伞", "他买伞", "伞他买")],
 )
 def test_what_was_typed_ranks_first(engine, build, query, better, worse):
     find = build(engine.analyze(texts=[worse, better, "别处", "其他", "无关"]))

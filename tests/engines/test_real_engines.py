@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from irseg_client import Client
 from irseg_client.engines import Search, all_words, any_word, exact_phrase, fts5
-from irseg_client.engines.positions import GAP
+from irseg_protocol.positions import GAP
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 

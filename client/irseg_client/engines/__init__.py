@@ -1,9 +1,22 @@
-"""Documents and queries for search engines; see docs/engines.md.
+"""Search on SQLite, Tantivy, PostgreSQL, OpenSearch and Elasticsearch; see docs/engines.md.
 
-`all_words`, `most_words`, `any_word` and `exact_phrase` say what to find. The modules `fts5` and
-`tantivy` put that, and the documents, in their engine's form.
+`Index` does it all. For an index of your own, `all_words`, `most_words`, `any_word` and
+`exact_phrase` say what to find, and each engine's module puts that, and documents, in its form.
 """
 
+from irseg_client.engines.errors import SearchEngineError, StaleIndexError
+from irseg_client.engines.index import Found, Hit, Index
 from irseg_client.engines.searches import Search, all_words, any_word, exact_phrase, most_words
 
-__all__ = ["Search", "all_words", "any_word", "exact_phrase", "most_words"]
+__all__ = [
+    "Found",
+    "Hit",
+    "Index",
+    "Search",
+    "SearchEngineError",
+    "StaleIndexError",
+    "all_words",
+    "any_word",
+    "exact_phrase",
+    "most_words",
+]

@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from irseg_client.engines.positions import terms_by_position
+from irseg_protocol.positions import terms_by_position
 from irseg_protocol.results import Analysis, Clause, Expansion
+from irseg_protocol.tokens import (
+    FIRST_IDEOGRAPH,
+    LONGEST_TERM,
+    PARTS,
+    SOUNDS,
+    WORDS,
+    is_syllable,
+    token,
+)
 
 
 class Prefix(NamedTuple):
@@ -34,6 +43,16 @@ class Search(NamedTuple):
     def at_least(self) -> int:
         """How many of the conditions a document must meet."""
         return len(self.conditions) - self.may_miss
+
+    @property
+    def is_union(self) -> bool:
+        """Whether the condition is met by whatever scores, so that an engine need not check it."""
+        if len(self.conditions) != 1:
+            return False
+        lone = {(term,) for term in self.weights}
+        return lone == set(self.conditions[0]) and all(
+            first in self.weights or second in self.weights for first, second, _ in self.pairs
+        )
 
     def scoring(self) -> dict[Phrase, float]:
         """The weight of each term and pair, as a phrase."""
@@ -71,6 +90,20 @@ def exact_phrase(analysis: Analysis, expansion: Expansion | None = None) -> Sear
     if expansion is None:
         return Search(conditions, dict.fromkeys(analysis["terms"], 1.0))
     return _search(conditions, expansion)
+
+
+def lookup(phrase: Phrase, longest: int | None = LONGEST_TERM) -> tuple[str, Phrase]:
+    """The column of `tokens` in which a phrase is sought, and the phrase as tokens."""
+    first = phrase[0].start if isinstance(phrase[0], Prefix) else phrase[0]
+    if is_syllable(first):
+        column = SOUNDS
+    else:
+        is_lone_part = len(first) == 1 and first >= FIRST_IDEOGRAPH and first is phrase[0]
+        column = PARTS if is_lone_part or len(phrase) > 1 else WORDS
+    return column, tuple(
+        Prefix(token(item.start[:longest])) if isinstance(item, Prefix) else token(item[:longest])
+        for item in phrase
+    )
 
 
 def _search(conditions: list[list[Phrase]], expansion: Expansion) -> Search:

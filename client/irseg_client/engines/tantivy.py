@@ -3,13 +3,13 @@
 Terms go in as tokens and come back as query objects, so no tokenizer or parser reads users' text.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from string import ascii_lowercase
 
 from tantivy import Occur, PreTokenizedString, Query, Schema, Token
 
-from irseg_client.engines.positions import terms_by_position
 from irseg_client.engines.searches import Phrase, Prefix, Search
+from irseg_protocol.positions import terms_by_position
 from irseg_protocol.results import Analysis
 
 # Tantivy refuses a regular expression of 1,000 states, and each byte takes one.
@@ -31,27 +31,42 @@ def tokens(analysis: Analysis) -> PreTokenizedString:
 
 def query(schema: Schema, field: str, search: Search) -> Query:
     """Make the query for a field that was filled by `tokens`."""
+    return combined(search, lambda phrase: [(phrase_query(schema, field, phrase), 1.0)])
+
+
+def combined(
+    search: Search,
+    in_fields: Callable[[Phrase], list[tuple[Query, float]]],
+    filters: Iterable[Query] = (),
+) -> Query:
+    """`in_fields` gives a phrase's query in each field, with that field's weight."""
     if not search.conditions:
         return Query.empty_query()
 
-    def each(occur: Occur, phrases: Iterable[Phrase]) -> list[tuple[Occur, Query]]:
-        return [(occur, _phrase(schema, field, phrase)) for phrase in phrases]
+    def any_of(phrases: Iterable[Phrase]) -> Query:
+        each = [(Occur.Should, query) for phrase in phrases for query, _ in in_fields(phrase)]
+        return each[0][1] if len(each) == 1 else Query.boolean_query(each)
 
-    conditions = [Query.boolean_query(each(Occur.Should, one)) for one in search.conditions]
-    found = Query.boolean_query(
-        [(Occur.Should, condition) for condition in conditions]
-        + each(Occur.Must, search.quoted)
-        + each(Occur.MustNot, search.excluded),
-        minimum_number_should_match=search.at_least,
+    needed = [*filters, *(any_of([phrase]) for phrase in search.quoted)]
+    if search.may_miss:
+        conditions = [(Occur.Should, any_of(condition)) for condition in search.conditions]
+        needed.append(Query.boolean_query(conditions, search.at_least))
+    elif needed or not search.is_union:
+        needed += map(any_of, search.conditions)
+    return Query.boolean_query(
+        [
+            *((Occur.Must, Query.const_score_query(each, 0.0)) for each in needed),
+            *((Occur.MustNot, any_of([phrase])) for phrase in search.excluded),
+            *(
+                (Occur.Should, Query.boost_query(each, weight * field_weight))
+                for phrase, weight in search.scoring().items()
+                for each, field_weight in in_fields(phrase)
+            ),
+        ]
     )
-    scores = [
-        (Occur.Should, Query.boost_query(_phrase(schema, field, phrase), weight))
-        for phrase, weight in search.scoring().items()
-    ]
-    return Query.boolean_query([(Occur.Must, Query.const_score_query(found, 0.0)), *scores])
 
 
-def _phrase(schema: Schema, field: str, phrase: Phrase) -> Query:
+def phrase_query(schema: Schema, field: str, phrase: Phrase) -> Query:
     is_whole = not any(isinstance(item, Prefix) for item in phrase)
     if len(phrase) == 1:  # Tantivy's phrases have two terms or more.
         if is_whole:

@@ -22,6 +22,13 @@ export const OPERATIONS = {
     column: null,
     isStreamed: true,
   },
+  tokens: {
+    request: "tokens",
+    inputs: ["text"],
+    defaults: {},
+    column: null,
+    isStreamed: false,
+  },
   expand: {
     request: "expand",
     inputs: ["query"],

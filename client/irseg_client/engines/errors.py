@@ -1,0 +1,9 @@
+"""The errors of `Index`, beside `ValueError` for a wrong argument or document."""
+
+
+class SearchEngineError(Exception):
+    """The search engine cannot be reached, refuses, or its library is not installed."""
+
+
+class StaleIndexError(SearchEngineError):
+    """The index was made with another model, dictionary or options. `Index.rebuild` cures it."""

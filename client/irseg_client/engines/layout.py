@@ -1,0 +1,36 @@
+"""What an index was made with. It is stored beside the documents, to be compared on each use."""
+
+import json
+from typing import NamedTuple, Self
+
+from irseg_client.engines.errors import SearchEngineError
+
+# Raise it when records or a store's tables change. An older index is then stale, and `rebuild`
+# must still be able to read its sources.
+LAYOUT_VERSION = 1
+
+
+class Layout(NamedTuple):
+    version: int
+    model: str
+    dictionary: str | None
+    fields: list[str]  # sorted, which gives each its number
+    html: list[str]
+    phonetic: bool
+    reflow: bool
+
+    @classmethod
+    def parse(cls, stored: str) -> Self:
+        values = json.loads(stored)
+        if values["version"] > LAYOUT_VERSION:
+            raise SearchEngineError("the index was made by a newer irseg. Upgrade this one")
+        return cls(**values)
+
+    def dumps(self) -> str:
+        return json.dumps(self._asdict())
+
+    def changes_from(self, stored: "Layout") -> str:
+        pairs = zip(self._fields, stored, self, strict=True)
+        return ", ".join(
+            f"{name} was {old!r} and is {new!r}" for name, old, new in pairs if old != new
+        )

@@ -1,0 +1,104 @@
+"""From users' documents to records, and from their filters to labels."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import blake2b
+from typing import Any
+
+from irseg_client.engines.analyzer import Analyzer
+from irseg_client.engines.layout import Layout
+from irseg_client.engines.store import Record
+
+Document = Mapping[str, Any]
+
+MAX_ID = 2000  # characters of JSON, which PostgreSQL can still index
+MAX_DOCUMENT = 5_000_000  # characters of JSON
+# A batch ends at either, so that it fits one request and memory stays flat.
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 1000, 500_000
+
+_SCALARS = (str, int, float, type(None))
+_LISTS = (list, tuple, set, frozenset)
+
+
+def key_of(document_id: object) -> str:
+    if type(document_id) is int:
+        return str(document_id)
+    if not isinstance(document_id, str):
+        raise ValueError(f"an id must be a string or an int, not {type(document_id).__name__}")
+    if len(key := json.dumps(document_id)) > MAX_ID:
+        raise ValueError(f"the id {document_id[:40]!r}... has over {MAX_ID} characters as JSON")
+    return key
+
+
+def labels_of(name: str, wanted: object) -> list[str]:
+    """A label for a value, or for each in a list. Nested values get none."""
+    values = wanted if isinstance(wanted, _LISTS) else [wanted]
+    # As in JSON, 2.0 is 2. The base type's spelling makes an enum's member equal to its value.
+    plain = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
+    return [
+        blake2b(json.dumps([name, value]).encode(), digest_size=16).hexdigest()
+        for value in plain
+        if isinstance(value, _SCALARS)
+    ]
+
+
+class Recorder:
+    """It analyzes documents for one layout."""
+
+    def __init__(self, analyzer: Analyzer, layout: Layout, dictionary: str | None) -> None:
+        self._analyzer, self._layout, self._dictionary = analyzer, layout, dictionary
+        self._unlabelled = {"id", *layout.fields}
+        self._encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+    def batches(self, documents: Iterable[Document]) -> Iterator[list[Record]]:
+        batch: dict[str, tuple[str, Document]] = {}
+        size = 0
+        for number, document in enumerate(documents):
+            try:
+                key, source = self._checked(document)
+            except (TypeError, ValueError, RecursionError) as error:
+                raise ValueError(f"document {number}: {error}") from None
+            # A copy, since a generator may yield one dict again and again.
+            batch[key] = source, dict(document)
+            size += len(source)
+            if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+                yield self._records(batch)
+                batch, size = {}, 0
+        if batch:
+            yield self._records(batch)
+
+    def _checked(self, document: Document) -> tuple[str, str]:
+        if not isinstance(document, dict | Mapping) or "id" not in document:
+            raise ValueError('it must be a dict with an "id"')
+        has_text = False
+        for name in self._layout.fields:
+            if not isinstance(document.get(name), str | None):
+                raise ValueError(f"its field {name!r} must be a string")
+            has_text |= name in document
+        if not has_text:
+            raise ValueError(f"it has none of the fields {self._layout.fields}")
+        if len(source := self._encode(dict(document))) > MAX_DOCUMENT:
+            raise ValueError(f"it has over {MAX_DOCUMENT:,} characters. Divide it")
+        # Only a half surrogate pair cannot be encoded, and its escape is JSON's too.
+        return key_of(document["id"]), source.encode(errors="backslashreplace").decode()
+
+    def _records(self, batch: dict[str, tuple[str, Document]]) -> list[Record]:
+        layout = self._layout
+        columns: list[Sequence[Any]] = [
+            self._analyzer.tokens(
+                texts=[document.get(name) or "" for _, document in batch.values()],
+                html=name in layout.html,
+                phonetic=layout.phonetic,
+                reflow=layout.reflow,
+                dictionary=self._dictionary,
+            )
+            for name in layout.fields
+        ]
+        return [
+            Record(key, source, fields, self._labels(document))
+            for (key, (source, document)), *fields in zip(batch.items(), *columns, strict=True)
+        ]
+
+    def _labels(self, document: Document) -> list[str]:
+        names = document.keys() - self._unlabelled
+        return [label for name in names for label in labels_of(name, document[name])]

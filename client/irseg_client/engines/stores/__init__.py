@@ -1,0 +1,1 @@
+"""Each engine as a `Store` for `Index`."""

@@ -1,0 +1,39 @@
+"""`tokens`: every term of an analysis is where a query looks for it."""
+
+import random
+
+import pytest
+
+from irseg_client.engines.searches import lookup
+from irseg_protocol.positions import terms_by_position
+from irseg_protocol.tokens import token
+
+PIECES = [
+    *"银行长的三百个，。 \n😀𠮷é♪\ud83d",
+    "getName",
+    "C++",
+    "Wi-Fi",
+    "賬號",
+    "x" * 70,
+    "Я",
+    "50%",
+    "あ",
+]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_each_term_is_in_the_column_where_it_is_sought(engine, seed):
+    pick = random.Random(seed)
+    text = "".join(pick.choices(PIECES, k=pick.choice([0, 1, 9, 200])))
+    options = pick.choice([{}, {"phonetic": True}, {"granularity": "words"}])
+    analysis = engine.analyze(text, **options)
+    columns = {name: tokens.split() for name, tokens in engine.tokens(text, **options).items()}
+    assert columns["parts"] == [token(group[-1]) for group in terms_by_position(analysis)]
+    sought = [lookup((term,)) for term in analysis["terms"]]
+    assert all(tokens[0] in columns[column] for column, tokens in sought)
+    assert columns["words"] == [tokens[0] for column, tokens in sought if column == "words"]
+
+
+def test_a_long_text_through_the_daemon(engine, client):
+    text = "北方的大海很冷，iPhone 的天气很好。" * 30_000
+    assert client.tokens(text) == engine.tokens(text)
