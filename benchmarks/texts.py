@@ -2,9 +2,9 @@
 
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mean
 from typing import Self
@@ -39,12 +39,14 @@ class Texts:
 
     def batches(self, characters: int, per_batch: int) -> list[list[str]]:
         """Draw a batch to warm up with and a new one for each round, the same in every run."""
+        samples = self.samples(characters)
+        return [list(islice(samples, per_batch)) for _ in range(1 + ROUNDS)]
+
+    def samples(self, characters: int) -> Iterator[str]:
         places = random.Random(characters)
-        starts = range(len(self._text) - characters + 1)
-        return [
-            [self._text[at : at + characters] for at in places.choices(starts, k=per_batch)]
-            for _ in range(1 + ROUNDS)
-        ]
+        while True:
+            at = int(places.random() * (len(self._text) - characters + 1))
+            yield self._text[at : at + characters]
 
     def document(self, size: int) -> str:
         """Pages joined to `size` bytes of UTF-8, or a part of a character less."""

@@ -1,0 +1,44 @@
+"""`Index` on each search engine: its cost beside rjieba's search mode in the same engine."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks.indexes import documents, new_name, questions, search_engines
+from benchmarks.report import Finding
+from benchmarks.texts import Texts
+from benchmarks.timing import interleave, median_call
+from irseg import Engine
+from irseg_client.engines import Index
+
+DOCUMENTS = 100_000
+QUERIES, ROUNDS = 30, 5
+INDEXING_TARGET, QUERY_TARGET = 1.25, 3
+
+
+def run(data: Path) -> Iterator[Finding]:
+    analyzer, corpus = Engine(), list(documents(Texts(data), DOCUMENTS))
+    analyzer.warm_up()
+    asked = questions(data, QUERIES * (1 + ROUNDS))
+    batches = [asked[at : at + QUERIES] for at in range(0, len(asked), QUERIES)]
+    for title, url, peer in search_engines():
+        with Index(url, analyzer, new_name()) as index, closing(peer.Baseline(url)) as baseline:
+            theirs, ours = (_seconds(partial(each.add, corpus)) for each in (baseline, index))
+            detail = f"{ours:.1f} s against {theirs:.1f}"
+            yield Finding(f"{title}, indexing", ours / theirs, "x", None, INDEXING_TARGET, detail)
+            contenders: dict[str, Callable[[str], object]] = {
+                "irseg": index.search,
+                "rjieba": baseline.search,
+            }
+            timings = interleave(contenders, batches, median_call)
+        ours, theirs = (1000 * timings.seconds(name) for name in contenders)
+        ratio, detail = timings.ratio(*contenders), f"{ours:.2f} ms against {theirs:.2f}"
+        yield Finding(f"{title}, median query", ratio, "x", None, QUERY_TARGET, detail)
+
+
+def _seconds(action: Callable[[], object]) -> float:
+    start = perf_counter()
+    action()
+    return perf_counter() - start
