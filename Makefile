@@ -10,7 +10,7 @@ SPARK_LOCK := requirements-spark.txt
 COMPILE := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 \
 	--custom-compile-command "make lock" $(LOCK_FLAGS)
 
-.PHONY: demo install test test-bounds test-node test-spark lint generate bench model lock
+.PHONY: demo install test test-bounds test-node test-servers test-spark lint generate bench model lock
 
 # Start a daemon on a socket of its own, show its replies, and stop it.
 demo: install
@@ -29,6 +29,11 @@ test-bounds: $(VENV)/.installed-dev
 test-node: install
 	cd client/node && npm ci --ignore-scripts --no-audit --no-fund
 	cd client/node && PATH="$(abspath $(BIN)):$$PATH" npm test
+
+# The tests that need OpenSearch and PostgreSQL. `.ci/servers make test-servers` provides both.
+test-servers: $(VENV)/.installed-dev
+	@: "$${IRSEG_TEST_OPENSEARCH:?run .ci/servers make $@}" "$${IRSEG_TEST_POSTGRESQL:?run .ci/servers make $@}"
+	$(BIN)/python -m pytest tests/engines -k "opensearch or postgresql"
 
 # The column functions, in a local Spark session. Needs Java 17.
 test-spark: $(SPARK_VENV)/.installed
