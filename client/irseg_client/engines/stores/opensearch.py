@@ -1,0 +1,293 @@
+"""An index in OpenSearch or Elasticsearch: the alias `irseg-NAME` points to its live generation.
+
+A generation is the index `irseg-NAME.RANDOM`. Writes go through its gate, an alias of its own, and
+count as done only if the gate is still there afterwards. A rebuild fills a draft while writes go
+on, takes the gate away, copies what has changed, and switches. The switch removes the old
+generation, and putting the gate back removes the draft. Each is one atomic request that names both
+indexes, so only one of them can succeed, and a writer can safely end a rebuild that has died.
+"""
+
+import secrets
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from hashlib import blake2b
+from json.encoder import encode_basestring
+from typing import Any
+
+from irseg_client.engines import opensearch
+from irseg_client.engines.opensearch import Json
+from irseg_client.engines.store import Query, Record, ReplacedError
+from irseg_client.engines.stores.cluster import (
+    LOOK_SECONDS,
+    SEARCH_SECONDS,
+    Cluster,
+    RefusedError,
+    ServerError,
+    encode,
+)
+
+Convert = Callable[[list[str]], list[Record]]
+
+_WAIT_SECONDS = 30  # for a rebuild's last step
+_POLL_SECONDS = 0.1
+_LONGEST_ID = 512
+_SOURCES_PAGE, _KEYS_PAGE = 200, 10_000
+# A key is read from doc values, since a stored field costs a block's decompression.
+_KEYS_ONLY = {"stored_fields": "_none_", "docvalue_fields": ["key"]}
+_NOT_FOUND = "index_not_found_exception"
+
+
+class OpenSearchStore:
+    failures: tuple[type[Exception], ...] = (ServerError,)
+
+    def __init__(self, url: str, name: str) -> None:
+        self._cluster, self._alias = Cluster(url), f"irseg-{name}"
+        self._generation = ""  # if there is none
+
+    def open(self) -> str | None:
+        self._generation, layout = self._live()
+        return layout
+
+    def build(self, layout: str, fields: int, convert: Convert) -> None:
+        new = f"{self._alias}.{secrets.token_hex(8)}"
+        definition = _definition(layout, fields) | {"aliases": {_gate(new): {}}}
+        with self._watching():
+            if not self._generation:
+                # An alias has only one write index, so of two first builds one is refused.
+                definition["aliases"][self._alias] = {"is_write_index": True}
+                self._cluster.ask("PUT", new, definition)
+                return
+            try:
+                self._cluster.ask("PUT", new, definition)
+                # Since this draft is made first, two rebuilds cannot both miss each other.
+                if others := [draft for draft in self._drafts() if draft != new]:
+                    self._discard(others)
+                self._fill_and_switch(new, convert)
+            except BaseException as error:
+                with suppress(ServerError):  # Then the next rebuild or waiting writer does it.
+                    self._discard([new])
+                if isinstance(error, RefusedError) and error.kind == _NOT_FOUND:
+                    self._check_live()
+                    cause = "another rebuild, or a writer that had waited too long, ended this one"
+                    raise ServerError(cause) from None
+                raise
+
+    def write(self, batches: Iterable[list[Record]]) -> None:
+        self._change(map(_additions, batches))
+
+    def delete(self, keys: list[str]) -> None:
+        self._change([_deletions(keys)] if keys else [])
+
+    def top(self, query: Query, count: int) -> list[tuple[str, float]]:
+        fields = dict(zip(_field_names(len(query.weights)), query.weights, strict=True))
+        filters = [{"terms": {"labels": list(labels)}} for labels in query.labels]
+        wanted = opensearch.query(query.search, fields, filters)
+        body = encode({"query": wanted, "size": count, "track_total_hits": False, **_KEYS_ONLY})
+        # Replicas order ties differently, so the same words always go to the same one.
+        replica = str(zlib.crc32(ascii(query.search.weights).encode()))
+        with self._watching():
+            hits = self._cluster.hits(self._generation, body, preference=replica)
+        return [(hit["fields"]["key"][0], hit["_score"]) for hit in hits]
+
+    def sources(self, keys: list[str]) -> dict[str, str]:
+        with self._watching():
+            hits = self._by_key(keys, {"stored_fields": ["source"], "docvalue_fields": ["key"]})
+        return dict(zip(_values(hits, "key"), _values(hits, "source"), strict=True))
+
+    def count(self) -> int:
+        with self._watching():
+            return self._count(self._generation)
+
+    def close(self) -> None:
+        self._cluster.close()
+
+    def _live(self) -> tuple[str, str | None]:
+        found = self._layouts(self._alias)
+        if len(found) > 1 or None in found.values():
+            raise ServerError(
+                f"{self._alias} is there, but irseg did not make it. Use another name"
+            )
+        return next(iter(found.items()), ("", None))
+
+    def _drafts(self) -> list[str]:
+        found = self._layouts(f"{self._alias}.*")
+        return [index for index, layout in found.items() if layout and index != self._generation]
+
+    def _layouts(self, pattern: str) -> dict[str, str | None]:
+        """Of the indexes that match. Someone else's has none."""
+        path = f"{pattern}/_mapping"
+        found = self._cluster.ask("GET", path, None, LOOK_SECONDS, ignore_unavailable="true")
+        try:
+            metas = {index: each["mappings"].get("_meta", {}) for index, each in found.items()}
+        except (KeyError, TypeError):
+            raise ServerError("the answer is not that of OpenSearch or Elasticsearch") from None
+        return {
+            index: meta.get("irseg") if index.startswith(f"{self._alias}.") else None
+            for index, meta in metas.items()
+        }
+
+    def _check_live(self) -> None:
+        if self._live()[0] != self._generation:
+            raise ReplacedError
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        """An index that is removed during a request fails it in many ways."""
+        try:
+            yield
+        except RefusedError:
+            self._check_live()
+            raise
+
+    def _change(self, requests: Iterable[list[str]]) -> None:
+        gate = _gate(self._generation)
+        with self._watching():
+            _overlapped(
+                lambda lines: self._gated(partial(self._cluster.bulk, gate, lines)), requests
+            )
+            self._gated(partial(self._refresh, gate))
+
+    def _gated(self, action: Callable[[], None]) -> None:
+        """While the gate is gone, wait for the rebuild to switch, and in the end discard it."""
+        deadline = None
+        while True:
+            try:
+                return action()
+            except RefusedError as error:
+                if error.kind != _NOT_FOUND:
+                    raise
+            self._check_live()
+            deadline = deadline or time.monotonic() + _WAIT_SECONDS
+            if time.monotonic() > deadline:
+                break
+            time.sleep(_POLL_SECONDS)
+        with suppress(RefusedError):  # Another writer may have been first.
+            self._discard(self._drafts())
+        return action()
+
+    def _discard(self, drafts: list[str]) -> None:
+        self._at_once(
+            *({"remove_index": {"index": draft}} for draft in drafts),
+            {"add": {"index": self._generation, "alias": _gate(self._generation)}},
+        )
+
+    def _fill_and_switch(self, new: str, convert: Convert) -> None:
+        old = self._generation
+        copied = self._catch_up(new, convert, -1)
+        copied = self._catch_up(new, convert, copied)  # so that writers wait for little
+        self._at_once(
+            {"add": {"index": new, "alias": _gate(new)}},  # This fails if the draft is discarded.
+            {"remove": {"index": old, "alias": _gate(old)}},
+        )
+        self._catch_up(new, convert, copied)
+        self._at_once(
+            {"remove_index": {"index": old}},
+            {"add": {"index": new, "alias": self._alias, "is_write_index": True}},
+        )
+
+    def _catch_up(self, new: str, convert: Convert, copied: int) -> int:
+        """Bring over the changes after the sequence number `copied`, and return the new number."""
+        cluster, old = self._cluster, self._generation
+        stats = cluster.ask("GET", f"{old}/_stats/docs", level="shards")
+        # Every write up to a checkpoint is done, so the refresh shows it.
+        copies = stats["indices"][old]["shards"]["0"]
+        checkpoint = min(int(copy["seq_no"]["local_checkpoint"]) for copy in copies)
+        self._refresh(old)
+        changed = {"range": {"_seq_no": {"gt": copied}}}
+        pages = cluster.pages(
+            old, {"query": changed, "size": _SOURCES_PAGE, "stored_fields": ["source"]}
+        )
+        send = partial(cluster.bulk, _gate(new))
+        _overlapped(send, (_additions(convert(_values(page, "source"))) for page in pages))
+        self._refresh(new)
+        # Deletions leave no trace, but for the count.
+        if (surplus := self._count(new) - self._count(old)) > 0:
+            for page in cluster.pages(new, {"size": _KEYS_PAGE, **_KEYS_ONLY}):
+                keys = _values(page, "key")
+                if gone := set(keys).difference(_values(self._by_key(keys, _KEYS_ONLY), "key")):
+                    send(_deletions(gone))
+                if (surplus := surplus - len(gone)) <= 0:
+                    break
+            self._refresh(new)
+        return checkpoint
+
+    def _by_key(self, keys: list[str], fields: Json) -> list[Json]:
+        wanted = {"ids": {"values": list(map(_id, keys))}}
+        return self._cluster.hits(self._generation, {"query": wanted, "size": len(keys), **fields})
+
+    def _count(self, index: str) -> int:
+        return int(self._cluster.ask("GET", f"{index}/_count", None, SEARCH_SECONDS)["count"])
+
+    def _refresh(self, index: str) -> None:
+        self._cluster.ask("POST", f"{index}/_refresh")
+
+    def _at_once(self, *actions: Json) -> None:
+        self._cluster.ask("POST", "_aliases", {"actions": actions})
+
+
+def _definition(layout: str, fields: int) -> Json:
+    return {
+        # More would each have their own statistics and sequence numbers.
+        "settings": {"number_of_shards": 1},
+        "mappings": {
+            "_meta": {"irseg": layout},
+            # It would hold the tokens. With none at all, an update is refused and cannot drop them.
+            "_source": {"enabled": False},
+            "dynamic": "strict",
+            "properties": {
+                "key": {"type": "keyword", "index": False},
+                "source": {"type": "text", "index": False, "store": True},
+                "labels": {"type": "keyword", "doc_values": False},
+                **opensearch.mapping(_field_names(fields)),
+            },
+        },
+    }
+
+
+def _gate(generation: str) -> str:
+    return f"{generation}.write"
+
+
+def _field_names(count: int) -> list[str]:
+    return [f"f{number}" for number in range(count)]
+
+
+def _id(key: str) -> str:
+    """No key starts with #."""
+    return key if len(key) <= _LONGEST_ID else f"#{blake2b(key.encode()).hexdigest()}"
+
+
+def _values(hits: list[Json], field: str) -> list[Any]:
+    return [hit["fields"][field][0] for hit in hits]
+
+
+def _additions(records: list[Record]) -> list[str]:
+    names = _field_names(len(records[0].fields))
+    lines: list[str] = []
+    for key, source, fields, labels in records:
+        document = opensearch.document(dict(zip(names, fields, strict=True)))
+        document["key"], document["source"] = key, source
+        if labels:
+            document["labels"] = labels
+        lines += f'{{"index":{{"_id":{encode_basestring(_id(key))}}}}}', encode(document)
+    return lines
+
+
+def _deletions(keys: Iterable[str]) -> list[str]:
+    return [encode({"delete": {"_id": _id(key)}}) for key in keys]
+
+
+def _overlapped(send: Callable[[list[str]], None], requests: Iterable[list[str]]) -> None:
+    """Make each request while the last is served. One at a time keeps a key's versions in order."""
+    with ThreadPoolExecutor(1) as sender:
+        sent: Future[None] | None = None
+        for lines in requests:
+            if sent:
+                sent.result()
+            sent = sender.submit(send, lines)
+        if sent:
+            sent.result()
