@@ -1,5 +1,6 @@
 """What the model knows of each code point: its kind, its folded form and its dense code."""
 
+from codecs import utf_32_le_decode
 from typing import Annotated
 
 import numpy as np
@@ -76,7 +77,7 @@ def to_code_points(text: str) -> I32:
 
 
 def from_code_points(code_points: Array) -> str:
-    return code_points.astype("<i4").tobytes().decode("utf-32-le", "surrogatepass")
+    return utf_32_le_decode(np.ascontiguousarray(code_points, "<i4").data, "surrogatepass", True)[0]
 
 
 @inline

@@ -28,7 +28,7 @@ def test_each_term_is_in_the_column_where_it_is_sought(engine, seed):
     options = pick.choice([{}, {"phonetic": True}, {"granularity": "words"}])
     analysis = engine.analyze(text, **options)
     columns = {name: tokens.split() for name, tokens in engine.tokens(text, **options).items()}
-    assert columns["parts"] == [token(group[-1]) for group in terms_by_position(analysis)]
+    assert columns["parts"] == [token(group[-1][:60]) for group in terms_by_position(analysis)]
     sought = [lookup((term,)) for term in analysis["terms"]]
     assert all(tokens[0] in columns[column] for column, tokens in sought)
     assert columns["words"] == [tokens[0] for column, tokens in sought if column == "words"]

@@ -7,7 +7,7 @@ A lone term is sought in both.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from irseg_client.engines.searches import Phrase, Prefix, Search, lookup
@@ -32,17 +32,17 @@ _VOTED = """
 """
 # MATCH has no weights, so each weight's terms get a MATCH of their own. The + keeps SQLite from
 # running that MATCH again for each row found.
-_SCORED = """
-SELECT id, sum(score) AS score FROM (
-    SELECT id, 0.0 AS score FROM irseg_found
-    UNION ALL
-    SELECT {table}.rowid, -irseg_term.value * bm25({table}{weights})
+_TERM_SCORES = """
+    SELECT {table}.rowid AS id, -irseg_term.value * bm25({table}{weights}) AS score
     FROM json_each(:irseg_weights) AS irseg_term CROSS JOIN {table}
-    WHERE EXISTS (SELECT * FROM irseg_found)
-    AND {table} MATCH irseg_term.key AND +{table}.rowid IN irseg_found
-)
-GROUP BY id ORDER BY score DESC, id
+    WHERE {table} MATCH irseg_term.key
 """
+_FOUND_SCORES = f"""
+    SELECT id, 0.0 AS score FROM irseg_found UNION ALL {_TERM_SCORES}
+    AND EXISTS (SELECT * FROM irseg_found) AND +{{table}}.rowid IN irseg_found
+"""
+# The LIMIT keeps SQLite from moving bm25() into the sum, where it cannot be used.
+_SUMS = "SELECT id, sum(score) AS score FROM ({} LIMIT -1) GROUP BY id ORDER BY score DESC, id"
 
 
 class Row(NamedTuple):
@@ -107,16 +107,17 @@ class Syntax(NamedTuple):
         alike = defaultdict(list)
         for phrase, weight in search.scoring().items():
             alike[weight].append(phrase)
-        scoring: Counter[str] = Counter()
-        for weight, phrases in alike.items():
-            scoring[self._any_of(phrases)] += weight  # type: ignore[assignment]
+        scoring = {self._any_of(phrases): weight for weight, phrases in alike.items()}
         parameters: dict[str, str | int] = {"irseg_weights": _as_json(scoring)}
-        if search.may_miss:
+        if search.is_union and not (filters or search.quoted or search.excluded):
+            sql = _SUMS.format(_TERM_SCORES)
+        elif search.may_miss:
             votes, needed = self._votes(search, filters)
             parameters |= {"irseg_votes": _as_json(votes), "irseg_needed": needed}
+            sql = f"WITH irseg_found(id) AS ({_VOTED}) {_SUMS.format(_FOUND_SCORES)}"
         else:
             parameters["irseg_match"] = self.match(search, filters)
-        sql = f"WITH irseg_found(id) AS ({_VOTED if search.may_miss else _MATCHED}){_SCORED}"
+            sql = f"WITH irseg_found(id) AS ({_MATCHED}) {_SUMS.format(_FOUND_SCORES)}"
         name, columns = table.replace('"', '""'), "".join(f", {each:f}" for each in weights)
         return Statement(sql.format(table=f'"{name}"', weights=columns), parameters)
 
@@ -145,7 +146,7 @@ def _in_row(phrase: Phrase) -> str:
     return quoted(tokens) if len(phrase) == 1 or column == SOUNDS else f"parts : {quoted(tokens)}"
 
 
-def _as_json(numbers: dict[str, int]) -> str:
+def _as_json(numbers: Mapping[str, float]) -> str:
     return json.dumps(numbers, ensure_ascii=False)
 
 

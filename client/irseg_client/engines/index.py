@@ -11,7 +11,7 @@ from irseg_client.engines.analyzer import Analyzer, fingerprints_of
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
 from irseg_client.engines.layout import LAYOUT_VERSION, Layout
 from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, key_of, labels_of
-from irseg_client.engines.searches import all_words, any_word, most_words
+from irseg_client.engines.searches import all_words, any_word, most_words, without_light_terms
 from irseg_client.engines.store import Query, Record, ReplacedError
 from irseg_client.engines.urls import open_store, without_passwords
 
@@ -20,6 +20,8 @@ Matched = Literal["all", "most", "any"]
 
 MAX_DEPTH = 10_000  # of offset plus limit, as in Elasticsearch
 MAX_FIELDS = 16
+
+_SEARCHES = {"all": all_words, "most": most_words, "any": any_word}
 
 
 class Hit(TypedDict):
@@ -31,7 +33,7 @@ class Hit(TypedDict):
 
 class Found(TypedDict):
     hits: list[Hit]
-    matched: Matched  # how many of the query's words the last hit has
+    matched: Matched  # how much of the query the last hit was asked to have
 
 
 class Index:
@@ -132,14 +134,15 @@ class Index:
         prefix: bool = False,
         documents: bool = False,
     ) -> Found:
-        """Find documents with all the query's words, then with most, then with any.
+        """Find documents with all the query's words, and after them those with any.
 
         `filter` gives keys of the documents a value, or a list of which any will do. `loosest`
-        stops the relaxing early. With `documents`, each hit has the one that was added.
+        can ask for "most" or "all" in place of "any".
+        With `documents`, each hit has the one that was added.
         """
         if min(limit, offset, snippets) < 0 or limit + offset > MAX_DEPTH:
             raise ValueError(f"no number may be negative, or offset plus limit over {MAX_DEPTH:,}")
-        if loosest not in ("all", "most", "any"):
+        if loosest not in _SEARCHES:
             raise ValueError('loosest must be "all", "most" or "any"')
         labels = self._labels(filter or {})
         typing = {"syntax": True, "prefix": prefix, "dictionary": self._dictionary}
@@ -173,9 +176,11 @@ class Index:
         """Each step finds all that the one before did, so its best hold enough new ones."""
         scores: dict[str, float] = {}
         matched, ceiling, tried = loosest, math.inf, None
-        steps: Any = ("all", all_words), ("most", most_words), ("any", any_word)
-        for name, make in steps:
-            search = make(expansion)
+        expansion = without_light_terms(expansion)
+        # A step for most words between these would rank worse than the scores do.
+        steps: list[Matched] = ["all", loosest]
+        for name in steps:
+            search = _SEARCHES[name](expansion)
             if wanted and search.conditions and all(labels) and search != tried:
                 for key, score in self._store.top(Query(search, self._weights, labels), wanted):
                     if key not in scores and len(scores) < wanted:

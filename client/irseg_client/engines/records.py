@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from irseg_client.engines.analyzer import Analyzer
@@ -16,6 +17,7 @@ MAX_DOCUMENT = 5_000_000  # characters of JSON
 # A batch ends at either, so that it fits one request and memory stays flat.
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 1000, 500_000
 
+_MAPPINGS, _TEXTS = (dict, Mapping), (str, type(None))
 _SCALARS = (str, int, float, type(None))
 _LISTS = (list, tuple, set, frozenset)
 
@@ -25,7 +27,7 @@ def key_of(document_id: object) -> str:
         return str(document_id)
     if not isinstance(document_id, str):
         raise ValueError(f"an id must be a string or an int, not {type(document_id).__name__}")
-    if len(key := json.dumps(document_id)) > MAX_ID:
+    if len(key := encode_basestring_ascii(document_id)) > MAX_ID:
         raise ValueError(f"the id {document_id[:40]!r}... has over {MAX_ID} characters as JSON")
     return key
 
@@ -48,7 +50,9 @@ class Recorder:
     def __init__(self, analyzer: Analyzer, layout: Layout, dictionary: str | None) -> None:
         self._analyzer, self._layout, self._dictionary = analyzer, layout, dictionary
         self._unlabelled = {"id", *layout.fields}
-        self._encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+        self._encode = json.JSONEncoder(
+            ensure_ascii=False, check_circular=False, separators=(",", ":")
+        ).encode
 
     def batches(self, documents: Iterable[Document]) -> Iterator[list[Record]]:
         batch: dict[str, tuple[str, Document]] = {}
@@ -68,11 +72,11 @@ class Recorder:
             yield self._records(batch)
 
     def _checked(self, document: Document) -> tuple[str, str]:
-        if not isinstance(document, dict | Mapping) or "id" not in document:
+        if not isinstance(document, _MAPPINGS) or "id" not in document:
             raise ValueError('it must be a dict with an "id"')
         has_text = False
         for name in self._layout.fields:
-            if not isinstance(document.get(name), str | None):
+            if not isinstance(document.get(name), _TEXTS):
                 raise ValueError(f"its field {name!r} must be a string")
             has_text |= name in document
         if not has_text:
@@ -100,5 +104,7 @@ class Recorder:
         ]
 
     def _labels(self, document: Document) -> list[str]:
+        if self._unlabelled.issuperset(document):
+            return []
         names = document.keys() - self._unlabelled
         return [label for name in names for label in labels_of(name, document[name])]

@@ -15,6 +15,9 @@ from irseg_protocol.tokens import (
     token,
 )
 
+# Below these are the characters of function words, and pairs of characters but not of sounds.
+_LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 0.2, 0.35
+
 
 class Prefix(NamedTuple):
     """Stands in a phrase for any term that starts so."""
@@ -54,6 +57,18 @@ class Search(NamedTuple):
             first in self.weights or second in self.weights for first, second, _ in self.pairs
         )
 
+    def certain_terms(self) -> list[str]:
+        """Some terms that every match holds, in an index of the granularity `full`."""
+        terms: list[str] = []
+        for phrases in () if self.may_miss else self.conditions:
+            longest = max(phrases, key=len, default=())
+            plain = [item for item in longest if isinstance(item, str)]
+            # A word of ideographs is indexed with each of them.
+            is_word = all(len(item) == 1 and item >= FIRST_IDEOGRAPH for item in plain)
+            if {*phrases} <= {longest, ("".join(plain),) if is_word else longest}:
+                terms += plain
+        return terms
+
     def scoring(self) -> dict[Phrase, float]:
         """The weight of each term and pair, as a phrase."""
         scoring: dict[Phrase, float] = {(term,): weight for term, weight in self.weights.items()}
@@ -92,18 +107,35 @@ def exact_phrase(analysis: Analysis, expansion: Expansion | None = None) -> Sear
     return _search(conditions, expansion)
 
 
+def without_light_terms(expansion: Expansion) -> Expansion:
+    """Leave out what hardly scores. It is most of a query's cost, and ranking is no worse."""
+    clauses: list[Clause] = [
+        clause
+        if clause["required"]
+        else clause | {"terms": [each for each in clause["terms"] if each[1] >= _LEAST_WEIGHT]}
+        for clause in expansion["clauses"]
+    ]
+    if not any(clause["required"] for clause in clauses):
+        return expansion
+    pairs = [pair for pair in expansion.get("pairs", ()) if pair[2] >= _LEAST_PAIR_WEIGHT]
+    return expansion | {"clauses": clauses, "pairs": pairs}
+
+
 def lookup(phrase: Phrase, longest: int | None = LONGEST_TERM) -> tuple[str, Phrase]:
     """The column of `tokens` in which a phrase is sought, and the phrase as tokens."""
-    first = phrase[0].start if isinstance(phrase[0], Prefix) else phrase[0]
-    if is_syllable(first):
-        column = SOUNDS
+    first = phrase[0]
+    if isinstance(first, Prefix):
+        first, column = first.start, PARTS if len(phrase) > 1 else WORDS
+    elif len(phrase) == len(first) == 1 and first >= FIRST_IDEOGRAPH and first.isalpha():
+        return PARTS, phrase  # Most of a query's terms are such.
     else:
-        is_lone_part = len(first) == 1 and first >= FIRST_IDEOGRAPH and first is phrase[0]
-        column = PARTS if is_lone_part or len(phrase) > 1 else WORDS
-    return column, tuple(
+        is_ideograph = len(first) == 1 and first >= FIRST_IDEOGRAPH
+        column = PARTS if len(phrase) > 1 or is_ideograph else WORDS
+    tokens = [
         Prefix(token(item.start[:longest])) if isinstance(item, Prefix) else token(item[:longest])
         for item in phrase
-    )
+    ]
+    return SOUNDS if is_syllable(first) else column, tuple(tokens)
 
 
 def _search(conditions: list[list[Phrase]], expansion: Expansion) -> Search:

@@ -15,6 +15,9 @@ from irseg_protocol.results import Analysis
 # Tantivy refuses a regular expression of 1,000 states, and each byte takes one.
 _LONGEST_IN_REGEX = 200
 
+# Gives a phrase's query in each field, with that field's weight.
+InFields = Callable[[Phrase], list[tuple[Query, float]]]
+
 
 def tokens(analysis: Analysis) -> PreTokenizedString:
     """Make the value for `Document.add_pre_tokenized_text`, in a text field with positions."""
@@ -36,27 +39,25 @@ def query(schema: Schema, field: str, search: Search) -> Query:
 
 def combined(
     search: Search,
-    in_fields: Callable[[Phrase], list[tuple[Query, float]]],
+    in_fields: InFields,
     filters: Iterable[Query] = (),
 ) -> Query:
-    """`in_fields` gives a phrase's query in each field, with that field's weight."""
+    """The query for a search over several fields, whose matches must also pass `filters`."""
     if not search.conditions:
         return Query.empty_query()
 
-    def any_of(phrases: Iterable[Phrase]) -> Query:
-        each = [(Occur.Should, query) for phrase in phrases for query, _ in in_fields(phrase)]
-        return each[0][1] if len(each) == 1 else Query.boolean_query(each)
-
-    needed = [*filters, *(any_of([phrase]) for phrase in search.quoted)]
+    needed = [*filters, *(any_of([phrase], in_fields) for phrase in search.quoted)]
     if search.may_miss:
-        conditions = [(Occur.Should, any_of(condition)) for condition in search.conditions]
+        conditions = [
+            (Occur.Should, any_of(condition, in_fields)) for condition in search.conditions
+        ]
         needed.append(Query.boolean_query(conditions, search.at_least))
     elif needed or not search.is_union:
-        needed += map(any_of, search.conditions)
+        needed += (any_of(condition, in_fields) for condition in search.conditions)
     return Query.boolean_query(
         [
             *((Occur.Must, Query.const_score_query(each, 0.0)) for each in needed),
-            *((Occur.MustNot, any_of([phrase])) for phrase in search.excluded),
+            *((Occur.MustNot, any_of([phrase], in_fields)) for phrase in search.excluded),
             *(
                 (Occur.Should, Query.boost_query(each, weight * field_weight))
                 for phrase, weight in search.scoring().items()
@@ -66,13 +67,17 @@ def combined(
     )
 
 
+def any_of(phrases: Iterable[Phrase], in_fields: InFields) -> Query:
+    each = [(Occur.Should, query) for phrase in phrases for query, _ in in_fields(phrase)]
+    return each[0][1] if len(each) == 1 else Query.boolean_query(each)
+
+
 def phrase_query(schema: Schema, field: str, phrase: Phrase) -> Query:
-    is_whole = not any(isinstance(item, Prefix) for item in phrase)
     if len(phrase) == 1:  # Tantivy's phrases have two terms or more.
-        if is_whole:
+        if isinstance(phrase[0], str):
             return Query.term_query(schema, field, phrase[0], index_option="freq")
         return Query.regex_query(schema, field, _regex(phrase[0]))
-    if is_whole:
+    if Prefix not in map(type, phrase):
         return Query.phrase_query(schema, field, list(map(str, phrase)))
     # Its phrase_prefix_query would try only the first 50 terms that have the prefix.
     head = list(map(_regex, phrase[:-1]))

@@ -32,7 +32,8 @@ class SqliteStore:
         try:
             # With a write-ahead log, others can search while documents are added.
             db.executescript(f"""
-                PRAGMA journal_mode = WAL; PRAGMA cache_size = -{_CACHE_KIB};
+                PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;
+                PRAGMA cache_size = -{_CACHE_KIB};
                 CREATE TABLE IF NOT EXISTS irseg_indexes (name TEXT PRIMARY KEY, generation, layout)
             """)
         except BaseException:
@@ -51,6 +52,8 @@ class SqliteStore:
             run = self._db.execute
             run(f"CREATE TABLE {new}_documents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, source)")
             run(f"CREATE VIRTUAL TABLE {new} USING fts5(labels, {columns}, {fts5.TOKENIZER})")
+            # By default FTS5 writes a segment for each megabyte, and spends its time merging them.
+            run(f"INSERT INTO {new} ({new}, rank) VALUES ('hashsize', {_CACHE_KIB * 1000})")
             if old:
                 rows = run(f"SELECT source FROM {old}_documents ORDER BY id")
                 while batch := rows.fetchmany(_BATCH):

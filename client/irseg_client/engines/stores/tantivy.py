@@ -10,15 +10,16 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import tantivy
-from tantivy import Document, IndexWriter, SchemaBuilder, Searcher
+from tantivy import Document, IndexWriter, Occur, SchemaBuilder, Searcher
 
 from irseg_client.engines.searches import Phrase, lookup
 from irseg_client.engines.store import Query, Record, ReplacedError
 from irseg_client.engines.stores.paths import local_path
-from irseg_client.engines.tantivy import combined, phrase_query
+from irseg_client.engines.tantivy import any_of, combined, phrase_query
 from irseg_protocol.tokens import COLUMNS, WORDS
 
 _BATCH = 200
+_MANY_TERMS = 5
 _WAIT_SECONDS = 30  # for another writer
 # Deleting costs more than adding, so keys are looked up first. Those that are not yet committed
 # must be remembered, and a commit after this many keeps memory flat.
@@ -103,6 +104,11 @@ class TantivyStore:
             ]
 
         with _library():
+            # Most questions have no strict match, and that is quicker to see without phrases.
+            if len(certain := {*query.search.certain_terms()}) >= _MANY_TERMS:
+                each = [(Occur.Must, any_of([(term,)], in_fields)) for term in certain]
+                if not searcher.search(tantivy.Query.boolean_query(each), 1, False).hits:
+                    return []
             needed = [tantivy.Query.term_set_query(schema, "labels", list(x)) for x in query.labels]
             hits = searcher.search(combined(query.search, in_fields, needed), count, False).hits
             return [(searcher.doc(address).get_first("key"), score) for score, address in hits]
