@@ -1,1 +1,1 @@
-"""A small site search: irsegd makes the terms, and SQLite FTS5 holds them."""
+"""A small site search: irsegd reads the pages, and an `Index` on SQLite holds them."""

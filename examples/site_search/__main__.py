@@ -11,6 +11,7 @@ from typing import get_args
 from examples.site_search.index import Mode, SiteError, SiteIndex
 from examples.site_search.server import SiteServer
 from irseg_client import Client, ServiceError
+from irseg_client.engines import SearchEngineError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,7 +22,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except sqlite3.Error as error:
         print(f"site_search: {options.database}: {error}", file=sys.stderr)
         return 1
-    except (SiteError, ServiceError, ValueError, OSError, OverflowError) as error:
+    except (
+        SiteError,
+        SearchEngineError,
+        ServiceError,
+        ValueError,
+        OSError,
+        OverflowError,
+    ) as error:
         print(f"site_search: {error}", file=sys.stderr)
         return 1
     return 0
@@ -51,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _index(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
-    report = site.rebuild(options.folder)
+    report = site.update(options.folder)
     for path, reason in report.skipped.items():
         print(f"site_search: skipped {path}: {reason}", file=sys.stderr)
     print(f"pages indexed: {report.indexed}")
@@ -59,7 +67,8 @@ def _index(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
 
 def _search(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
     for hit in site.search(" ".join(options.query), options.mode, options.limit):
-        print(f"{hit.score:.3g}\t{hit.path}\t{hit.title}")
+        page = hit["document"]
+        print(f"{hit['score']:.3g}\t{page['path']}\t{page['title']}")
 
 
 def _serve(site: SiteIndex, client: Client, options: argparse.Namespace) -> None:

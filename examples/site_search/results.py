@@ -5,9 +5,9 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
-from examples.site_search.index import Hit, SiteIndex
-from examples.site_search.titles import is_html
+from examples.site_search.index import SiteIndex
 from irseg_client import Client
+from irseg_client.engines import Hit
 
 PAGES = "/pages/"
 SNIPPETS = 2
@@ -15,10 +15,10 @@ SNIPPETS = 2
 
 def results_page(site: SiteIndex, client: Client, query: str) -> str:
     """Show the pages that hold all the query's words or, without any, those that hold some."""
-    hits = site.search(query)
+    hits = site.search(query, snippets=SNIPPETS)
     summary = f"{len(hits)} 个结果" if query else ""
     if query and not hits:
-        hits = site.search(query, "any")
+        hits = site.search(query, "any", snippets=SNIPPETS)
         summary = "没有完全匹配的页面，以下是相近的结果" if hits else "没有找到相关页面"
     return _page(query, summary, "".join(_result(client, hit, query) for hit in hits))
 
@@ -33,11 +33,11 @@ def _page(query: str, summary: str, results: str) -> str:
 
 
 def _result(client: Client, hit: Hit, query: str) -> str:
-    title = client.highlight(hit.title, query)["marked"]
-    found = client.highlight(hit.text, query, html=is_html(hit.path), snippets=SNIPPETS)
-    snippets = filter(None, (_without_title(each, title) for each in found["snippets"]))
+    path = hit["document"]["path"]
+    title = client.highlight(hit["document"]["title"], query, syntax=True)["marked"]
+    snippets = filter(None, (_without_title(each, title) for each in hit["snippets"]))
     return (
-        f'<li><cite>{escape(hit.path)}</cite><a href="{PAGES}{quote(hit.path)}">{title}</a>'
+        f'<li><cite>{escape(path)}</cite><a href="{PAGES}{quote(path)}">{title}</a>'
         f"<p>{' … '.join(snippets)}</p></li>\n"
     )
 

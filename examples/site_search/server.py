@@ -9,6 +9,7 @@ from examples.site_search.index import SiteError, SiteIndex
 from examples.site_search.results import PAGES, error_page, results_page
 from examples.site_search.titles import is_html
 from irseg_client import Client, InvalidParamsError, ServiceError
+from irseg_client.engines import SearchEngineError
 
 # Any other name means that a web site has pointed its own at this machine, to read the index.
 LOCAL_NAMES = ("127.0.0.1", "localhost")
@@ -45,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_error(HTTPStatus.NOT_FOUND)
         except InvalidParamsError as error:
             self._send(HTTPStatus.BAD_REQUEST, error_page(query, str(error)))
-        except (SiteError, ServiceError, sqlite3.Error) as error:
+        except (SiteError, SearchEngineError, ServiceError, sqlite3.Error) as error:
             self._send(HTTPStatus.SERVICE_UNAVAILABLE, error_page(query, str(error)))
 
     def _send(self, status: HTTPStatus, text: str, kind: str = "text/html") -> None:

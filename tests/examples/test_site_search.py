@@ -34,38 +34,75 @@ def folder(tmp_path):
 @pytest.fixture
 def site(folder, tmp_path, client):
     index = SiteIndex(tmp_path / "site.db", client)
-    assert index.rebuild(folder) == (3, {})
+    assert index.update(folder) == (3, {})
     return index
 
 
 def paths(hits):
-    return [hit.path for hit in hits]
+    return [hit["document"]["path"] for hit in hits]
 
 
 def test_each_mode(site):
-    assert [hit[:2] for hit in site.search("乌龙")] == [("tea.md", "烏龍茶的泡法")]
+    assert [hit["document"]["title"] for hit in site.search("乌龙")] == ["烏龍茶的泡法"]
     assert paths(site.search("紫砂 沸水")) == ["shop/pot.TXT"]
     assert paths(site.search("紫砂 沸水", "any")) == ["shop/pot.TXT", "tea.md"]
     assert paths(site.search("紫砂 沸水", "any", limit=1)) == ["shop/pot.TXT"]
     assert paths(site.search("沸水冲", "phrase")) == ["tea.md"]
-    assert site.search("") == []
+    assert site.search("冲泡沸水", "phrase") == []
+    for mark in '"“”＂「」『』':
+        assert paths(site.search(f"温杯{mark}再用", "phrase")) == ["tea.md"]
+        assert site.search(f"再用{mark}温杯", "phrase") == []
+    assert site.search("") == site.search("", "phrase") == []
+
+
+def test_a_title_outranks_navigation(site, folder):
+    menu = "<nav><a>退货政策</a> <a>配送</a></nav><footer><a>退货政策</a></footer>"
+    for name in "配送", "首页", "会员":
+        (folder / f"{name}.html").write_text(f"<title>{name}</title>{menu}", "utf-8")
+    terms = "<p>收到商品七天之内，包装完好的可以寄回。</p>" * 3
+    (folder / "returns.html").write_text(f"<title>退货政策</title>{menu}{terms}", "utf-8")
+    site.update(folder)
+    found = paths(site.search("退货政策"))
+    assert (found[0], len(found)) == ("returns.html", 4)
+
+
+def test_a_database_of_the_first_release_is_indexed_again(folder, tmp_path, client):
+    with closing(sqlite3.connect(tmp_path / "旧 100%25?.db")) as db:
+        db.executescript(f"""
+            PRAGMA application_id = {int.from_bytes(b"irsg")};
+            CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT, title TEXT, text TEXT);
+            CREATE VIRTUAL TABLE terms USING fts5(parts, words, content = '');
+            CREATE TABLE analyzer (fingerprint TEXT);
+        """)
+    site = SiteIndex(tmp_path / "旧 100%25?.db", client)
+    with pytest.raises(SiteError, match="index again"):
+        site.search("乌龙")
+    site.update(folder)
+    assert paths(site.search("乌龙")) == ["tea.md"]
+
+
+def test_a_page_that_is_too_long_is_skipped(site, folder):
+    (folder / "tea.md").write_text("\x01" * 700_000)
+    assert list(site.update(folder).skipped) == [folder / "tea.md"]
+    assert site.search("乌龙") == []
 
 
 def test_indexing_again_forgets_removed_pages(site, folder):
     (folder / "tea.md").unlink()
-    site.rebuild(folder)
+    site.update(folder)
     assert paths(site.search("沸水")) == ["shop/pot.TXT"]
+    assert site.page("tea.md") is None
 
 
-def test_a_failed_rebuild_keeps_the_index(site, folder, client, monkeypatch):
-    def fail(_, html):
+def test_a_failed_update_keeps_the_index(site, folder, client, monkeypatch):
+    def fail(**_):
         raise ClientClosedError
 
-    monkeypatch.setattr(client, "analyze", fail)
+    monkeypatch.setattr(client, "tokens", fail)
     with pytest.raises(ClientClosedError):
-        site.rebuild(folder)
+        site.update(folder)
     with pytest.raises(SiteError, match="not a folder"):
-        site.rebuild(folder / "missing")
+        site.update(folder / "missing")
     assert paths(site.search("乌龙")) == ["tea.md"]
 
 
@@ -73,15 +110,19 @@ def test_another_programs_database_is_left_alone(folder, tmp_path, client):
     with closing(sqlite3.connect(tmp_path / "blog.db")) as db:
         db.executescript("CREATE TABLE pages (body); INSERT INTO pages VALUES ('mine')")
         with pytest.raises(SiteError, match="not a site search index"):
-            SiteIndex(tmp_path / "blog.db", client).rebuild(folder)
+            SiteIndex(tmp_path / "blog.db", client).update(folder)
         assert db.execute("SELECT * FROM pages").fetchall() == [("mine",)]
 
 
-def test_a_new_dictionary_asks_for_a_new_index(site, tmp_path, start_daemon, socket_dir):
+def test_a_new_dictionary_asks_for_a_new_index(site, folder, tmp_path, start_daemon, socket_dir):
     (tmp_path / "words").write_text("温杯", "utf-8")
     other = start_daemon(f"--bind=ipc://{socket_dir}/s", "--user-dict", tmp_path / "words")
-    with Client(other.endpoint) as client, pytest.raises(SiteError, match="index again"):
-        SiteIndex(tmp_path / "site.db", client).search("茶")
+    with Client(other.endpoint) as client:
+        stale = SiteIndex(tmp_path / "site.db", client)
+        with pytest.raises(SiteError, match="index again"):
+            stale.search("茶")
+        stale.update(folder)
+        assert paths(stale.search("温杯")) == ["tea.md"]
 
 
 def test_the_command_line(folder, tmp_path, daemon):
@@ -107,7 +148,7 @@ def fetch(site, folder, client):
         "<title>普洱 &lt;i&gt;</title><script>沸水</script><p>存放普<b>洱</b>要通风 &lt;b&gt;</p>"
     )
     (folder / '茶 "#1.html').write_text(page, "utf-8")
-    site.rebuild(folder)
+    site.update(folder)
 
     def get(path, **headers):
         with closing(HTTPConnection(*server.server_address)) as connection:
