@@ -35,7 +35,7 @@ class Tokens(Job[TokensOptions, TokenColumns]):
             return self._from_packed([self._analyze.compute(text)])
         borrowed = self.resources.workspaces.borrow()
         work, (dictionary, method) = borrowed.holding(text, self.options.html), self._analyze.cutter
-        indexer, count, _, _, _ = work.find_terms(dictionary.words, method, self._analyze.flags)
+        indexer, count = work.find_terms(dictionary.words, method, self._analyze.flags)[:2]
         columns = self._columns(indexer.terms.text, indexer.terms.positions, count)
         self.resources.workspaces.give_back(borrowed)
         return columns

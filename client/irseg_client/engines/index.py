@@ -246,8 +246,8 @@ class Index:
         return Recorder(self._analyzer, layout, self._dictionary)
 
     def _wanted_layout(self) -> Layout:
-        fingerprints = fingerprints_of(self._analyzer, self._dictionary)
-        return Layout(LAYOUT_VERSION, *fingerprints, *self._options)
+        model, dictionary = fingerprints_of(self._analyzer, self._dictionary)
+        return Layout(LAYOUT_VERSION, model, dictionary, *self._options)
 
     def _fresh_layout(self) -> Layout:
         if (wanted := self._wanted_layout()) != self._stored:

@@ -6,6 +6,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
+from operator import itemgetter
 
 from irseg_client.engines import fts5
 from irseg_client.engines.searches import Phrase, lookup
@@ -132,11 +134,11 @@ class SqliteStore:
             [(number, record.key, record.source) for number, record in numbered],
         )
         names = [f"{c}{field}" for field in range(len(records[0].fields)) for c in COLUMNS]
-        places = ", ?" * len(names)
+        places, in_order = ", ?" * len(names), itemgetter(*COLUMNS)
         self._db.executemany(
             f"INSERT INTO {table} (rowid, labels, {', '.join(names)}) VALUES (?, ?{places})",
             [
-                [number, " ".join(record.labels), *(f[c] for f in record.fields for c in COLUMNS)]
+                [number, " ".join(record.labels), *chain(*map(in_order, record.fields))]
                 for number, record in numbered
             ],
         )

@@ -111,7 +111,7 @@ class TantivyStore:
                     return []
             needed = [tantivy.Query.term_set_query(schema, "labels", list(x)) for x in query.labels]
             hits = searcher.search(combined(query.search, in_fields, needed), count, False).hits
-            return [(searcher.doc(address).get_first("key"), score) for score, address in hits]
+            return [(searcher.doc(address)["key"][0], score) for score, address in hits]
 
     def sources(self, keys: list[str]) -> dict[str, str]:
         searcher = self._searcher()
@@ -120,7 +120,7 @@ class TantivyStore:
             found = [
                 searcher.doc(address) for _, address in searcher.search(wanted, len(keys)).hits
             ]
-        return {each.get_first("key"): each.get_first("source").decode() for each in found}
+        return {each["key"][0]: each["source"][0].decode() for each in found}
 
     def count(self) -> int:
         return self._searcher().num_docs
@@ -150,7 +150,7 @@ class TantivyStore:
             hits = searcher.search(tantivy.Query.all_query(), max(searcher.num_docs, 1)).hits
         for start in range(0, len(hits), _BATCH):
             documents = (searcher.doc(address) for _, address in hits[start : start + _BATCH])
-            yield [each.get_first("source").decode() for each in documents]
+            yield [each["source"][0].decode() for each in documents]
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
