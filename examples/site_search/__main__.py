@@ -59,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _index(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
-    report = site.update(options.folder)
+    report = site.rebuild(options.folder)
     for path, reason in report.skipped.items():
         print(f"site_search: skipped {path}: {reason}", file=sys.stderr)
     print(f"pages indexed: {report.indexed}")

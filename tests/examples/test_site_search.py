@@ -34,7 +34,7 @@ def folder(tmp_path):
 @pytest.fixture
 def site(folder, tmp_path, client):
     index = SiteIndex(tmp_path / "site.db", client)
-    assert index.update(folder) == (3, {})
+    assert index.rebuild(folder) == (3, {})
     return index
 
 
@@ -61,7 +61,7 @@ def test_a_title_outranks_navigation(site, folder):
         (folder / f"{name}.html").write_text(f"<title>{name}</title>{menu}", "utf-8")
     terms = "<p>收到商品七天之内，包装完好的可以寄回。</p>" * 3
     (folder / "returns.html").write_text(f"<title>退货政策</title>{menu}{terms}", "utf-8")
-    site.update(folder)
+    site.rebuild(folder)
     found = paths(site.search("退货政策"))
     assert (found[0], len(found)) == ("returns.html", 4)
 
@@ -77,32 +77,32 @@ def test_a_database_of_the_first_release_is_indexed_again(folder, tmp_path, clie
     site = SiteIndex(tmp_path / "旧 100%25?.db", client)
     with pytest.raises(SiteError, match="index again"):
         site.search("乌龙")
-    site.update(folder)
+    site.rebuild(folder)
     assert paths(site.search("乌龙")) == ["tea.md"]
 
 
 def test_a_page_that_is_too_long_is_skipped(site, folder):
     (folder / "tea.md").write_text("\x01" * 700_000)
-    assert list(site.update(folder).skipped) == [folder / "tea.md"]
+    assert list(site.rebuild(folder).skipped) == [folder / "tea.md"]
     assert site.search("乌龙") == []
 
 
 def test_indexing_again_forgets_removed_pages(site, folder):
     (folder / "tea.md").unlink()
-    site.update(folder)
+    site.rebuild(folder)
     assert paths(site.search("沸水")) == ["shop/pot.TXT"]
     assert site.page("tea.md") is None
 
 
-def test_a_failed_update_keeps_the_index(site, folder, client, monkeypatch):
+def test_a_failed_rebuild_keeps_the_index(site, folder, client, monkeypatch):
     def fail(**_):
         raise ClientClosedError
 
     monkeypatch.setattr(client, "tokens", fail)
     with pytest.raises(ClientClosedError):
-        site.update(folder)
+        site.rebuild(folder)
     with pytest.raises(SiteError, match="not a folder"):
-        site.update(folder / "missing")
+        site.rebuild(folder / "missing")
     assert paths(site.search("乌龙")) == ["tea.md"]
 
 
@@ -110,7 +110,7 @@ def test_another_programs_database_is_left_alone(folder, tmp_path, client):
     with closing(sqlite3.connect(tmp_path / "blog.db")) as db:
         db.executescript("CREATE TABLE pages (body); INSERT INTO pages VALUES ('mine')")
         with pytest.raises(SiteError, match="not a site search index"):
-            SiteIndex(tmp_path / "blog.db", client).update(folder)
+            SiteIndex(tmp_path / "blog.db", client).rebuild(folder)
         assert db.execute("SELECT * FROM pages").fetchall() == [("mine",)]
 
 
@@ -121,7 +121,7 @@ def test_a_new_dictionary_asks_for_a_new_index(site, folder, tmp_path, start_dae
         stale = SiteIndex(tmp_path / "site.db", client)
         with pytest.raises(SiteError, match="index again"):
             stale.search("茶")
-        stale.update(folder)
+        stale.rebuild(folder)
         assert paths(stale.search("温杯")) == ["tea.md"]
 
 
@@ -148,7 +148,7 @@ def fetch(site, folder, client):
         "<title>普洱 &lt;i&gt;</title><script>沸水</script><p>存放普<b>洱</b>要通风 &lt;b&gt;</p>"
     )
     (folder / '茶 "#1.html').write_text(page, "utf-8")
-    site.update(folder)
+    site.rebuild(folder)
 
     def get(path, **headers):
         with closing(HTTPConnection(*server.server_address)) as connection:
