@@ -50,14 +50,12 @@ class Baseline:
 
 
 def size(url: str, name: str) -> int:
-    """The bytes of the `Index` called `name`, once merged.
+    """The bytes of the `Index` called `name`, as it stands.
 
-    Until a merge, the server keeps each document as it was sent, for replicas that fall behind.
+    Until a later merge, the server also keeps each document as it was sent, for replicas that fall behind.
     """
     with closing(OpenSearch(url, timeout=TIMEOUT)) as client:
         index = f"irseg-{name}"
         client.indices.flush(index=index)
-        client.indices.forcemerge(index=index, max_num_segments=1)
-        client.indices.refresh(index=index)
         stats = client.indices.stats(index=index, metric="store")
         return int(stats["_all"]["primaries"]["store"]["size_in_bytes"])
