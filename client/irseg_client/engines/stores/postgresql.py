@@ -15,7 +15,7 @@ from irseg_client.engines import postgresql
 from irseg_client.engines.store import Query, Record, ReplacedError
 
 _CONNECT_SECONDS = "10"
-_COPY_CHARACTERS = 2_000_000  # One COPY ends here, or with its block of rows.
+_COPY_CHARACTERS = 4_000_000  # One COPY ends here, or with its block of rows.
 _BATCH = 200  # of sources, in a rebuild
 # Every statement here has an index to use, also before the planner has statistics to tell it so.
 _SETTINGS = """
