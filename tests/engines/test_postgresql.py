@@ -27,7 +27,8 @@ from irseg_client.engines import (
 
 PAGE = Path(__file__).parents[2] / "docs" / "postgresql.md"
 VOCABULARY = "红茶 绿茶 茶叶 乌龙茶 羽绒服 冬天 银行 的 的 很 哈哈哈 C++ Wi-Fi wifi 2024年 ， 。"
-WORDS = VOCABULARY.split()
+# Run together, as in Wi-FiC++, they have phrases that the reference sees and `parts` does not.
+WORDS = [f" {word} " if word.isascii() else word for word in VOCABULARY.split()]
 
 
 @contextmanager

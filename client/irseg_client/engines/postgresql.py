@@ -247,10 +247,8 @@ class _Sought:
         for term, weight in self._search.weights.items():
             (token,) = _tokens((term,))
             weights[token] = weights.get(token, 0.0) + weight
-        pairs = [
-            (*_tokens((first, second)), weight) for first, second, weight in self._search.pairs
-        ]
-        weights = {token: 0.0 for pair in pairs for token in pair[:2]} | weights
+        pairs = [(_tokens((one, other)), weight) for one, other, weight in self._search.pairs]
+        weights = {token: 0.0 for pair, _ in pairs for token in pair} | weights
         numbers = {token: number for number, token in enumerate(weights)}
         terms = [
             {
@@ -266,7 +264,7 @@ class _Sought:
         ]
         self.parameters["irseg_terms"] = json.dumps(terms)
         self.parameters["irseg_pairs"] = json.dumps(
-            [{"one": numbers[a], "other": numbers[b], "weight": weight} for a, b, weight in pairs]
+            [{"one": numbers[a], "other": numbers[b], "weight": weight} for (a, b), weight in pairs]
         )
 
     def may_match(self) -> str:
