@@ -68,7 +68,7 @@ def _index(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
 def _search(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
     for hit in site.search(" ".join(options.query), options.mode, options.limit):
         page = hit["document"]
-        print(f"{hit['score']:.3g}\t{page['path']}\t{page['title']}")
+        print(f"{hit['score']:.3g}\t{page['id']}\t{page['title']}")
 
 
 def _serve(site: SiteIndex, client: Client, options: argparse.Namespace) -> None:

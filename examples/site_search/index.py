@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple
 from examples.site_search.titles import is_html, title_of
 from irseg_client import Client
 from irseg_client.engines import Hit, Index, StaleIndexError
+from irseg_client.engines.records import MAX_ID
 
 Mode = Literal["all", "any", "phrase"]
 
@@ -21,12 +23,6 @@ MAX_PAGE = 4_000_000  # characters of JSON, which `Index` takes with room to spa
 
 # Marks a database as ours, so that indexing never replaces another program's.
 APPLICATION_ID = int.from_bytes(b"irsg")
-
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = 1;
-CREATE TABLE pages (path TEXT PRIMARY KEY, text TEXT);
-"""
 
 
 class SiteError(Exception):
@@ -57,10 +53,10 @@ class SiteIndex:
         ):
             if live.execute("SELECT 1 FROM sqlite_master").fetchone():
                 self._check_is_ours(live)
-            db.executescript(_SCHEMA)
-            skipped = _copy_pages(db, folder, paths)
+            db.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1")
+            skipped: dict[Path, str] = {}
             with self._index(draft) as index:
-                index.add(_document(*row) for row in db.execute("SELECT rowid, * FROM pages"))
+                index.add(_documents(folder, paths, skipped))
             db.backup(live)  # One transaction, so a running server sees the old or the new.
         return Report(len(paths) - len(skipped), skipped)
 
@@ -72,7 +68,7 @@ class SiteIndex:
             # A quote inside would end the phrase, and any punctuation matches any other.
             query = '"' + re.sub('["＂]', ",", query) + '"'
         loosest: Literal["all", "any"] = "any" if mode == "any" else "all"
-        with closing(self._open()), self._index(self._database) as index:
+        with self._open() as index:
             try:
                 found = index.search(
                     query, limit, snippets=snippets, loosest=loosest, documents=True
@@ -83,47 +79,50 @@ class SiteIndex:
 
     def page(self, path: str) -> str | None:
         """Return the text of a page as it was indexed."""
-        with closing(self._open()) as db:
-            row = db.execute("SELECT text FROM pages WHERE path = ?", (path,)).fetchone()
-        return row[0] if row else None
+        with self._open() as index:
+            found = index.get([path]) if len(json.dumps(path)) <= MAX_ID else []
+        return str(found[0].get("html", found[0].get("text"))) if found else None
 
     def _index(self, database: Path) -> Index:
         url = database.resolve().as_uri().replace("file", "sqlite", 1)
         return Index(url, self._client, fields=FIELDS, html=["html"])
 
-    def _open(self) -> sqlite3.Connection:
+    def _open(self) -> Index:
         if not self._database.is_file() or not self._database.stat().st_size:
             raise SiteError(f"there is no index at {self._database}; index a folder first")
         with closing(sqlite3.connect(self._database)) as db:
             self._check_is_ours(db)
             if db.execute("PRAGMA user_version").fetchone() != (1,):
                 raise SiteError(f"{self._database} is in another format; index again")
-        return sqlite3.connect(self._database)
+        return self._index(self._database)
 
     def _check_is_ours(self, db: sqlite3.Connection) -> None:
         if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise SiteError(f"{self._database} is not a site search index")
 
 
-def _document(number: int, path: str, text: str) -> dict[str, str | int]:
-    body = "html" if is_html(path) else "text"
-    return {"id": number, "path": path, "title": title_of(path, text), body: text}
-
-
-def _copy_pages(db: sqlite3.Connection, folder: Path, paths: list[Path]) -> dict[Path, str]:
-    """Keep the pages for the server. Return why each of the skipped ones was."""
-    skipped = {}
+def _documents(
+    folder: Path, paths: list[Path], skipped: dict[Path, str]
+) -> Iterator[dict[str, str]]:
     for path in paths:
+        name = path.relative_to(folder).as_posix()
         try:
             with path.open(encoding="utf-8-sig") as file:
-                page = path.relative_to(folder).as_posix(), file.read(MAX_PAGE)
-            if len(json.dumps(page, ensure_ascii=False)) > MAX_PAGE:
-                skipped[path] = f"it has over {MAX_PAGE:,} characters as JSON"
-            else:
-                db.execute("INSERT INTO pages VALUES (?, ?)", page)
+                text = file.read(MAX_PAGE)
+            name.encode()
         except UnicodeError:
             skipped[path] = "it is not UTF-8; convert it with iconv"
         except OSError as error:
             skipped[path] = str(error.strerror)
-    db.commit()
-    return skipped
+        else:
+            if (
+                len(json.dumps(name)) <= MAX_ID
+                and len(json.dumps(text, ensure_ascii=False)) <= MAX_PAGE
+            ):
+                yield {
+                    "id": name,
+                    "title": title_of(name, text),
+                    "html" if is_html(name) else "text": text,
+                }
+            else:
+                skipped[path] = f"it has over {MAX_PAGE:,} characters as JSON, or too long a path"

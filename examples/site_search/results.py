@@ -33,7 +33,7 @@ def _page(query: str, summary: str, results: str) -> str:
 
 
 def _result(client: Client, hit: Hit, query: str) -> str:
-    path = hit["document"]["path"]
+    path = str(hit["id"])
     title = client.highlight(hit["document"]["title"], query, syntax=True)["marked"]
     snippets = filter(None, (_without_title(each, title) for each in hit["snippets"]))
     return (

@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 import traceback
+from pathlib import Path
 
 import pytest
 
@@ -175,7 +176,7 @@ def test_a_failed_add_loses_nothing(shop):
 
     with pytest.raises(OSError, match="the source broke"):
         shop.add(documents())
-    with pytest.raises(ValueError, match="document 1: its field 'body' must be a string"):
+    with pytest.raises(ValueError, match="id 'kids': its field 'body' must be a string"):
         shop.add([SHOP[0], {"id": "kids", "body": 5}])
     assert ids(shop, "羽绒服") == ["coat", "kids", "quilt"]
     shop.add([{"id": "late", "body": "雨伞"}])
@@ -225,3 +226,34 @@ def test_a_server_that_is_down_shows_no_password(engine, scheme, password):
         with pytest.raises(SearchEngineError) as caught:
             Index(url, engine)
     assert "s3cret" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_mistakes_are_named_and_change_nothing(shop):
+    mistakes = {
+        "list of ids": lambda: shop.delete(b"\x07"),
+        "plain strings": lambda: shop.search("茶", filter={"stock": [2, {}]}),
+        "keys must be strings": lambda: shop.add([{"id": 7, "body": "", 5: "x"}]),
+        "second Index": lambda: shop.add(each for each in SHOP if shop.count()),
+        "must be ints": lambda: shop.search("茶", limit=None),
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises(ValueError, match=message):
+            mistake()
+    assert shop.get([7, "absent", "coat"]) == [SHOP[3], SHOP[0]]
+    shop.close()
+    with pytest.raises(ValueError, match="closed"):
+        shop.add(SHOP)
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("")])
+def test_tantivy_keeps_its_documents_if_its_pointer_is_lost(engine, tmp_path, spoil):
+    with Index(f"tantivy://{tmp_path}", engine) as index:
+        index.add([{"id": 1, "body": "红茶"}])
+    pointer = tmp_path / "irseg" / "live.json"
+    saved = pointer.read_bytes()
+    spoil(pointer)
+    with pytest.raises(SearchEngineError, match=r"live\.json"):
+        Index(f"tantivy://{tmp_path}", engine)
+    pointer.write_bytes(saved)
+    with Index(f"tantivy://{tmp_path}", engine) as index:
+        assert ids(index, "红茶") == [1]

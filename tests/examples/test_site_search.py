@@ -39,7 +39,7 @@ def site(folder, tmp_path, client):
 
 
 def paths(hits):
-    return [hit["document"]["path"] for hit in hits]
+    return [hit["document"]["id"] for hit in hits]
 
 
 def test_each_mode(site):

@@ -10,7 +10,7 @@ from typing import Any, Literal, NotRequired, Self, TypedDict, TypeVar
 from irseg_client.engines.analyzer import Analyzer, fingerprints_of
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
 from irseg_client.engines.layout import LAYOUT_VERSION, Layout
-from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, key_of, labels_of
+from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, filter_labels, key_of
 from irseg_client.engines.searches import all_words, any_word, most_words, without_light_terms
 from irseg_client.engines.store import Query, Record, ReplacedError
 from irseg_client.engines.urls import open_store, without_passwords
@@ -62,6 +62,7 @@ class Index:
         self._weights = [float(fields[field]) for field in sorted(fields)]
         self._options = sorted(fields), pages, bool(phonetic), bool(reflow)
         self._lock = threading.RLock()
+        self._refusal: str | None = None  # why it cannot be used now
         self._store = open_store(url, name)
         try:
             self._guarded(self._open)
@@ -77,6 +78,7 @@ class Index:
 
     def close(self) -> None:
         with self._lock:
+            self._refusal = "the index is closed"
             self._store.close()
 
     def count(self) -> int:
@@ -92,8 +94,12 @@ class Index:
             raise ValueError("give a list of documents, not one")
 
         def batches(layout: Layout) -> Iterator[list[Record]]:
+            self._refusal = "the index is busy with add. Read it through a second Index"
             for batch in self._recorder(layout).batches(_relayed(documents)):
-                self._fresh_layout()  # A daemon may have reloaded meanwhile.
+                if self._wanted_layout() != layout:
+                    raise StaleIndexError(
+                        "the model or dictionary changed meanwhile. Call rebuild()"
+                    )
                 yield batch
 
         # The documents can be read only once, so this looks first in place of trying again.
@@ -103,14 +109,22 @@ class Index:
                 self._guarded(lambda: self._store.write(batches(self._fresh_layout())), False)
             except _CallersError as relayed:
                 raise relayed.args[0] from None
+            finally:
+                self._refusal = None
 
     def delete(self, ids: Iterable[str | int]) -> None:
         """Remove the documents that have these ids, if there are any."""
-        if isinstance(ids, str):
-            raise ValueError("give a list of ids, not one")
-        keys = map(key_of, ids)
+        keys = _keys(ids)
         while batch := list(islice(keys, BATCH_DOCUMENTS)):
             self._guarded(lambda: self._store.delete(batch))
+
+    def get(self, ids: Iterable[str | int]) -> list[dict[str, Any]]:
+        """The documents that have these ids, as they were added. Unknown ids are passed over."""
+        keys, found = _keys(ids), list[dict[str, Any]]()
+        while batch := list(islice(keys, BATCH_DOCUMENTS)):
+            sources = self._guarded(lambda: self._store.sources(batch))
+            found += [json.loads(sources[key]) for key in batch if key in sources]
+        return found
 
     def rebuild(self) -> None:
         """Index the stored documents again. The old index is whole until the new one is done."""
@@ -140,8 +154,13 @@ class Index:
         can ask for "most" or "all" in place of "any".
         With `documents`, each hit has the one that was added.
         """
-        if min(limit, offset, snippets) < 0 or limit + offset > MAX_DEPTH:
-            raise ValueError(f"no number may be negative, or offset plus limit over {MAX_DEPTH:,}")
+        if (
+            not (type(limit) is type(offset) is type(snippets) is int)
+            or min(limit, offset, snippets) < 0
+        ):
+            raise ValueError("limit, offset and snippets must be ints of 0 or more")
+        if limit + offset > MAX_DEPTH:
+            raise ValueError(f"offset plus limit is over {MAX_DEPTH:,}")
         if loosest not in _SEARCHES:
             raise ValueError('loosest must be "all", "most" or "any"')
         labels = self._labels(filter or {})
@@ -213,14 +232,11 @@ class Index:
         return [snippet for each in with_hits for snippet in each["snippets"]][:count]
 
     def _labels(self, wanted: Mapping[str, Any]) -> list[list[str]]:
-        labels = []
-        for name, value in wanted.items():
-            if name == "id" or name in self._options[0]:
-                raise ValueError(f"a filter cannot use {name!r}. Repeat it under another key")
-            labels.append(labels_of(name, value))
-            if value and not labels[-1]:
-                raise ValueError(f"the filter on {name!r} needs strings, numbers or booleans")
-        return labels
+        if not isinstance(wanted, Mapping):
+            raise ValueError('a filter is a dict, such as {"shop": "北京"}')
+        for name in wanted.keys() & {"id", *self._options[0]}:
+            raise ValueError(f"a filter cannot use {name!r}. Repeat it under another key")
+        return [filter_labels(name, value) for name, value in wanted.items()]
 
     def _open(self) -> None:
         if (stored := self._store.open()) is None:
@@ -261,6 +277,8 @@ class Index:
 
     def _guarded(self, action: Callable[[], Result], may_repeat: bool = True) -> Result:
         with self._lock:
+            if self._refusal:
+                raise ValueError(self._refusal)
             try:
                 try:
                     return action()
@@ -286,6 +304,12 @@ def _relayed(documents: Iterable[Document]) -> Iterator[Document]:
         yield from documents
     except Exception as error:
         raise _CallersError(error) from None
+
+
+def _keys(ids: Iterable[str | int]) -> Iterator[str]:
+    if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
+        raise ValueError("give a list of ids, not one")
+    return map(key_of, ids)
 
 
 def _check_fields(fields: Mapping[str, float], html: list[str]) -> None:

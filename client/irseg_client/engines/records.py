@@ -32,6 +32,13 @@ def key_of(document_id: object) -> str:
     return key
 
 
+def filter_labels(name: str, wanted: object) -> list[str]:
+    labels = labels_of(name, wanted)
+    if len(labels) != (len(wanted) if isinstance(wanted, _LISTS) else 1):
+        raise ValueError(f"the filter on {name!r} needs plain strings, numbers or booleans")
+    return labels
+
+
 def labels_of(name: str, wanted: object) -> list[str]:
     """A label for a value, or for each in a list. Nested values get none."""
     values = wanted if isinstance(wanted, _LISTS) else [wanted]
@@ -61,7 +68,9 @@ class Recorder:
             try:
                 key, source = self._checked(document)
             except (TypeError, ValueError, RecursionError) as error:
-                raise ValueError(f"document {number}: {error}") from None
+                known = isinstance(document, Mapping) and "id" in document
+                name = f"with the id {document['id']!r:.60}" if known else f"at index {number}"
+                raise ValueError(f"the document {name}: {error}") from None
             # A copy, since a generator may yield one dict again and again.
             batch[key] = source, dict(document)
             size += len(source)
@@ -81,6 +90,8 @@ class Recorder:
             has_text |= name in document
         if not has_text:
             raise ValueError(f"it has none of the fields {self._layout.fields}")
+        if not all(type(name) is str for name in document):
+            raise ValueError("its keys must be strings")
         if len(source := self._encode(dict(document))) > MAX_DOCUMENT:
             raise ValueError(f"it has over {MAX_DOCUMENT:,} characters. Divide it")
         # Only a half surrogate pair cannot be encoded, and its escape is JSON's too.

@@ -23,7 +23,7 @@ _PLAIN_NAME = re.compile("[a-z][a-z0-9_]{0,31}")
 
 
 def open_store(url: str, name: str) -> Store:
-    scheme, _, _ = url.partition("://")
+    scheme = url.partition("://")[0] if isinstance(url, str) else None
     if scheme not in _STORES:
         raise ValueError(f"the URL must start with one of {', '.join(f'{s}://' for s in _STORES)}")
     module, store_type, extra = _STORES[scheme]

@@ -21,15 +21,17 @@ _BATCH = 200
 
 
 class SqliteStore:
-    failures: tuple[type[Exception], ...] = (sqlite3.Error,)
+    failures: tuple[type[Exception], ...] = (sqlite3.Error, OSError)
 
     def __init__(self, url: str, name: str) -> None:
         self._path, self._name = local_path(url), name
+        self._is_in_memory = self._path.name == ":memory:"
         self._generation: str | None = None
 
     @cached_property
     def _db(self) -> sqlite3.Connection:
-        path = ":memory:" if self._path.name == ":memory:" else self._path
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        path = ":memory:" if self._is_in_memory else self._path
         db = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             # With a write-ahead log, others can search while documents are added.
@@ -107,6 +109,9 @@ class SqliteStore:
     @contextmanager
     def _transaction(self, kind: str = "DEFERRED") -> Iterator[str]:
         """Yield the generation, which cannot change inside."""
+        # SQLite would go on writing to a file that has been deleted.
+        if kind == "IMMEDIATE" and not (self._is_in_memory or self._path.exists()):
+            raise sqlite3.OperationalError("the file has been removed")
         self._db.execute(f"BEGIN {kind}")
         with self._db:
             if self._live()[0] != self._generation:

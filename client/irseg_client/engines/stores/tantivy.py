@@ -39,10 +39,9 @@ class TantivyStore:
         self._generation: str | None = None
 
     def open(self) -> str | None:
-        if not self._pointer.exists():
+        if not (live := self._live()):
             self._generation = None
             return None
-        live = json.loads(self._pointer.read_bytes())
         if live["generation"] != self._generation:
             folder = self._folder / live["generation"]
             with _library():
@@ -56,6 +55,8 @@ class TantivyStore:
         generation = f"generation-{secrets.token_hex(8)}"
         with self._locked():
             for stale in self._folder.glob("generation-*"):  # of builds that were cut short
+                if not self._generation and any(stale.glob("*.store")):
+                    raise TantivyError(f"{stale} holds documents, but live.json is missing")
                 if stale.name != self._generation:
                     shutil.rmtree(stale, ignore_errors=True)
             (self._folder / generation).mkdir()
@@ -129,6 +130,14 @@ class TantivyStore:
         vars(self).pop("_index", None)
         self._generation = None
 
+    def _live(self) -> dict[str, str]:
+        try:
+            return dict(json.loads(self._pointer.read_bytes()))
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError):
+            raise TantivyError(f"{self._pointer} is damaged") from None
+
     def _searcher(self) -> Searcher:
         """One that sees the last commit, whoever made it."""
         try:
@@ -136,8 +145,6 @@ class TantivyStore:
                 meta = file.read()
         except FileNotFoundError:
             raise ReplacedError from None
-        if self._generation is None:
-            raise TantivyError("the index is closed")
         if meta != self._seen:
             with _library():
                 self._index.reload()
@@ -161,8 +168,7 @@ class TantivyStore:
                 lock.execute("BEGIN EXCLUSIVE")
             except sqlite3.Error as error:
                 raise TantivyError(f"another program is writing to the index: {error}") from None
-            live = json.loads(self._pointer.read_bytes()) if self._pointer.exists() else {}
-            if live.get("generation") != self._generation:
+            if self._live().get("generation") != self._generation:
                 raise ReplacedError
             yield
 
