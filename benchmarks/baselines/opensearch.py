@@ -52,7 +52,7 @@ class Baseline:
 def size(url: str, name: str) -> int:
     """The bytes of the `Index` called `name`, as it stands.
 
-    Until a later merge, the server also keeps each document as it was sent, for replicas that fall behind.
+    Until a later merge, the server also keeps each document as it was sent, for replicas.
     """
     with closing(OpenSearch(url, timeout=TIMEOUT)) as client:
         index = f"irseg-{name}"

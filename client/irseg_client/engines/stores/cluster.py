@@ -48,7 +48,8 @@ class Cluster:
             user, _, password = credentials.partition(":")
             secret = b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
             headers["authorization"] = f"Basic {secret}"
-        client = OpenSearch(f"{scheme}://{address}", headers=headers, max_retries=0)
+        # A rebuild reads on one connection while it writes on another.
+        client = OpenSearch(f"{scheme}://{address}", headers=headers, max_retries=0, pool_maxsize=2)
         self._transport = client.transport
 
     def close(self) -> None:

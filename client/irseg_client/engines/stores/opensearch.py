@@ -69,7 +69,7 @@ class OpenSearchStore:
                 self._fill_and_switch(new, convert)
             except BaseException as error:
                 with suppress(ServerError):  # Then the next rebuild or waiting writer does it.
-                    self._discard([new])
+                    self._abandon(new)
                 if isinstance(error, RefusedError) and error.kind == _NOT_FOUND:
                     self._check_live()
                     cause = "another rebuild, or a writer that had waited too long, ended this one"
@@ -174,6 +174,12 @@ class OpenSearchStore:
             *({"remove_index": {"index": draft}} for draft in drafts),
             {"add": {"index": self._generation, "alias": _gate(self._generation)}},
         )
+
+    def _abandon(self, new: str) -> None:
+        if (live := self._live()[0]) == self._generation:
+            self._discard([new])
+        elif live != new:  # With the old generation gone, this one can never become live.
+            self._cluster.ask("DELETE", new)
 
     def _fill_and_switch(self, new: str, convert: Convert) -> None:
         old = self._generation
