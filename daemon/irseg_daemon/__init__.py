@@ -1,1 +1,1 @@
-"""irsegd, the daemon that serves an engine over ZeroMQ."""
+"""irsegd, the daemon that serves an engine over ZeroMQ and HTTP."""

@@ -48,6 +48,13 @@ class Metrics(Struct, forbid_unknown_fields=True):
     host: Annotated[str, Meta(min_length=1)] = "127.0.0.1"
 
 
+class Http(Struct, forbid_unknown_fields=True):
+    bind: str
+    token_file: Path | None = None
+    # The default fits in the file descriptors that ZeroMQ's connections must leave free.
+    connections: Annotated[int, Meta(gt=0, le=MAX_PORT)] = 512
+
+
 class Config(Struct, forbid_unknown_fields=True):
     """The keys of the file. docs/daemon.md describes each."""
 
@@ -60,6 +67,7 @@ class Config(Struct, forbid_unknown_fields=True):
     errors: Literal["strict", "replace"] = "strict"
     limits_table: LimitsTable = field(default_factory=LimitsTable, name="limits")
     curve: Curve | None = None
+    http: Http | None = None
     metrics: Metrics | None = None
 
     @property
@@ -79,6 +87,8 @@ def read_config(flags: argparse.Namespace) -> Config:
             config.limits_table = msgspec.convert(table, LimitsTable)
         except msgspec.ValidationError as error:
             raise SetupError(f"--busy-poll: {error}") from None
+    if flags.http is not None:
+        config.http = replace(config.http, bind=flags.http) if config.http else Http(flags.http)
     return replace(
         config,
         bind=flags.bind or config.bind,

@@ -9,6 +9,7 @@ from irseg_daemon.core.service import Service
 from irseg_daemon.errors import SetupError
 from irseg_daemon.packing.columns import integer_array, string_array
 from irseg_daemon.packing.payload import locate_strings
+from irseg_daemon.web import access
 
 if TYPE_CHECKING:
     from irseg_daemon.zeromq.curve import ServerKeys
@@ -17,10 +18,17 @@ if TYPE_CHECKING:
 class Loaded(NamedTuple):
     service: Service
     keys: "ServerKeys | None"
+    token: bytes | None
 
 
 def load(config: Config) -> Loaded:
-    keys = None
+    keys = token = None
+    kernels: list[object] = [string_array, integer_array, locate_strings]
+    if config.http:
+        from irseg_daemon.web.codec import KERNELS
+
+        token = access.check(config.http)
+        kernels += KERNELS
     if config.curve:
         from irseg_daemon.zeromq.curve import read_keys
 
@@ -36,8 +44,8 @@ def load(config: Config) -> Loaded:
             encoding=config.encoding,
             errors=config.errors,
         )
-        engine.warm_up(string_array, integer_array, locate_strings)
-        return Loaded(Service(engine), keys)
+        engine.warm_up(*kernels)
+        return Loaded(Service(engine), keys, token)
     except irseg.IrsegError as error:
         raise SetupError(
             str(error), path=error.path, line=error.line, parameter=error.parameter

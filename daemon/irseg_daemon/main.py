@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="irsegd", description="Serve Chinese segmentation and query expansion over ZeroMQ."
+        prog="irsegd", description="Serve Chinese segmentation and search over ZeroMQ and HTTP."
     )
     parser.add_argument(
         "--config", type=Path, metavar="FILE", help="settings in TOML, which the flags override"
@@ -56,6 +56,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="ENDPOINT",
         help="ipc://PATH or tcp://127.0.0.1:PORT; can be repeated "
         "(default: a socket private to this user, which clients find by themselves)",
+    )
+    parser.add_argument(
+        "--http",
+        metavar="HOST:PORT",
+        help="also serve HTTP and JSON, as on 127.0.0.1:5580; beyond loopback this needs a token "
+        "in IRSEG_HTTP_TOKEN (default: off)",
     )
     parser.add_argument(
         "--model", type=Path, metavar="FILE", help="a model file (default: the shipped model)"

@@ -1,4 +1,4 @@
-"""Replacing the model, the word lists and the allowed keys while requests are served."""
+"""Replacing the model, the word lists, the allowed keys and the token while requests are served."""
 
 import asyncio
 import gc
@@ -16,6 +16,7 @@ from irseg_daemon.errors import SetupError
 from irseg_daemon.loading import Loaded, load
 from irseg_daemon.memory import release_memory
 from irseg_daemon.systemd import Notifier
+from irseg_daemon.web.access import Access
 from irseg_protocol import RequestFailedError
 
 if TYPE_CHECKING:
@@ -40,12 +41,13 @@ class Reloader:
         started: Config,
         keys: "ServerKeys | None",
         gate: "Gate | None",
+        access: Access,
         stats: Stats,
         notifier: Notifier,
     ) -> None:
         self._read_config, self._install = read_config, install
         self._started, self._started_keys, self._gate = started, keys, gate
-        self._stats, self._notifier = stats, notifier
+        self._access, self._stats, self._notifier = access, stats, notifier
         self._turn = asyncio.Lock()
         self._next: asyncio.Task[str | None] | None = None
         self._retired: weakref.WeakSet[Service] = weakref.WeakSet()
@@ -86,6 +88,7 @@ class Reloader:
         self._retired.add(self._install(loaded.service))
         if self._gate and loaded.keys:
             self._gate.allow(loaded.keys.clients)
+        self._access.token = loaded.token or self._access.token  # Only a restart drops it.
         self._stats.events["reloads"] += 1
         status = "Serving"
         if changed := ", ".join(self._needing_restart(config, loaded.keys)):
@@ -106,7 +109,7 @@ class Reloader:
         return f"{summary}. The daemon's log has the cause"
 
     def _needing_restart(self, config: Config, keys: "ServerKeys | None") -> Iterator[str]:
-        for name in "bind", "metrics":
+        for name in "bind", "http", "metrics":
             if getattr(config, name) != getattr(self._started, name):
                 yield name
         old_limits = vars(self._started.limits)

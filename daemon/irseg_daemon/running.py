@@ -5,11 +5,13 @@ import gc
 import logging
 import signal
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AsyncExitStack, nullcontext
+from typing import Any
 
 import zmq
 
 from irseg_daemon.config import Config
+from irseg_daemon.core.contracts import Transport
 from irseg_daemon.core.scheduler import Scheduler
 from irseg_daemon.core.service import Service
 from irseg_daemon.core.stats import Stats
@@ -19,6 +21,7 @@ from irseg_daemon.logs import log_loop_error
 from irseg_daemon.memory import bound_allocator, release_when_idle
 from irseg_daemon.reloading import Reloader
 from irseg_daemon.systemd import Notifier
+from irseg_daemon.web.access import Access
 from irseg_daemon.zeromq.binding import Listener, bind
 from irseg_daemon.zeromq.router import IO_THREADS, Router, router_socket
 
@@ -32,7 +35,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
     # engine, which a reload could not free if it were frozen too.
     gc.freeze()
     bound_allocator()
-    service, keys = load(config)
+    service, keys, token = load(config)
     stats, notifier, stop = Stats(), Notifier(), asyncio.Event()
     gate = None
     if keys:
@@ -52,7 +55,8 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         notifier.stopping()
         stop.set()
 
-    reloader = Reloader(read_config, install, config, keys, gate, stats, notifier)
+    access = Access(token)
+    reloader = Reloader(read_config, install, config, keys, gate, access, stats, notifier)
     scheduler = Scheduler(service, config.limits, stats, reloader.reload)
     del service  # This frame would keep it alive after a reload.
     with (
@@ -68,12 +72,17 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
         loop.add_signal_handler(signal.SIGINT, begin_to_stop)
         loop.add_signal_handler(signal.SIGHUP, reloader.request)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
-        log.info("listening on %s", " ".join(bound))
-        notifier.ready("Serving")
-        chores = [*map(asyncio.create_task, (notifier.feed_watchdog(), release_when_idle(stats)))]
-        try:
+        transports: list[Transport[Any]] = [router]
+        async with AsyncExitStack() as stack:
+            if config.http:
+                from irseg_daemon.web.server import HttpServer
+
+                server = HttpServer(config.http, access, scheduler, config.limits, stats)
+                bound.append(await stack.enter_async_context(server.serving()))
+                transports.append(server)
+            log.info("listening on %s", " ".join(bound))
+            notifier.ready("Serving")
+            for chore in notifier.feed_watchdog(), release_when_idle(stats):
+                stack.callback(asyncio.create_task(chore).cancel)
             with router.serving():
-                await scheduler.serve_until(stop, router)
-        finally:
-            for chore in chores:
-                chore.cancel()
+                await scheduler.serve_until(stop, *transports)

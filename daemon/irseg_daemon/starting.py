@@ -16,6 +16,7 @@ from irseg_daemon.config import Config, read_config
 from irseg_daemon.descriptors import raise_descriptor_limit
 from irseg_daemon.errors import SetupError
 from irseg_daemon.systemd import passed_descriptors
+from irseg_daemon.web import access
 from irseg_daemon.zeromq import binding
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,8 @@ def start(flags: argparse.Namespace) -> None:
     config = read_config(flags)
     if config.metrics and not find_spec("prometheus_client"):
         raise SetupError("[metrics] needs prometheus-client. Install the extra irseg[metrics]")
+    if config.http:
+        access.check(config.http)
     if flags.check:
         _check(config)
     else:

@@ -20,7 +20,8 @@ class MsgpackCodec(Encoder):
     def fresh(self) -> Self:
         return type(self)()
 
-    def decode(self, envelope: Envelope, body: Body) -> Decoded:
+    @staticmethod
+    def decode(envelope: Envelope, body: Body) -> Decoded:
         if len(body) > SMALL_BYTES:
             return decode_large(memoryview(body))
         request_id, operation, params = decode_request(body if type(body) is bytes else bytes(body))

@@ -85,6 +85,13 @@ def find_id(frame: bytes | memoryview) -> RequestId | None:
     return request_id
 
 
+def too_many_fields() -> InvalidRequestError:
+    return InvalidRequestError(
+        f"the request's values other than its text are over the limit of "
+        f"{MAX_FIELD_BYTES >> 10} KiB"
+    )
+
+
 def _as_bytes(frame: bytes | memoryview) -> bytes:
     """msgpack reads any buffer, so this spares a copy."""
     return cast(bytes, frame)
@@ -92,10 +99,7 @@ def _as_bytes(frame: bytes | memoryview) -> bytes:
 
 def _decode_fields(*parts: bytes | memoryview) -> tuple[RequestId | None, str, Any]:
     if sum(map(len, parts)) > MAX_FIELD_BYTES:
-        raise InvalidRequestError(
-            f"the request's values other than its text are over the limit of "
-            f"{MAX_FIELD_BYTES >> 10} KiB"
-        )
+        raise too_many_fields()
     return decode_request(b"".join(parts))
 
 
