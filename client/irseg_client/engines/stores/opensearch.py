@@ -54,7 +54,8 @@ class OpenSearchStore:
 
     def build(self, layout: str, fields: int, convert: Convert) -> None:
         new = f"{self._alias}.{secrets.token_hex(8)}"
-        definition = _definition(layout, fields) | {"aliases": {_gate(new): {}}}
+        definition = _definition(layout, fields)
+        definition["aliases"] = {_gate(new): {}}
         with self._watching():
             if not self._generation:
                 # An alias has only one write index, so of two first builds one is refused.
