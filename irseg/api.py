@@ -1,6 +1,6 @@
 """The methods of `Engine`. Written by `make generate`: edit operations.py instead."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, Unpack, overload
 
 from irseg.jit import Array
@@ -12,6 +12,7 @@ from irseg.operations.keywords import Keywords
 from irseg.operations.segment import Segment
 from irseg.operations.tokens import Tokens
 from irseg.runtime.jobs import Job, Jobs, as_tuple
+from irseg.runtime.short_texts import SHORT_TEXT
 from irseg.runtime.stream import Stream
 from irseg_protocol import options, results
 
@@ -28,6 +29,7 @@ JOB_TYPES: dict[str, type[Job[Any, Any]]] = {
 
 class EngineMethods:
     _jobs: Jobs
+    _short_cut: Callable[[str], list[str]]
 
     def cut(
         self,
@@ -54,6 +56,18 @@ class EngineMethods:
         stop_words: Words to leave out, in any script or case. In Python a `frozenset` is the
             quickest.
         """
+        if (
+            type(text) is str
+            and len(text) <= SHORT_TEXT
+            and method == "learned"
+            and dictionary is None
+            and html is False
+            and encoding is None
+            and errors == "strict"
+            and punctuation is True
+            and stop_words is None
+        ):
+            return self._short_cut(text)
         try:
             job = self._jobs[
                 Cut, method, dictionary, html, encoding, errors, punctuation, as_tuple(stop_words)

@@ -1,13 +1,15 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
 from irseg.api import JOB_TYPES, EngineMethods
 from irseg.files import Paths, StrPath, as_paths
 from irseg.jit import load_entries
+from irseg.operations.cut import Cut
 from irseg.runtime.assembly import Assembly, Base, Lists
 from irseg.runtime.jobs import Job, as_tuple
 from irseg.segment.methods import METHODS
@@ -15,6 +17,7 @@ from irseg.userdata.dictionary import Listing, read_listing
 from irseg.userdata.memory import SynonymGroups, Words, read_groups, read_words
 from irseg.userdata.synonym_file import read_synonyms
 from irseg.userdata.wordlist import read_word_list
+from irseg_protocol.options import CutOptions
 
 
 class Engine(EngineMethods):
@@ -66,8 +69,15 @@ class Engine(EngineMethods):
         self.model, self.methods = assembly.base.model, tuple(METHODS)
         self.fingerprint, self.fingerprints = assembly.base.fingerprint, assembly.fingerprints
 
+    @cached_property
+    def _short_cut(self) -> Callable[[str], list[str]]:  # type: ignore[override]
+        """It is made at the first use, since a program that never cuts need not load its kernel."""
+        short = Cut(self._jobs.resources, CutOptions()).short
+        assert short
+        return short.cut
+
     def __getstate__(self) -> dict[str, Any]:
-        derived = "_jobs", "model", "methods", "fingerprint", "fingerprints"
+        derived = "_jobs", "_short_cut", "model", "methods", "fingerprint", "fingerprints"
         return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

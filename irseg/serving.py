@@ -6,10 +6,10 @@
 from irseg.highlight.highlighter import Highlighted, Highlighter
 from irseg.jit import I64, U8, entry, kernel, load_entries
 from irseg.jit.bits import BLOCK, copy_block
-from irseg.operations.cut import SHORT_TEXT
 from irseg.operations.highlight import Highlight
 from irseg.runtime.columns import Columns
 from irseg.runtime.jobs import Steps
+from irseg.runtime.short_texts import SHORT_TEXT
 from irseg.runtime.stream import Stream
 from irseg.userdata.dictionary import DICTIONARY_KERNELS
 

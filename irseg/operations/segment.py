@@ -1,23 +1,28 @@
 """`segment`: words, and their offsets."""
 
+from functools import partial
 from typing import Any
 
 from irseg.html.tokenizer import read_piece
 from irseg.jit import entry
 from irseg.runtime.columns import Columns, Progress, Shape
-from irseg.runtime.jobs import Job
+from irseg.runtime.jobs import Job, checked_batch
+from irseg.runtime.long_texts import LONG_TEXT, in_pieces
 from irseg.runtime.resources import Resources
+from irseg.runtime.short_texts import SHORT_TEXT, ShortTexts, cut_short, segment_many
 from irseg.runtime.stream import Stream
 from irseg.segment.dropping import drop_words
 from irseg.segment.pipeline import segment_document
 from irseg.segment.tagging import segment_and_tag
-from irseg.text.document import read_plain
+from irseg.text.document import MAX_CHARACTERS, read_plain
 from irseg.text.objects import make_integers, make_strings, pick_items
 from irseg.text.offsets import OFFSET_UNITS, offset_table
 from irseg.text.utf8 import join_utf8
 from irseg.text.word_table import WordTable, fill_table
 from irseg_protocol.operations import SEGMENT
 from irseg_protocol.options import SegmentOptions
+
+_PLAIN_WORDS = Shape(offsets=False, unit=0, packed=False)
 
 
 class Segment(Job[SegmentOptions, Columns]):
@@ -26,6 +31,7 @@ class Segment(Job[SegmentOptions, Columns]):
         *(segment_document, make_strings, make_integers, read_plain),
         *(offset_table, join_utf8, read_piece),
         *(segment_and_tag, pick_items, drop_words, fill_table),
+        *(cut_short, segment_many),
     )
 
     def __init__(self, resources: Resources, options: SegmentOptions) -> None:
@@ -44,8 +50,29 @@ class Segment(Job[SegmentOptions, Columns]):
         self.drops = bool(options.stop_words) or not options.punctuation
         stop_words = dict.fromkeys(options.stop_words or (), 0)
         self._stop_words = WordTable.of(resources.model.alphabet, stop_words)
+        # Whether texts can be joined or divided at a sentence end. The others look beyond one.
+        self._reads_sentences = not (options.tags or options.html or options.method == "cdt")
+        self.short = None
+        if self._shape == _PLAIN_WORDS._replace(unit=self._shape.unit) and not (
+            self.drops or options.tags
+        ):
+            dictionary, method = self.cutter
+            self.short = ShortTexts(resources.memory.under_gil, dictionary.words, method)
+
+    def run(self, text: Any, *_: Any) -> Columns:
+        if self.short and type(text) is str and len(text) <= SHORT_TEXT:
+            return {"words": self.short.cut(text)}
+        return self.compute(self.decoded(text))
+
+    def run_batch(self, text: object, texts: object, *_: Any) -> list[Columns]:
+        if self.short and self._reads_sentences:
+            return self.short.segment_all(list(checked_batch(text, texts)), self.run)
+        return super().run_batch(text, texts)
 
     def compute(self, text: str, *_: Any) -> Columns:
+        if LONG_TEXT < len(text) <= MAX_CHARACTERS and self._reads_sentences:
+            step = partial(self._words, shape=self._shape._replace(arrays=True), progress=None)
+            return in_pieces(step, text, self._shape, len(self.cutter.dictionary.words.listed) > 0)
         return self._words(text, self._shape, None)
 
     def stream(self) -> Stream[Any]:

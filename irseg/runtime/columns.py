@@ -1,5 +1,6 @@
 """Results that are columns of equal length, read out of a workspace in the shape that is wanted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from irseg.search.terms import NO_CONTEXT
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offset_table, offsets_in
 from irseg.text.utf8 import join_utf8
+from irseg_protocol.results import NUMBER_COLUMNS
 
 # Lists, or when packed, UTF-8 joined by newlines and NumPy arrays.
 Columns = dict[str, Any]
@@ -55,3 +57,19 @@ class Shape(NamedTuple):
         if self.packed or self.arrays:
             return numbers[:count].copy()
         return work.integers(numbers, count)
+
+
+def joined(pieces: Iterable[Columns], packed: bool, numbers: type) -> Columns:
+    """One result from those of a text's pieces, whose numbers are arrays."""
+    columns: Columns = {}
+    for piece in pieces:
+        for name, column in piece.items():
+            is_list = isinstance(column, list)  # It is taken now, while its strings are in cache.
+            columns.setdefault(name, []).extend(column if is_list else [column])
+    for name, parts in columns.items():
+        if name in NUMBER_COLUMNS:
+            array: Array = np.concatenate(parts, dtype=numbers)
+            columns[name] = array if packed else array.tolist()
+        elif packed:
+            columns[name] = b"\n".join(filter(None, parts))
+    return columns

@@ -63,7 +63,7 @@ class Jobs(dict[tuple[Any, ...], Job[Any, Any]]):
     """An engine's jobs, by their type and then the values of their options."""
 
     def __init__(self, resources: Resources) -> None:
-        self._resources = resources
+        self.resources = resources
 
     def __missing__(self, key: tuple[Any, ...]) -> Job[Any, Any]:
         if len(self) >= _KEPT_JOBS:
@@ -74,7 +74,7 @@ class Jobs(dict[tuple[Any, ...], Job[Any, Any]]):
     def prepare(self, job_type: type[Job[Any, Any]], *values: object) -> Job[Any, Any]:
         for parameter, value in zip(job_type.operation.options, values, strict=True):
             check(parameter, value)
-        return job_type(self._resources, job_type.options_type(*values))
+        return job_type(self.resources, job_type.options_type(*values))
 
 
 def check(parameter: Parameter, value: object) -> None:

@@ -35,6 +35,7 @@ class SharedMemory:
 
     def __init__(self, model: Model) -> None:
         self._model, self._ready = model, ReadyObjects()
+        self.under_gil = Workspace.create(model, self._ready)  # See short_texts.py.
         self._pools: dict[object, Pool[Any]] = {}
 
     def pool(self, make: Callable[[Model, ReadyObjects], Memory]) -> Pool[Memory]:
@@ -54,7 +55,7 @@ class Resources:
     ) -> None:
         self.model, self._synonyms, self._dictionaries = model, synonyms, dictionaries
         self.recent_plans: dict[object, Any] = {}  # of `highlight`, by query
-        self.pool = memory.pool
+        self.memory, self.pool = memory, memory.pool
         self.workspaces = self.pool(Workspace.create)
 
     @cached_property

@@ -1,8 +1,6 @@
 """Text that arrives in parts."""
 
 from collections.abc import Callable
-from functools import reduce
-from operator import iadd
 from typing import Generic, TypeVar, cast
 
 import numpy as np
@@ -11,12 +9,11 @@ from irseg.errors import InputError
 from irseg.html.reader import PageStream
 from irseg.jit import Array
 from irseg.model.language import Language
-from irseg.runtime.columns import Columns, Progress, Shape
+from irseg.runtime.columns import Columns, Progress, Shape, joined
 from irseg.search.normal import LOOK_AHEAD, LOOK_BEHIND, normalized
 from irseg.segment.sizes import WINDOW
 from irseg.text.decoding import Decoder
 from irseg.text.offsets import CODE_POINT, length_in, offsets_in
-from irseg_protocol.results import NUMBER_COLUMNS
 
 # A step over the whole of a text has no `Progress`.
 Step = Callable[[str, Shape, Progress | None], Columns]
@@ -73,21 +70,11 @@ class Stream(Generic[Result]):
     def _result(self, text: str, final: bool, numbers: type) -> Result:
         if self._progress.final:
             raise InputError("the stream is closed")
-        pieces = [
+        pieces = (
             self._advance(text[at : at + _PIECE], final and at + _PIECE >= len(text))
             for at in range(0, len(text) or 1, _PIECE)
-        ]
-        result = {}
-        for name in pieces[0]:
-            column = [piece[name] for piece in pieces]
-            if name in NUMBER_COLUMNS:
-                joined: Array = np.concatenate(column, dtype=numbers)
-                result[name] = joined if self._shape.packed else joined.tolist()
-            elif self._shape.packed:
-                result[name] = b"\n".join(filter(None, column))
-            else:
-                result[name] = reduce(iadd, column)
-        return cast(Result, result)
+        )
+        return cast(Result, joined(pieces, self._shape.packed, numbers))
 
     def _advance(self, text: str, final: bool) -> Columns:
         progress, shape = self._progress, self._shape

@@ -132,7 +132,7 @@ class Workspace(Bundle):
             indexer = indexer.enlarged(self.length)
 
     def strings(self, spans: Document, count: int) -> list[str]:
-        strings: list[str] = entry(make_strings)(spans.address, count, self.ready.address)
+        strings: list[str] = entry(make_strings)(spans.address, 0, count, self.ready.address)
         return strings
 
     def integers(self, numbers: Array, count: int) -> list[int]:

@@ -115,9 +115,8 @@ def _settle(
         count -= 1
         resume = min(limit, starts[count])
     # No word or gap score reaches across white space or a sentence end, so resume there.
+    # Only a sentence that fills a window is cut, so the words do not depend on earlier windows.
     for word in range(count - 1, first - 1, -1):
-        if ends[word] < limit - MARGIN:
-            break
         after_space = kind_of(alphabet, document.chars[ends[word]]) == SPACE
         if after_space or code_of(alphabet, document.chars[ends[word] - 1]) == BOUNDARY:
             return word + 1, ends[word]

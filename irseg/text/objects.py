@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irseg.jit import I32, I64, Bundle, as_int, choose, inline, kernel
+from irseg.jit import I32, I64, U32, Bundle, as_int, choose, inline, kernel
 from irseg.jit.cpython import (
     UCS4,
     failed,
@@ -21,8 +21,13 @@ from irseg.jit.cpython import (
 from irseg.text.document import Document
 
 _SMALL = 1 << 14
-_SLOT_BITS = 15
+_SLOT_BITS = 14
+_SPARE = 1 << _SLOT_BITS  # a slot that stays empty
+_RUN = 1024
+# Few new words get a slot, so that rare ones seldom push out common ones.
+_KEPT_ONE_IN = 8
 _KEY_CHARACTERS = 4
+_NO_KEY, _EMPTY = 0, 1  # No string's key starts with 16 zero bits.
 _MULTIPLIER = 0x9E3779B97F4A7C15
 
 
@@ -33,12 +38,20 @@ class ReadyObjects(Bundle):
     """
 
     lists: I64  # the `id` of the numbers and of the strings
-    keys: I64  # of the string in each slot, or 0
+    keys: I64  # of the string in each slot
+    misses: I64  # one number: how many there have been
+    # Scratch space for a run of words.
+    run_keys: I64
+    missed: U32
 
     def __init__(self) -> None:
-        self._numbers, self._strings = list(range(_SMALL)), [None] * (1 << _SLOT_BITS)
-        lists = np.array([id(self._numbers), id(self._strings)])
-        super().__init__(lists=lists, keys=np.zeros(1 << _SLOT_BITS, np.int64))
+        self._numbers, self._strings = list(range(_SMALL)), [None] * (_SPARE + 1)
+        super().__init__(
+            lists=np.array([id(self._numbers), id(self._strings)]),
+            keys=np.full(_SPARE, _EMPTY, np.int64),
+            misses=np.zeros(1, np.int64),
+            **self.allocate(run_keys=_RUN, missed=_RUN),
+        )
 
 
 @kernel
@@ -72,38 +85,58 @@ def pick_items(choices: object, numbers: I32, count: int) -> object:
 
 
 @kernel
-def make_strings(document: Document, count: int, ready: ReadyObjects) -> object:
-    """The spans as a list of strings."""
-    strings = new_list(count)
+def make_strings(document: Document, first: int, stop: int, ready: ReadyObjects) -> object:
+    """The spans from `first` to `stop` as a list of strings.
+
+    Ready ones are taken first, with no branch to mispredict, so that their cache misses overlap.
+    """
+    strings = new_list(stop - first)
     if failed(strings):
         return strings
     items, recent = items_of(strings), items_of(object_at(ready.lists[1]))
-    for span in range(count):
-        start, size = document.starts[span], document.ends[span] - document.starts[span]
-        key = _key(document.chars, start, size)
-        slot = as_int(np.uint64(key) * np.uint64(_MULTIPLIER) >> np.uint64(64 - _SLOT_BITS))
-        if key != 0 and ready.keys[slot] == key:
-            items[span] = retain(recent[slot])
-            continue
-        string = new_string(UCS4, document.chars[start:].ctypes, size)
-        if failed(string):
-            release(strings)
-            return string
-        items[span] = string
-        if key != 0:
-            release(recent[slot])
-            recent[slot], ready.keys[slot] = retain(string), key
+    keys, run_keys, missed = ready.keys, ready.run_keys, ready.missed
+    for run in range(first, stop, _RUN):
+        size, misses, done = min(_RUN, stop - run), as_int(0), run - first
+        for word in range(size):
+            key = run_keys[word] = _key(document, run + word)
+            is_ready = keys[np.uint64(_slot(key))] == key
+            items[done + word] = recent[choose(is_ready, _slot(key), _SPARE)]
+            missed[np.uint64(misses)] = word
+            misses += not is_ready
+        for word in range(size):
+            retain(items[done + word])
+        for miss in range(misses):
+            word = as_int(missed[miss])
+            start, end = document.starts[run + word], document.ends[run + word]
+            string = new_string(UCS4, document.chars[start:].ctypes, end - start)
+            if failed(string):
+                release(strings)
+                return string
+            release(items[done + word])
+            items[done + word], key = string, run_keys[word]
+            ready.misses[0] += 1
+            if ready.misses[0] % _KEPT_ONE_IN == 0 and key != _NO_KEY:
+                release(recent[_slot(key)])
+                recent[_slot(key)], keys[_slot(key)] = retain(string), key
     return strings
 
 
 @inline
-def _key(chars: I32, start: int, size: int) -> int:
-    """A short string of 16-bit characters as one number, and any other as 0."""
+def _slot(key: int) -> int:
+    return as_int(np.uint64(key) * np.uint64(_MULTIPLIER) >> np.uint64(64 - _SLOT_BITS))
+
+
+@inline
+def _key(document: Document, span: int) -> int:
+    """A short string of 16-bit characters as one number."""
+    # With unsigned indices, Numba does not test for negative ones.
+    chars, start = document.chars, np.uint32(document.starts[np.uint64(span)])
+    size = document.ends[np.uint64(span)] - as_int(start)
     key = too_wide = 0
     for place in range(_KEY_CHARACTERS):
-        char = choose(place < size, as_int(chars[start + place]) + 1, 0)
+        char = choose(place < size, as_int(chars[np.uint64(start + place)]) + 1, 0)
         key, too_wide = key << 16 | char, too_wide | char
-    return choose((too_wide <= 0xFFFF) & (size <= _KEY_CHARACTERS), key, 0)
+    return choose((too_wide <= 0xFFFF) & (size <= _KEY_CHARACTERS), key, _NO_KEY)
 
 
 @kernel

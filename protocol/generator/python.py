@@ -12,7 +12,7 @@ NOTICE = "Written by `make generate`: edit operations.py instead."
 
 _IMPORTS = """
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Generator, Iterable
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 """
 _METHOD_IMPORTS = _IMPORTS + "from irseg_protocol import options, results\n"
@@ -63,7 +63,8 @@ def engine_methods() -> str:
         call = f"job.run({operation.inputs[0].name}{others})"
         if "texts" in operation.parameters:
             call += f" if texts is None else job.run_batch(text, texts{others})"
-        methods += _method(side, operation, f"{find}\nreturn {call}")
+        shortest = _shortest_way(operation) if operation.shortcut_for else ""
+        methods += _method(side, operation, f"{shortest}{find}\nreturn {call}")
         if operation.is_streamed:
             methods += _method(side, operation, f"{find}\nreturn job.stream()", is_stream=True)
     return "\n".join(
@@ -73,15 +74,27 @@ def engine_methods() -> str:
             *imports,
             "from irseg.jit import Array",
             "from irseg.runtime.jobs import Job, Jobs, as_tuple",
+            "from irseg.runtime.short_texts import SHORT_TEXT",
             "from irseg.runtime.stream import Stream",
             "JOB_TYPES: dict[str, type[Job[Any, Any]]] = {",
             *(f"{name!r}: {name.title()}," for name in OPERATIONS),
             "}",
             "class EngineMethods:",
             "    _jobs: Jobs",
+            "    _short_cut: Callable[[str], list[str]]",
             *(textwrap.indent(method, "    ") for method in methods),
         ]
     )
+
+
+def _shortest_way(operation: Operation) -> str:
+    """The commonest call goes straight to its kernel: finding a job would add half to its time."""
+    defaults = [
+        f"{each.name} {'==' if isinstance(each.default, str) else 'is'} {each.default!r}"
+        for each in operation.options
+    ]
+    tests = " and ".join(["type(text) is str", "len(text) <= SHORT_TEXT", *defaults])
+    return f"if {tests}:\n    return self._short_{operation.name}(text)\n"
 
 
 def client_methods(is_async: bool) -> str:

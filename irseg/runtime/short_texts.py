@@ -1,0 +1,111 @@
+"""Short texts, for which the Python around a kernel would cost as much as the kernel.
+
+These kernels keep the GIL and pause the collector, so nothing else runs until they return. One
+workspace therefore serves all threads, with no borrowing.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from irseg.jit import I32, as_int, entry, inline, kernel
+from irseg.jit.cpython import (
+    clear_error,
+    copy_code_points,
+    failed,
+    items_of,
+    list_length,
+    new_dict,
+    pause_collector,
+    release,
+    resume_collector,
+    set_entry,
+    set_item,
+    string_length,
+)
+from irseg.runtime.workspace import Workspace
+from irseg.segment.overrides import UserWords
+from irseg.segment.pipeline import segment_document
+from irseg.segment.sizes import WINDOW
+from irseg.text.document import read_plain
+from irseg.text.objects import make_strings
+from irseg.text.utf8 import NEWLINE
+
+# Up to this length a text takes a few microseconds, so it is not worth handing over the GIL.
+SHORT_TEXT = 256
+
+
+class ShortTexts:
+    """Its owner keeps `work` and `user` alive."""
+
+    def __init__(self, work: Workspace, user: UserWords, method: int) -> None:
+        self._arguments = work.address, user.address, method
+        self._ends = np.empty(WINDOW, np.int32)
+        self.cut: Callable[[str], list[str]] = partial(entry(cut_short), *self._arguments)
+
+    def segment_all(self, texts: list[Any], segment_one: Callable[[Any], Any]) -> list[Any]:
+        """Replace each text with its result. Those that are long or no strings go one by one."""
+        segment, done = partial(entry(segment_many), *self._arguments, self._ends, "words"), 0
+        while done < len(texts):
+            if not (taken := segment(texts, done)):
+                texts[done], taken = segment_one(texts[done]), 1
+            done += taken
+        return texts
+
+
+@kernel
+def cut_short(work: Workspace, user: UserWords, method: int, text: str) -> object:
+    count = _segment(work, user, method, read_plain(work.document, text))
+    was_collecting = pause_collector()
+    words = make_strings(work.document, 0, count, work.ready)
+    if was_collecting:
+        resume_collector()
+    return words
+
+
+@kernel
+def segment_many(
+    work: Workspace, user: UserWords, method: int, ends: I32, key: str, texts: object, first: int
+) -> int:
+    """Replace as many texts as fit one window with `{key: words}`, and return how many.
+
+    They are cut as the lines of one text, since no word or score reaches across a newline.
+    """
+    document, items = work.document, items_of(texts)
+    taken = length = as_int(0)
+    while first + taken < list_length(texts):
+        size = string_length(items[first + taken])
+        if size < 0:
+            clear_error()
+        if size < 0 or length + size >= WINDOW:
+            break
+        copy_code_points(items[first + taken], document.chars[length:].ctypes, size, 0)
+        document.chars[length + size], ends[taken] = NEWLINE, length + size
+        length, taken = length + size + 1, taken + 1
+    count, word = _segment(work, user, method, length), as_int(0)
+    was_collecting = pause_collector()
+    for text in range(taken):
+        start = word
+        while word < count and document.starts[word] < ends[text]:
+            word += 1
+        words, result = make_strings(document, start, word, work.ready), new_dict()
+        is_made = not failed(words) and not failed(result) and set_entry(result, key, words) == 0
+        release(words)
+        if not is_made:  # Memory has run out, which the call for this text alone will report.
+            release(result)
+            clear_error()
+            taken = text
+            break
+        set_item(texts, first + text, result)
+    if was_collecting:
+        resume_collector()
+    return taken
+
+
+@inline
+def _segment(work: Workspace, user: UserWords, method: int, length: int) -> int:
+    return segment_document(
+        work.model, user, work.scratch, work.overrides, work.document, length, method, True
+    )[0]
