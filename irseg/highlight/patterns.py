@@ -1,7 +1,9 @@
 """The patterns that a text is searched for: what the query needs, and the longer runs of it."""
 
 import math
+from array import array
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, pairwise
 from typing import Annotated, NamedTuple
 
@@ -38,6 +40,7 @@ SCATTER_RANGE = 16  # positions
 SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
 _LONGEST_SCATTERED = 8
 _SHARE_BITS = 62
+_SHARE, _PROVES = 3, 5  # among the fields of a pattern
 _NOT_A_VARIANT = WORD | PART
 
 
@@ -61,6 +64,7 @@ class Plan(NamedTuple):
         return bool(is_fuzzy or not found[unless[unless != ALWAYS]].all())
 
 
+@cache
 def allowed_errors(size: int) -> int:
     ratio = -math.log(SHORT_SIMILARITY if size < SHORT_PATTERN else SIMILARITY)
     return min(int(size * ratio / (1 + ratio)), SENTENCE_GAP // 4)
@@ -70,63 +74,73 @@ class Planner:
     def __init__(self, query: Query, fuzzy: bool) -> None:
         self._query, self._fuzzy = query, fuzzy
         self._length = query.needs[-1].end if query.needs else 0
-        self._rows: dict[object, list[int]] = {}
+        self._rows: dict[object, int] = {}  # where each pattern's fields start
+        self._fields: list[int] = []  # of the patterns in turn
         self._numbers: dict[str, int] = {}
         self._symbols: list[int] = []
         self._likeliest = {syllable.sounds[0] for syllable in query.syllables}
         self._subwords: dict[int, list[Term]] = {}  # by start
+        self._has_forms = False
         for term in query.terms:
+            if term.role & FORM:
+                self._has_forms = True
             if term.role & SUBWORD:
                 self._subwords.setdefault(term.start, []).append(term)
 
     def plan(self) -> Plan:
-        runs, required = list(_runs(self._query.needs)), set(map(id, self._query.required()))
+        runs, required = list(_runs(self._query.needs)), set(self._query.required())
         if len(runs) > 1 and all(map(_is_spelt, self._query.needs)):
             self._add_parts(WHOLE, [part for need in self._query.needs for part in need.parts])
         for run in runs:
-            if not any(id(need) in required for need in run):
+            if required.isdisjoint(run):
                 continue
             parts = [part for need in run for part in need.parts]
             whole = self._add_parts(RUN, parts) if _is_spelt(run[0]) else ALWAYS
             for need in run:
-                if id(need) in required:
+                if need in required:
                     self._add_need(need, whole if len(run) > 1 else ALWAYS)
-            self._add_latin_pairs(run)
+            if self._has_forms:
+                self._add_latin_pairs(run)
         for phrase in self._query.quoted:
             # Function words count inside quotes. A mark for each stretch is enough.
             for stretch in stretches([phrase]):
                 self._add(PHRASE, stretch, 0)
-        has_sounds = any(symbol[0] == SOUND_SIGN for symbol in self._numbers)
-        has_spellings = any(symbol[1:] or symbol.isascii() for symbol in self._numbers)
+        spelling = "\n".join([*self._numbers, ""])
+        has_sounds = f"\n{SOUND_SIGN}" in f"\n{spelling}"
+        has_spellings = len(spelling) > 2 * len(self._numbers) or any(
+            map(str.isascii, self._numbers)
+        )
         return Plan(
-            np.array([tuple(row) for row in self._rows.values()], PATTERN),
-            np.array(self._symbols, np.int32),
-            np.frombuffer(
-                "\n".join([*self._numbers, ""]).encode("utf-32-le", "surrogatepass"), np.int32
-            ),
+            np.frombuffer(array("q", self._fields), PATTERN),
+            np.frombuffer(array("i", self._symbols), np.int32),
+            np.frombuffer(spelling.encode("utf-32-le", "surrogatepass"), np.int32),
             PARTS | SPELLINGS * has_spellings | PHONETIC * has_sounds,
         )
 
     def _add_need(self, need: Need, run: int) -> None:
         parts, share, row = need.parts, self._share(need.start, need.end), ALWAYS
         literal = [part.text for part in parts]
+        size = need.end - need.start
         if _is_spelt(need):
             # A lone character says little where the text has the whole run.
-            is_character = need.end - need.start == 1
-            row = self._add_parts(STRETCH, parts, run if is_character else ALWAYS)
+            unless = run if size == 1 else ALWAYS
+            row = self._add(STRETCH, literal, share, self._errors(parts, unless), unless=unless)
         for each in need, *need.synonyms:
-            variants = [[t.text] for t in each.terms if t.role & ~_NOT_A_VARIANT or t.role & PART]
-            for phrase in variants + each.phrases:
+            phrases = each.phrases
+            for term in reversed(each.terms):
+                if term.role & ~_NOT_A_VARIANT or term.role & PART:
+                    phrases = [[term.text], *phrases]
+            for phrase in phrases:
                 # A Latin word or a number may also be there as another term's spelling.
                 if phrase != literal or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
                     self._add(PHRASE, phrase, share, proves=row)
         for phrase in need.prefixes:
             self._add(PHRASE, phrase, share, proves=row, has_prefixes=True)
-        for phrase in chain.from_iterable(need.sounds):
+        for phrase in chain.from_iterable(need.sounds) if need.sounds else ():
             # han marks 杭 only in a text that has no 汉.
             unless = ALWAYS if self._likeliest.issuperset(phrase) else row
             self._add(PHRASE, phrase, share, proves=row, unless=unless, has_prefixes=True)
-        if self._fuzzy and row != ALWAYS and len(parts) == need.end - need.start > 1:
+        if self._fuzzy and row != ALWAYS and len(parts) == size > 1:
             for subword in _longest_subwords(need, self._subwords) if len(parts) > 2 else ():
                 inside = parts[subword.start - need.start : subword.end - need.start]
                 self._add_parts(STRETCH, inside, unless=row)
@@ -149,9 +163,11 @@ class Planner:
                 self._add(PHRASE, phrase, self._share(first.start, second.end))
 
     def _add_parts(self, kind: int, parts: list[Term], unless: int = ALWAYS) -> int:
-        errors = allowed_errors(len(parts)) if self._fuzzy and unless == ALWAYS else 0
-        share = self._share(parts[0].start, parts[-1].end)
+        share, errors = self._share(parts[0].start, parts[-1].end), self._errors(parts, unless)
         return self._add(kind, [part.text for part in parts], share, errors, unless=unless)
+
+    def _errors(self, parts: list[Term], unless: int) -> int:
+        return allowed_errors(len(parts)) if self._fuzzy and unless == ALWAYS else 0
 
     def _add(
         self,
@@ -165,24 +181,19 @@ class Planner:
         has_prefixes: bool = False,
     ) -> int:
         """Return the row that a hit of the pattern proves. A repeated pattern is listed once."""
-        key, numbers = (max(kind, STRETCH), proves, unless, *items), self._numbers
-        if (row := self._rows.get(key)) is None:
-            proved = len(self._rows) if proves == ALWAYS else proves
-            row = self._rows[key] = [
-                kind,
-                len(self._symbols),
-                len(items),
-                0,
-                errors,
-                proved,
-                unless,
-            ]
-            for item in items:
-                is_prefix = has_prefixes and item[-1] == "*"
-                number = numbers.setdefault(item[:-1] if is_prefix else item, len(numbers) + 1)
-                self._symbols.append(-number if is_prefix else number)
-        row[3] |= share
-        return row[5]
+        rows, fields, numbers, symbols = self._rows, self._fields, self._numbers, self._symbols
+        key = (kind if kind > STRETCH else STRETCH, proves, unless, *items)
+        proved, end = len(rows) if proves == ALWAYS else proves, len(fields)
+        if (at := rows.setdefault(key, end)) < end:
+            fields[at + _SHARE] |= share
+            return fields[at + _PROVES]
+        fields += kind, len(symbols), len(items), share, errors, proved, unless
+        for item in items:
+            if has_prefixes and item[-1] == "*":
+                symbols.append(-numbers.setdefault(item[:-1], len(numbers) + 1))
+            else:
+                symbols.append(numbers.setdefault(item, len(numbers) + 1))
+        return proved
 
     def _share(self, start: int, end: int) -> int:
         """A bit for each character of the query, or for each slice of a long one."""

@@ -48,7 +48,8 @@ class QueryReader(NamedTuple):
             )
         is_unfinished = self.prefix and text[-1:].isalnum()
         # Synonyms are spaced so. A line break, which leaves a gap, has to stay one.
-        text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
+        if " " in text or not text.isprintable():
+            text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
         terms = self._terms(work, text, True)
         query = Query(terms, find_needs(text, terms), [], [], quoted, excluded)
         if query.needs:
@@ -67,15 +68,16 @@ class QueryReader(NamedTuple):
         dictionary, method = self.cutter
         indexer, count, _, _, _ = work.holding(normal).find_terms(dictionary.words, method, flags)
         terms, integers = indexer.terms, work.integers
-        columns = zip(
-            work.strings(terms.text, count),
-            integers(terms.roles, count),
-            integers(terms.positions, count),
-            integers(terms.starts, count),
-            integers(terms.ends, count),
-            strict=True,
+        return list(
+            map(
+                Term,
+                work.strings(terms.text, count),
+                integers(terms.roles, count),
+                integers(terms.positions, count),
+                integers(terms.starts, count),
+                integers(terms.ends, count),
+            )
         )
-        return [tuple.__new__(Term, row) for row in columns]
 
     def _add_synonyms(self, work: Workspace, text: str, query: Query) -> None:
         """Let a synonym stand in for every need that its entry touches.
@@ -97,13 +99,13 @@ class QueryReader(NamedTuple):
                     if needs := find_needs(spelt, terms):
                         query.synonyms.append(Query(terms, needs, [], [], [], []))
                         for need in touched:
-                            need.synonyms.append(needs[0] if len(needs) == 1 else _as_one(needs))
+                            need.synonyms += (needs[0] if len(needs) == 1 else _as_one(needs),)
 
     def _leave_unfinished(self, need: Need) -> None:
         """Chinese needs nothing here at `full`, where any run of characters is found anyway."""
         *head, last = [part.text for part in need.parts]
         if last.isascii() or not self.flags & FULL:
-            need.prefixes.append([*head, f"{last}*"])
+            need.prefixes += ([*head, f"{last}*"],)
             need.is_function = need.is_function and not last.isascii()
 
 

@@ -1,9 +1,9 @@
 """From what a query needs to the weighted clauses that a search engine evaluates."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise, zip_longest
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 from irseg.search.needs import Need, Phrase, Term
 from irseg.search.term_list import FORM, HUMP, PART, QUANTITY, SOUND, SUBWORD, WORD
@@ -28,7 +28,8 @@ Weighted = list[list[Any]]  # [term, weight] pairs
 Covering = Callable[[str], Weighted]
 
 
-class Query(NamedTuple):
+@dataclass(slots=True)
+class Query:
     terms: list[Term]
     needs: list[Need]
     synonyms: list["Query"]
@@ -42,65 +43,39 @@ class Query(NamedTuple):
 
 
 def expand(query: Query, covering: Covering | None) -> dict[str, Any]:
-    """`covering` gives the longer words that hold a word, and is None at `full`."""
-    shares = _shares(query.needs)
-    weights = _weights(query.terms, shares, covering is None)
-    spelt = {term.text for term in query.terms} if query.synonyms else set()
-    for synonym in query.synonyms:
-        found = _weights(synonym.terms, _shares(synonym.needs), covering is None)
-        for term in synonym.terms:
-            # What it shares with the query, or with another synonym, has its weight already.
-            if term.text not in spelt:
-                weights[id(term)] = SYNONYM_SHARE * found[id(term)]
-                spelt.add(term.text)
-    required = query.required()
-    accepted = [
-        [term for each in (need, *need.synonyms) for term in each.terms] for need in required
-    ]
-    # A term's weights add up over the clauses, so one that stands in several is shared among them.
-    uses: Counter[int] = Counter()
-    for need, terms in zip(required, accepted, strict=True):
-        for term in terms:
-            uses[id(term)] += len(need.sounds) or 1
-    clauses: list[dict[str, Any]] = []
-    for need, terms in zip(required, accepted, strict=True):
-        weighted = [
-            [term.text, weights.get(id(term), OTHER_WEIGHTS[SOUND]) / uses[id(term)]]
-            for term in terms
-        ]
-        if covering and not need.is_function:
-            weighted += covering(need.parts[0].text)
-        clauses += _clauses(need, weighted)
-    clauses += [{"required": True, "terms": [], "phrases": [s]} for s in stretches(query.quoted)]
+    """`covering` gives the longer words that hold a word, and is None at `full`.
 
-    scoring = [
-        [term.text, weights[id(term)]]
-        for each in (query, *query.synonyms)
-        for term in each.terms
-        if id(term) in weights and id(term) not in uses
-    ]
-    pairs = [] if covering else list(_part_pairs(query.needs, shares))
+    Every search waits for this, so its loops are plain ones, which cost less than comprehensions.
+    """
+    _weigh(query, covering is None)
+    terms = query.terms
+    if query.synonyms:
+        _weigh_synonyms(query, covering is None)
+        terms = terms + [term for synonym in query.synonyms for term in synonym.terms]
+    clauses = _required_clauses(query.required(), covering)
+    for stretch in stretches(query.quoted) if query.quoted else ():
+        clauses.append({"required": True, "terms": [], "phrases": [stretch]})
+    scoring = [[term.text, term.weight] for term in terms if not term.uses and term.weight]
+    pairs = [] if covering else _part_pairs(query.needs)
     if query.syllables:
         scoring += _syllable_weights(query, pairs)
     if scoring:
         clauses.append({"required": False, "terms": scoring, "phrases": []})
-    extras = {"pairs": pairs, "quoted": query.quoted, "excluded": query.excluded}
-    return {"clauses": clauses} | {name: value for name, value in extras.items() if value}
+    expansion: dict[str, Any] = {"clauses": clauses}
+    if pairs:
+        expansion["pairs"] = pairs
+    if query.quoted:
+        expansion["quoted"] = query.quoted
+    if query.excluded:
+        expansion["excluded"] = query.excluded
+    return expansion
 
 
-def _shares(needs: list[Need]) -> dict[int, float]:
-    """How much each position counts."""
-    return {
-        part.position: FUNCTION_WORD_SHARE if need.is_function else 1.0
-        for need in needs
-        for part in need.parts
-    }
-
-
-def _weights(terms: list[Term], shares: dict[int, float], is_full: bool) -> dict[int, float]:
-    """By the `id` of each term but the sounds. Equal terms of two synonyms are two terms."""
-    weights, seen = {}, set()
-    for term in terms:
+def _weigh(query: Query, is_full: bool) -> None:
+    """Give each term but the sounds its weight."""
+    idle = {part.position for need in query.needs if need.is_function for part in need.parts}
+    seen = set()
+    for term in query.terms:
         text, role = term.text, term.role
         if not is_full:
             weight = 1.0
@@ -110,20 +85,56 @@ def _weights(terms: list[Term], shares: dict[int, float], is_full: bool) -> dict
             continue
         else:
             weight = OTHER_WEIGHTS.get(role, WORD_WEIGHT)
-        repeat = REPEAT_SHARE if is_full and text in seen else 1.0
-        weights[id(term)] = weight * repeat * shares.get(term.position, 1.0)
+        if is_full and text in seen:
+            weight *= REPEAT_SHARE
+        term.weight = weight * FUNCTION_WORD_SHARE if term.position in idle else weight
         seen.add(text)
-    return weights
 
 
-def _clauses(need: Need, terms: Weighted) -> Iterator[dict[str, Any]]:
-    phrases = [phrase for each in (need, *need.synonyms) for phrase in each.phrases]
-    for sounds in need.sounds or [[]]:
-        whole = [phrase for phrase in sounds if not phrase[-1].endswith("*")]
-        clause = {"required": True, "terms": terms, "phrases": phrases + whole}
-        if prefixes := need.prefixes + [phrase for phrase in sounds if phrase[-1].endswith("*")]:
-            clause["prefixes"] = prefixes
-        yield clause
+def _weigh_synonyms(query: Query, is_full: bool) -> None:
+    spelt = {term.text for term in query.terms}
+    for synonym in query.synonyms:
+        _weigh(synonym, is_full)
+        for term in synonym.terms:
+            # What it shares with the query, or with another synonym, has its weight already.
+            term.weight *= 0.0 if term.text in spelt else SYNONYM_SHARE
+            spelt.add(term.text)
+
+
+def _required_clauses(needs: list[Need], covering: Covering | None) -> list[dict[str, Any]]:
+    accepted = []
+    for need in needs:
+        terms, phrases = need.terms, need.phrases
+        for synonym in need.synonyms:
+            terms, phrases = terms + synonym.terms, phrases + synonym.phrases
+        accepted.append((need, terms, phrases))
+        # A term's weights add up over the clauses, so one that stands in several is shared out.
+        for term in terms:
+            term.uses += len(need.sounds) or 1
+    clauses: list[dict[str, Any]] = []
+    for need, terms, phrases in accepted:
+        weighted: Weighted = []
+        for term in terms:
+            weighted.append([term.text, (term.weight or OTHER_WEIGHTS[SOUND]) / term.uses])
+        if covering and not need.is_function:
+            weighted += covering(need.parts[0].text)
+        if need.sounds or need.prefixes:
+            for sounds in need.sounds or [[]]:
+                clauses.append(_open_clause(weighted, [*phrases], [*need.prefixes], sounds))
+        else:
+            clauses.append({"required": True, "terms": weighted, "phrases": phrases})
+    return clauses
+
+
+def _open_clause(
+    terms: Weighted, phrases: list[Phrase], prefixes: list[Phrase], sounds: list[Phrase]
+) -> dict[str, Any]:
+    for phrase in sounds:
+        (prefixes if phrase[-1][-1] == "*" else phrases).append(phrase)
+    clause = {"required": True, "terms": terms, "phrases": phrases}
+    if prefixes:
+        clause["prefixes"] = prefixes
+    return clause
 
 
 def stretches(quoted: list[Phrase]) -> Iterator[Phrase]:
@@ -133,16 +144,19 @@ def stretches(quoted: list[Phrase]) -> Iterator[Phrase]:
         yield from (phrase[gap + 1 : stop] for gap, stop in pairwise(gaps))
 
 
-def _part_pairs(needs: list[Need], shares: dict[int, float]) -> Iterator[list[Any]]:
-    for need, following in zip_longest(needs, needs[1:]):
-        last = need.parts[-1]
+def _part_pairs(needs: list[Need]) -> list[list[Any]]:
+    pairs: list[list[Any]] = []
+    last, last_share = None, 0.0
+    for need in needs:
+        parts, share = need.parts, FUNCTION_WORD_SHARE if need.is_function else 1.0
+        if last and parts[0].position == last.position + 1:
+            pairs.append([last.text, parts[0].text, PAIR_WEIGHT * ((last_share + share) / 2)])
         # A word's own term speaks for its two parts.
-        if len(need.parts) > 2 or not need.terms:
-            weight = INNER_PAIR_WEIGHT * shares[last.position]
-            yield from ([first.text, second.text, weight] for first, second in pairwise(need.parts))
-        if following and following.parts[0].position == last.position + 1:
-            share = (shares[last.position] + shares[last.position + 1]) / 2
-            yield [last.text, following.parts[0].text, PAIR_WEIGHT * share]
+        if len(parts) > 2 or not need.terms:
+            for first, second in pairwise(parts):
+                pairs.append([first.text, second.text, INNER_PAIR_WEIGHT * share])
+        last, last_share = parts[-1], share
+    return pairs
 
 
 def _syllable_weights(query: Query, pairs: list[list[Any]]) -> Weighted:
@@ -150,9 +164,11 @@ def _syllable_weights(query: Query, pairs: list[list[Any]]) -> Weighted:
     scoring = []
     for syllable in query.syllables:
         weight = _share_of(syllable) * (TYPED_WEIGHT if syllable.is_typed else HEARD_WEIGHT)
-        sounds = syllable.sounds if syllable.is_typed else syllable.sounds[:1]
-        for rank, sound in enumerate(sound for sound in sounds if not sound.endswith("*")):
-            scoring.append([sound, weight * (CONFUSED_SHARE if rank else 1.0)])
+        share = 1.0
+        for sound in syllable.sounds if syllable.is_typed else syllable.sounds[:1]:
+            if sound[-1] != "*":
+                scoring.append([sound, weight * share])
+                share = CONFUSED_SHARE
     for first, second in adjacent_pairs(query.syllables):
         if not second.sounds[0].endswith("*"):
             weight = TYPED_PAIR_WEIGHT if first.is_typed or second.is_typed else HEARD_PAIR_WEIGHT

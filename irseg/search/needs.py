@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from irseg.search.function_words import is_function_word
 from irseg.search.term_list import FORM, PART, QUANTITY, SIGNED, WORD
@@ -17,60 +16,76 @@ _COUNTED = re.compile(r"([\d.]+)([^\x00-\x7f]?)")  # a number, and the character
 _VARIANT = FORM | QUANTITY | SIGNED
 
 
-class Term(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Term:
+    """Equal terms of two synonyms are two terms."""
+
     text: str
     role: int
     position: int
     start: int  # in the normal text
     end: int
+    # These are for `expand` to fill in.
+    weight: float = 0.0  # or 0, if it is not to score by itself
+    uses: int = 0  # the number of required clauses that it stands in
 
 
-@dataclass(slots=True)
 class Need:
     """A word, or a stretch of one, that any of its terms or phrases satisfies."""
 
-    parts: list[Term]
-    terms: list[Term]
-    phrases: list[Phrase]
-    is_function: bool
-    prefixes: list[Phrase] = field(default_factory=list)  # An item that ends in * is unfinished.
-    synonyms: list["Need"] = field(default_factory=list)  # whose terms and phrases will do as well
+    # Few needs have these, so they are left to the class, and making one is quick.
+    prefixes: tuple[Phrase, ...] = ()  # An item that ends in * is unfinished.
+    synonyms: tuple["Need", ...] = ()  # whose terms and phrases will do as well
     # Or else the document must hold a phrase from each of these lists, in which * may occur too.
-    sounds: list[list[Phrase]] = field(default_factory=list)
+    sounds: tuple[list[Phrase], ...] = ()
 
-    @property
-    def start(self) -> int:
-        return self.parts[0].start
-
-    @property
-    def end(self) -> int:
-        return self.parts[-1].end
+    def __init__(
+        self, parts: list[Term], terms: list[Term], phrases: list[Phrase], is_function: bool
+    ) -> None:
+        self.parts = parts
+        self.terms = terms
+        self.phrases = phrases
+        self.is_function = is_function
+        self.start = parts[0].start
+        self.end = parts[-1].end
 
 
 def find_needs(text: str, terms: list[Term]) -> list[Need]:
     """Need each word as a phrase of its parts, which holds however a document was cut."""
-    words = [term for term in terms if term.role & WORD]
-    # The granularity `words` has no parts but the words.
-    parts = [term for term in terms if term.role & PART] or words
+    words, parts, variants = [], [], []
+    for term in terms:
+        role = term.role
+        if role & PART:
+            parts.append(term)
+        if role & WORD:
+            words.append(term)
+        if role & _VARIANT:
+            variants.append(term)
+    parts = parts or words  # The granularity `words` has no parts but the words.
     needs: list[Need] = []
-    first, previous = 0, ""
+    first, previous, count = 0, "", len(parts)
     for word in words:
         stop = first
-        while stop < len(parts) and parts[stop].start < word.end:
+        while stop < count and parts[stop].start < word.end:
             stop += 1
         is_function, previous = is_function_word(word.text, previous), word.text
         if stop == first + 1 and parts[first] is word:
             needs.append(Need([word], [word], [], is_function))
+        elif stop == first + 2 and len(word.text) == 2 and min(word.text) > "z":
+            # Most words are two characters, which have no gap, date or spacing to look for.
+            left, right = parts[first], parts[first + 1]
+            needs.append(Need([left, right], [word], [[left.text, right.text]], is_function))
         elif stop > first:
             needs += _word_needs(word, parts[first:stop], is_function)
         first = stop
     if parts is not words:
         if "-" in text:
             needs = list(_with_dates_joined(text, needs))
-        variants = [term for term in terms if term.role & _VARIANT]
         for variant in variants:
             _accept(variant, needs, parts)
-        if numerals := {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}:
+        if variants and (
+            numerals := {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}
+        ):
             for need in needs:
                 _accept_in_digits(numerals, need)
         if "年" in text:

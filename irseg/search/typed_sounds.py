@@ -6,8 +6,9 @@ letter needs a pair of adjacent syllables that covers it: lan ya and er ji find 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import filterfalse, product
+from typing import Any
 
 from irseg.model.language import READ_CHARACTERS, Readings
 from irseg.search.function_words import TYPED_FUNCTION_WORDS
@@ -24,7 +25,8 @@ _CONFUSED_ENDS = [("ng", "n")]
 _FAR = 1 << 20
 
 
-class Syllable(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Syllable:
     start: int  # in the query
     end: int
     following: int  # where the next one starts if it is to be adjacent
@@ -34,11 +36,16 @@ class Syllable(NamedTuple):
     is_function: bool = False
 
 
+Group = tuple[Syllable, ...]  # one, or two that are adjacent
+
+
 class Syllables:
     """The syllables that exist, and what each may be taken for."""
 
     def __init__(self, readings: Readings) -> None:
         self._readings = readings
+        # It stays small, as the model has only so many combinations.
+        self._of_readings: dict[tuple[Any, ...], tuple[str, ...]] = {}
         self._names = [row.tobytes().rstrip(b"\0").decode() for row in readings.syllables]
         # Grunts such as hm would make pinyin of anything.
         real = {name for name in self._names if set(name) & set("aeiouv")}
@@ -56,13 +63,12 @@ class Syllables:
     def of_character(self, char: str, in_word: list[str]) -> tuple[str, ...]:
         """The reading in its word first. A typist may have chosen it by another."""
         code = ord(char) if ord(char) < READ_CHARACTERS else 0
-        others = [
-            self._names[table[code]] for table in (self._readings.usual, self._readings.other)
-        ]
-        heard = self._heard.get(in_word[0][1:], ())
-        return tuple(
-            dict.fromkeys([*in_word, *heard, *(SOUND_SIGN + name for name in others if name)])
-        )
+        key = (self._readings.usual.item(code), self._readings.other.item(code), *in_word)
+        if (sounds := self._of_readings.get(key)) is None:
+            others = [SOUND_SIGN + name for number in key[:2] if (name := self._names[number])]
+            heard = self._heard.get(in_word[0][1:], ())
+            sounds = self._of_readings[key] = tuple(dict.fromkeys([*in_word, *heard, *others]))
+        return sounds
 
     def of_letters(self, part: Term, following: int, is_unfinished: bool) -> list[Syllable]:
         """The syllables of the shortest readings, and of those with one more: xian and xi an."""
@@ -150,7 +156,7 @@ def hear(
             )
         own = [by_part.get(part.start, []) for part in need.parts]
         if all(own):
-            need.sounds = list(_conditions(need, covers, idle))
+            need.sounds = tuple(_conditions(need, covers, idle))
         if len(need.parts) == 1 and need.terms and need.terms[0].text == need.parts[0].text:
             is_pinyin = any(each.end == need.end and "*" not in each.sounds[0] for each in own[0])
             if need.parts[0].text.isascii() and not is_pinyin:
@@ -158,12 +164,16 @@ def hear(
     idle |= {
         part.start for need in needs if need.is_function for part in need.parts if part.text > "z"
     }
-    return [each._replace(is_function=each.start in idle) for each in syllables]
+    for each in syllables:
+        each.is_function = each.start in idle
+    return syllables
 
 
 def _typed_function_words(syllables: list[Syllable]) -> list[range]:
     """The offsets of each de, shenme and the like."""
     typed = [each for each in syllables if each.is_typed and each.share == 1]
+    if not typed:
+        return []
     groups = [*zip(typed, strict=True), *adjacent_pairs(typed)]
     return [
         range(group[0].start, group[-1].end)
@@ -175,7 +185,7 @@ def _typed_function_words(syllables: list[Syllable]) -> list[range]:
 def _hear_initials_or_english(table: Syllables, need: Need, soundex: list[Term]) -> None:
     letters = need.parts[0].text
     if are_initials := table.are_initials(letters):
-        need.prefixes.append([f"{SOUND_SIGN}{letter}*" for letter in letters])
+        need.prefixes += ([f"{SOUND_SIGN}{letter}*" for letter in letters],)
     if not need.sounds and not (are_initials and len(letters) < _SHORTEST_ENGLISH):
         need.terms += soundex
 
@@ -187,9 +197,9 @@ def adjacent_pairs(syllables: list[Syllable]) -> Iterator[tuple[Syllable, Syllab
     return ((first, second) for first in syllables for second in starting.get(first.following, ()))
 
 
-def _covers(syllables: list[Syllable]) -> dict[int, list[tuple[Syllable, ...]]]:
+def _covers(syllables: list[Syllable]) -> dict[int, list[Group]]:
     """By offset, the pairs that cover it, and the syllables there that are in no pair."""
-    groups: list[tuple[Syllable, ...]] = list(adjacent_pairs(syllables))
+    groups: list[Group] = list(adjacent_pairs(syllables))
     paired = {syllable for pair in groups for syllable in pair}
     groups += [(syllable,) for syllable in syllables if syllable not in paired]
     covers = defaultdict(list)
@@ -201,21 +211,30 @@ def _covers(syllables: list[Syllable]) -> dict[int, list[tuple[Syllable, ...]]]:
 
 
 def _conditions(
-    need: Need, covers: dict[int, list[tuple[Syllable, ...]]], idle: set[int]
+    need: Need, covers: dict[int, list[Group]], idle: set[int]
 ) -> Iterator[list[Phrase]]:
     """A word of several syllables is to be heard by itself, and a lone one with a neighbour."""
+    start, end = need.start, need.end
     offsets = [offset for part in need.parts for offset in range(part.start, part.end)]
-    choices = []
-    for offset in [offset for offset in offsets if offset not in idle] or offsets:
-        groups = covers[offset]
-        inside = [g for g in groups if need.start <= g[0].start and g[-1].end <= need.end]
-        is_one_syllable = any(s[:2] == (need.start, need.end) for g in groups for s in g)
-        choices.append(dict.fromkeys(groups if is_one_syllable or not inside else inside))
-    # A choice that holds all of a nearby one is met whenever that one is.
-    distinct = list({frozenset(choice): choice for choice in choices}.values())
-    for index, choice in enumerate(distinct):
+    choices: dict[frozenset[Group], list[Group]] = {}
+    for offset in offsets if idle.issuperset(offsets) else filterfalse(idle.__contains__, offsets):
+        groups, inside, is_one_syllable = covers[offset], [], False
+        for group in groups:
+            first, last = group[0], group[-1]
+            if start <= first.start and last.end <= end:
+                inside.append(group)
+            if (first.start == start and first.end == end) or (
+                last.start == start and last.end == end
+            ):
+                is_one_syllable = True
+        choice = groups if is_one_syllable or not inside else inside
+        choices[frozenset(choice)] = choice
+    distinct = list(choices)
+    for index, (members, choice) in enumerate(choices.items()):
+        # A choice that holds all of a nearby one is met whenever that one is.
         near = distinct[max(0, index - _LONGEST_SYLLABLE) : index + _LONGEST_SYLLABLE]
-        if not any(other.keys() < choice.keys() for other in near):
-            yield [
-                list(phrase) for group in choice for phrase in product(*(s.sounds for s in group))
-            ]
+        if not any(map(members.__gt__, near)):
+            phrases: list[Phrase] = []
+            for group in choice:
+                phrases += map(list, product(*[syllable.sounds for syllable in group]))
+            yield phrases
