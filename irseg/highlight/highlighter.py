@@ -8,7 +8,7 @@ import numpy as np
 
 from irseg.errors import InputError
 from irseg.highlight.hits import PIECE, Collector, begin_piece, take_hits
-from irseg.highlight.marks import Marks, plain_bounds, source_bounds
+from irseg.highlight.marks import Marks, insert_marks, plain_bounds, source_bounds
 from irseg.highlight.patterns import Plan
 from irseg.highlight.pieces import PagePieces, PlainPieces, in_parts, overlap
 from irseg.highlight.search import Search, find_hits
@@ -32,6 +32,7 @@ HIGHLIGHT_KERNELS = (
     take_hits,
     plain_bounds,
     source_bounds,
+    insert_marks,
     score_passages,
     make_pairs,
 )

@@ -11,7 +11,8 @@ from irseg.errors import InputError
 from irseg.highlight.hits import Hits
 from irseg.html.reader import PageWindow
 from irseg.html.source import SourceMap
-from irseg.jit import I32, Array, as_int, entry, kernel
+from irseg.jit import I32, Array, as_int, entry, inline, kernel
+from irseg.jit.cpython import UCS4, copy_code_points, new_string, string_length
 from irseg.text.alphabet import SPACE, Alphabet, kind_of
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offsets_in
@@ -20,6 +21,17 @@ from irseg_protocol.limits import MAX_MARK_BYTES
 _SPAN_BYTES = 11
 _BOUNDS_AT_A_TIME = 4096
 _NOWHERE = -1
+
+# What `escape` makes of each character up to the last that it changes, padded with zeros.
+_LAST_ESCAPED, _LONGEST_ESCAPE = ord(">"), len("&quot;")
+_ESCAPES = np.array(
+    [
+        list(escape(chr(char)).encode().ljust(_LONGEST_ESCAPE, b"\0"))
+        for char in range(_LAST_ESCAPED + 1)
+    ],
+    np.int32,
+)
+_AMPERSAND, _APOSTROPHE, _QUOTE, _LESS, _GREATER = b"&'\"<>"
 
 
 class TooManyMarksError(InputError):
@@ -74,14 +86,14 @@ class Marks:
                     stop = first + _BOUNDS_AT_A_TIME
                     end = bounds[stop - 1]
                 text = part[at - origin : end - origin]
-                offsets = inside = bounds[first:stop].tolist()
-                if at:
-                    inside = [bound - at for bound in offsets]
-                if unit != CODE_POINT:
-                    in_unit = offsets_in(unit, text, np.array([*inside, len(text)]))
+                inside = np.frombuffer(bounds[first:stop], np.int32)
+                if unit == CODE_POINT:
+                    offsets = inside.tolist()
+                else:
+                    in_unit = offsets_in(unit, text, np.append(inside - at, len(text)))
                     *offsets, unit_origin = (in_unit + unit_origin).tolist()
                 tags = (self._pre, self._post) if first % 2 else (self._post, self._pre)
-                yield insert_marks(text, inside, *tags, escaped), offsets
+                yield entry(insert_marks)(text, at, inside, *tags, escaped), offsets
                 at, first = end, stop
             origin = part_end
 
@@ -138,16 +150,51 @@ def source_bounds(
     return bounds[:count], reached, hit_end
 
 
-def insert_marks(text: str, bounds: Sequence[int], pre: str, post: str, escaped: bool) -> str:
-    """Put `pre` and `post` at the bounds in turn."""
-    pieces, start = [], 0
-    for end in bounds:
-        pieces.append(text[start:end])
+@kernel
+def insert_marks(text: str, origin: int, bounds: I32, pre: str, post: str, escaped: bool) -> object:
+    """Put `pre` and `post` at the bounds in turn. Those count from `origin` before the text."""
+    chars, opening, closing = _code_points(text), _code_points(pre), _code_points(post)
+    escapes = 0
+    for at in range(len(chars) if escaped else 0):
+        escapes += _needs_escape(chars[at])
+    in_marks = (len(bounds) + 1) // 2 * (len(opening) + len(closing))
+    output = np.empty(len(chars) + escapes * _LONGEST_ESCAPE + in_marks, np.int32)
+    size = start = as_int(0)
+    for index in range(len(bounds) + 1):
+        end = bounds[index] - origin if index < len(bounds) else len(chars)
+        size = _append(chars[start:end], escapes > 0, output, size)
+        if index < len(bounds):
+            size = _append(closing if index % 2 else opening, False, output, size)
         start = end
-    pieces.append(text[start:])
-    if escaped and ("&" in text or "<" in text or ">" in text or '"' in text or "'" in text):
-        pieces = list(map(escape, pieces))
-    joined = ["", pre, "", post] * (len(bounds) // 2 + 1)
-    del joined[2 * len(bounds) + 1 :]
-    joined[::2] = pieces
-    return "".join(joined)
+    return new_string(UCS4, output.ctypes, size)
+
+
+@inline
+def _code_points(text: str) -> I32:
+    chars = np.empty(string_length(text), np.int32)
+    copy_code_points(text, chars.ctypes, len(chars), 0)
+    return chars
+
+
+@inline
+def _needs_escape(char: int) -> bool:
+    is_quote = (char == _QUOTE) | (char == _APOSTROPHE)
+    return is_quote | (char == _AMPERSAND) | (char == _LESS) | (char == _GREATER)
+
+
+@inline
+def _append(chars: I32, escaped: bool, output: I32, size: int) -> int:
+    if not escaped:
+        room = output[size:]
+        for at in range(len(chars)):
+            room[at] = chars[at]
+        return size + len(chars)
+    for char in chars:
+        if char <= _LAST_ESCAPED and _needs_escape(char):
+            for letter in _ESCAPES[char]:
+                output[size] = letter
+                size += letter != 0
+        else:
+            output[size] = char
+            size += 1
+    return size

@@ -82,9 +82,10 @@ class Passages:
             taken.insert(after, (opening, closing))
             stop = bisect_left(starts, closing)
             scores[bisect_left(starts, opening) : max(first + 1, stop)] = 0
-            inside = entry(plain_bounds)(hits[bisect_right(ends, opening) : stop], -1)[1:].tolist()
-            bounds = [min(max(bound, opening), closing) - opening for bound in inside]
-            snippets.append(insert_marks(self._excerpt(opening, closing), bounds, pre, post, True))
+            inside = entry(plain_bounds)(hits[bisect_right(ends, opening) : stop], -1)[1:]
+            bounds = np.minimum(np.maximum(inside, opening), closing)
+            passage = self._excerpt(opening, closing)
+            snippets.append(entry(insert_marks)(passage, opening, bounds, pre, post, True))
             yield
         return snippets
 
