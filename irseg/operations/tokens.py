@@ -1,7 +1,7 @@
 """`tokens`: an analysis as text for a search engine's white space tokenizer."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -11,20 +11,19 @@ from irseg.runtime.columns import Columns
 from irseg.runtime.jobs import Job, Steps
 from irseg.runtime.resources import Resources
 from irseg.runtime.workspace import REUSED_CAPACITY
-from irseg.search.token_columns import sort_terms
+from irseg.search.token_columns import sort_sounds, sort_terms
 from irseg.text.alphabet import from_code_points, to_code_points
 from irseg.text.document import Document
 from irseg.text.utf8 import NEWLINE
 from irseg_protocol.operations import TOKENS
 from irseg_protocol.options import AnalyzeOptions, TokensOptions
-from irseg_protocol.positions import terms_by_position
-from irseg_protocol.results import Analysis, TokenColumns
-from irseg_protocol.tokens import escape, sound_tokens
+from irseg_protocol.results import TokenColumns
+from irseg_protocol.tokens import escape
 
 
 class Tokens(Job[TokensOptions, TokenColumns]):
     operation, options_type = TOKENS, TokensOptions
-    kernels = (sort_terms,)
+    kernels = (sort_terms, sort_sounds)
 
     def __init__(self, resources: Resources, options: TokensOptions) -> None:
         super().__init__(resources, options)
@@ -60,13 +59,7 @@ class Tokens(Job[TokensOptions, TokenColumns]):
         if has_signs:
             parts, words = escape(parts), escape(words)
         if self.options.phonetic:
-            work = self.resources.workspaces.borrow()
-            analysis = {
-                "terms": work.strings(terms, count),
-                "positions": positions[:count].tolist(),
-            }
-            self.resources.workspaces.give_back(work)
-            sounds = "\n".join(sound_tokens(terms_by_position(cast("Analysis", analysis))))
+            sounds = from_code_points(entry(sort_sounds)(terms.address, positions, count))
         return {"parts": parts, "words": words, "sounds": sounds}
 
 

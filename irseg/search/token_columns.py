@@ -1,4 +1,6 @@
-"""Sorting terms into the columns `parts` and `words`, a term on each line."""
+"""Sorting terms into the columns `parts`, `words` and `sounds`, a term on each line."""
+
+from typing import Any
 
 import numpy as np
 
@@ -6,10 +8,12 @@ from irseg.jit import I32, as_int, inline, kernel
 from irseg.search.term_list import SOUND_SIGN
 from irseg.text.document import Document
 from irseg.text.utf8 import NEWLINE
-from irseg_protocol.tokens import FIRST_IDEOGRAPH, GAP_TOKEN, LONGEST_TERM
+from irseg_protocol.tokens import FIRST_IDEOGRAPH, GAP_INDEX, GAP_TOKEN, LONGEST_TERM, sound_order
 
 _GAP, _FIRST_IDEOGRAPH, _SOUND = map(ord, (GAP_TOKEN, FIRST_IDEOGRAPH, SOUND_SIGN))
 _A, _Z, _ZERO, _NINE = map(ord, "az09")
+
+_sound_order: Any = kernel(sound_order)
 
 
 @kernel
@@ -34,7 +38,7 @@ def sort_terms(terms: Document, positions: I32, count: int) -> tuple[I32, int, b
         opening, is_lone = terms.chars[start], terms.ends[index] == start + 1
         if is_lone and opening >= _FIRST_IDEOGRAPH:
             continue
-        if is_lone or opening != _SOUND or not _A <= terms.chars[start + 1] <= _Z:
+        if not _is_syllable(terms, index):
             size = _write_line(terms, index, output, size)
     for at in range(size):
         char = output[at]
@@ -43,6 +47,40 @@ def sort_terms(terms: Document, positions: I32, count: int) -> tuple[I32, int, b
         )
         has_signs |= (char < 0x80) & (not is_plain) | (char & ~0x7FF == 0xD800)
     return output[:size], in_parts, has_signs
+
+
+@kernel
+def sort_sounds(terms: Document, positions: I32, count: int) -> I32:
+    """Return the column of syllables."""
+    heard, places, initials = (
+        np.empty(count, np.int32),
+        np.empty(count, np.int32),
+        np.empty(count, np.int32),
+    )
+    syllables = room = size = as_int(0)
+    for index in range(count):
+        if _is_syllable(terms, index):
+            heard[syllables], places[syllables] = index, positions[index]
+            initials[syllables] = terms.chars[terms.starts[index] + 1]
+            syllables += 1
+    order = _sound_order(places[:syllables], initials)
+    for at in order:
+        room += 2 if at == GAP_INDEX else terms.ends[heard[at]] - terms.starts[heard[at]] + 1
+    output = np.empty(room, np.int32)
+    for at in order:
+        if at == GAP_INDEX:
+            output[size], output[size + 1] = _GAP, NEWLINE
+            size += 2
+        else:
+            size = _write_line(terms, heard[at], output, size)
+    return output[: max(size - 1, 0)]
+
+
+@inline
+def _is_syllable(terms: Document, index: int) -> bool:
+    start = terms.starts[index]
+    has_sign = terms.chars[start] == _SOUND and terms.ends[index] > start + 1
+    return bool(has_sign and _A <= terms.chars[start + 1] <= _Z)
 
 
 @inline

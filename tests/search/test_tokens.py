@@ -6,7 +6,7 @@ import pytest
 
 from irseg_client.engines.searches import lookup
 from irseg_protocol.positions import terms_by_position
-from irseg_protocol.tokens import token
+from irseg_protocol.tokens import sound_tokens, token
 
 PIECES = [
     *"银行长的三百个，。 \n😀𠮷é♪\ud83d",
@@ -32,6 +32,14 @@ def test_each_term_is_in_the_column_where_it_is_sought(engine, seed):
     sought = [lookup((term,)) for term in analysis["terms"]]
     assert all(tokens[0] in columns[column] for column, tokens in sought)
     assert columns["words"] == [tokens[0] for column, tokens in sought if column == "words"]
+    assert columns["sounds"] == sound_tokens(terms_by_position(analysis))
+
+
+def test_each_other_reading_stands_among_its_neighbours():
+    groups = [["♪yin", "银"], ["♪hang", "♪xing", "行"], ["♪zhang", "♪zhan", "长"], ["\n"], ["♪de"]]
+    assert " ".join(sound_tokens(groups)).replace("♪", "").split("。") == [
+        *("yin hang zhang ", " yin xing zhang ", " hang zhan ", " xing zhan ", " de ", ""),
+    ]
 
 
 def test_a_long_text_through_the_daemon(engine, client):
