@@ -1,28 +1,26 @@
 """The `irsegctl` command: call the daemon from a shell."""
 
 import argparse
-import asyncio
 import json
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any
 
-from irseg_client.asynchronous import AsyncClient
 from irseg_client.blocking import Client
+from irseg_client.dispatcher import Dispatcher
 from irseg_client.keys import create_keys
 from irseg_client.pipes import read_batches, read_texts
-from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
+from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Settings
 from irseg_client.shell.flags import add_operation, chosen_form, given
 from irseg_client.shell.output import Form
 from irseg_client.shell.overwriting import STDIN, STDOUT, check_outputs
+from irseg_client.shell.pipelining import answered_in_order
 from irseg_client.shell.terminal import show
 from irseg_protocol import ServiceError
 from irseg_protocol.operations import HIGHLIGHT, SERVED, TEXTS
-
-# How many requests wait at once, for an operation that takes no batch.
-_IN_FLIGHT = 64
 
 _json_line = Form().line
 
@@ -163,23 +161,20 @@ def _ask_in_batches(client: Client, options: argparse.Namespace) -> Iterator[byt
 
 def _ask_each(_: Client, options: argparse.Namespace) -> Iterator[bytes]:
     """The lines that have arrived are sent without waiting for each other's answers."""
-    client, form = AsyncClient(**_settings(options)), chosen_form(options)
-    ask = partial(getattr(client, options.operation.name), **given(options, options.operation))
+    operation, form = options.operation, chosen_form(options)
+    keywords, name = given(options, operation), operation.inputs[0].name
+    piped = read_batches(options.encoding, "html" in keywords, options.errors)
+    with closing(Dispatcher(Settings(**_settings(options)))) as dispatcher:
 
-    async def ask_together(texts: list[str]) -> list[Any]:
-        return await asyncio.gather(*map(ask, texts), return_exceptions=True)
+        def send(text: str) -> Any:
+            return dispatcher.submit(operation.name, {name: text, **keywords})
 
-    piped = read_batches(options.encoding, "html" in options, options.errors)
-    with asyncio.Runner() as runner:
-        try:
-            for texts in [options.inputs] if options.inputs else piped:
-                for start in range(0, len(texts), _IN_FLIGHT):
-                    for outcome in runner.run(ask_together(texts[start : start + _IN_FLIGHT])):
-                        if isinstance(outcome, BaseException):
-                            raise outcome
-                        yield form.line(outcome)
-        finally:
-            runner.run(client.close())
+        def answer(exchange: Any) -> bytes:
+            dispatcher.wait(exchange)
+            return form.line(exchange.result())
+
+        for texts in [options.inputs] if options.inputs else piped:
+            yield from answered_in_order(texts, send, answer)
 
 
 def _highlight(client: Client, options: argparse.Namespace) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ Result = Mapping[str, Any]
 # A column of a stream moves to a temporary file at this size, which keeps memory constant.
 SPOOL_BYTES = 1 << 20
 
-_encode = json.JSONEncoder(ensure_ascii=False, default=bytes.hex).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=bytes.hex).encode
 
 
 def to_json(value: object) -> bytes:
