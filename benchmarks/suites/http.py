@@ -26,7 +26,7 @@ def run(data: Path) -> Iterator[Finding]:
     texts, connections = Texts(data), {}
     with ExitStack() as stack:
         for name, start in ("rjieba", _rjieba), ("irseg", _irseg):
-            port = _free_port()
+            port = free_port()
             stack.enter_context(start(port))
             connections[name] = stack.enter_context(closing(HTTPConnection(HOST, port)))
         for characters, calls, is_escaped in CASES:
@@ -51,7 +51,7 @@ def _cut(connection: HTTPConnection, is_escaped: bool, text: str) -> object:
     return json.load(connection.getresponse())["words"]
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
         return int(probe.getsockname()[1])
 

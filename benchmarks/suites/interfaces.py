@@ -2,11 +2,15 @@
 
 import asyncio
 import inspect
+import json
+import random
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
+from http.client import HTTPConnection
 from pathlib import Path
 from statistics import mean
 from time import perf_counter
@@ -17,9 +21,10 @@ from benchmarks.peers import jieba_words
 from benchmarks.report import Table
 from benchmarks.servers import running
 from benchmarks.suites.html import saved_pages
+from benchmarks.suites.http import HOST, free_port
 from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
 from benchmarks.timing import interleave, mean_call
-from irseg import Engine
+from irseg import Engine, IrsegError
 from irseg.segment.methods import METHODS
 from irseg_client import AsyncClient, Client
 from irseg_client.streams import MAX_WRITE_CHARACTERS
@@ -31,8 +36,14 @@ CALLS_PER_ROUND = {QUERY: 60, PARAGRAPH: 40, PAGE: 10}
 DOCUMENT_BYTES = 10_000_000
 LINES = 10_000  # Enough for the cost of a line to show beside that of starting the process.
 QUERY_LENGTH = 6
+IDEOGRAPHS = range(0x4E00, 0x9FA6)
 
 Function = Callable[[str], Any]
+Variant = tuple[str, dict[str, Any]]  # the end of a label, and the options
+
+PLAIN: Variant = "", {}
+HTML: Variant = ", HTML", {"html": True}
+PHONETIC: Variant = ", phonetic", {"phonetic": True}
 
 
 class Operation(NamedTuple):
@@ -43,26 +54,74 @@ class Operation(NamedTuple):
     def is_stream(self) -> bool:
         return self.name.endswith("_stream")
 
+    def is_offered_by(self, caller: object) -> bool:
+        return not (self.is_stream and isinstance(caller, Http))
+
     def takes(self, text: str) -> bool:
         return self.name != "expand" or len(text) <= MAX_QUERY
 
 
+class Http:
+    """A bare client, with a method for each operation."""
+
+    def __init__(self, connection: HTTPConnection) -> None:
+        self._connection = connection
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return partial(self._post, "segment" if name == "cut" else name)
+
+    def _post(self, name: str, *inputs: str, **options: Any) -> Any:
+        names = ["query"] if name == "expand" else ["text", "query"]
+        body = json.dumps(dict(zip(names, inputs, strict=False)) | options, ensure_ascii=False)
+        self._connection.request("POST", f"/{name}", body.encode())
+        response = self._connection.getresponse()
+        if response.status != 200:
+            raise IrsegError(f"{name} failed: {response.read().decode()}")
+        return json.load(response)
+
+
 OPERATIONS = {
+    "`cut`": Operation("cut", {}),
     **{f"`segment`, {method}": Operation("segment", {"method": method}) for method in METHODS},
+    "`segment`, tags": Operation("segment", {"tags": True}),
+    "`segment`, HTML": Operation("segment", {"html": True}),
     "`analyze`, full": Operation("analyze", {"granularity": "full"}),
     "`analyze`, words": Operation("analyze", {"granularity": "words"}),
-    "`expand`": Operation("expand", {}),
-    "`highlight`": Operation("highlight", {}),
+    **{
+        f"`{name}`{variant}": Operation(name, options)
+        for name, variants in {
+            "analyze": (HTML, PHONETIC),
+            "tokens": (PLAIN, HTML, PHONETIC),
+            "expand": (PLAIN, PHONETIC),
+            "highlight": (PLAIN, HTML, PHONETIC, (", snippets", {"snippets": 3})),
+            "keywords": (PLAIN, HTML),
+        }.items()
+        for variant, options in variants
+    },
     "`segment_stream`": Operation("segment_stream", {}),
     "`analyze_stream`": Operation("analyze_stream", {}),
 }
+LINE_OPERATIONS = (
+    *("`segment`, learned", "`segment`, tags", "`analyze`, full", "`tokens`"),
+    *("`tokens`, phonetic", "`expand`", "`expand`, phonetic", "`keywords`"),
+)
 
 
 def run(data: Path) -> Iterator[Table]:
-    texts, engine = Texts(data), Engine()
-    with running("irseg") as daemon, Client(daemon.endpoint) as client, asyncio.Runner() as runner:
+    texts, engine, port = Texts(data), Engine(), free_port()
+    with (
+        running("irseg", f"--http={HOST}:{port}") as daemon,
+        Client(daemon.endpoint) as client,
+        asyncio.Runner() as runner,
+        closing(HTTPConnection(HOST, port)) as connection,
+    ):
         concurrent = AsyncClient(daemon.endpoint)
-        callers = {"Engine": engine, "Client": client, "Async": concurrent}
+        callers = {
+            "Engine": engine,
+            "Client": client,
+            "Async": concurrent,
+            "HTTP": Http(connection),
+        }
         commands = {"irseg": [], "irsegctl": ["--endpoint", daemon.endpoint]}
         try:
             yield _by_size(texts, callers, runner)
@@ -77,12 +136,19 @@ def _by_size(texts: Texts, callers: dict[str, Any], runner: asyncio.Runner) -> T
     batches = {size: texts.batches(size, calls)[:ROUNDS] for size, calls in CALLS_PER_ROUND.items()}
     rows = [["µs a call", *(f"{size:,}: {name}" for size in batches for name in callers)]]
     for label, operation in OPERATIONS.items():
-        contenders = {name: bind(caller, operation) for name, caller in callers.items()}
+        contenders = {
+            name: bind(caller, operation)
+            for name, caller in callers.items()
+            if operation.is_offered_by(caller)
+        }
         rows.append(row := [label])
         for rounds in batches.values():
             if operation.takes(rounds[0][0]):
                 timings = interleave(contenders, rounds, partial(_mean_call, runner))
-                row += [_microseconds(timings.seconds(name)) for name in callers]
+                row += [
+                    _microseconds(timings.seconds(name)) if name in contenders else ""
+                    for name in callers
+                ]
             else:
                 row += [""] * len(callers)
     return Table(rows, "By the text's length in characters. Async is `AsyncClient`.")
@@ -96,6 +162,8 @@ def _by_kind(data: Path, plain: Engine) -> Table:
     } | {"HTML": [saved_pages(data)] * ROUNDS}
     rows = [[f"µs for {PAGE:,} characters", *kinds]]
     for label, operation in OPERATIONS.items():
+        if "html" in operation.options:
+            continue  # HTML is one of the kinds.
         rows.append(row := [label])
         for kind, batches in kinds.items():
             options: dict[str, bool] = {}
@@ -124,7 +192,9 @@ def _long_document(
     for label, operation in OPERATIONS.items():
         if operation.takes(text):
             seconds = [
-                _mean_call(runner, bind(each, operation), [text]) for each in callers.values()
+                _mean_call(runner, bind(each, operation), [text])
+                for each in callers.values()
+                if operation.is_offered_by(each)
             ]
             if not operation.is_stream:
                 seconds += [_command(*command, operation, text) for command in commands.items()]
@@ -142,7 +212,7 @@ def _short_lines(texts: Texts, commands: dict[str, list[str]]) -> Table:
         **{f"{LINES:,} × {size}": lines(size, LINES) for size in (QUERY, PARAGRAPH)},
     }
     rows = [["Seconds", *(f"{shape}: `{command}`" for shape in inputs for command in commands)]]
-    for label in "`segment`, learned", "`analyze`, full", "`expand`":
+    for label in LINE_OPERATIONS:
         seconds = [
             _command(*command, OPERATIONS[label], text)
             for text in inputs.values()
@@ -165,9 +235,9 @@ def bind(caller: Any, operation: Operation, **options: Any) -> Function:
 
 
 def _query(text: str) -> str:
-    """A slice of the text, so that each call has a new query and something to mark."""
+    """A slice of the text to mark, and a stray character, so that no caller has seen the query."""
     middle = len(text) // 2
-    return text[middle : middle + QUERY_LENGTH]
+    return text[middle : middle + QUERY_LENGTH - 1] + chr(random.choice(IDEOGRAPHS))
 
 
 def _write_stream(open_stream: Callable[[], Any], text: str) -> None:
@@ -203,8 +273,10 @@ def _mean_call(runner: asyncio.Runner, function: Function, samples: Sequence[str
 
 
 def _command(name: str, arguments: list[str], operation: Operation, text: str) -> float:
-    line = [str(Path(sys.executable).with_name(name)), *arguments, operation.name]
-    line += [f"--{option}={value}" for option, value in operation.options.items()]
+    line = [str(Path(sys.executable).with_name(name)), *arguments]
+    line.append("segment" if operation.name == "cut" else operation.name)
+    for option, value in operation.options.items():
+        line.append(f"--{option}" if value is True else f"--{option}={value}")
     if operation.name == "highlight":
         line += ["--", _query(text)]
     data, start = text.encode(), perf_counter()
