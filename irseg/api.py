@@ -35,7 +35,6 @@ class EngineMethods:
         self,
         text: str | bytes,
         method: str = "learned",
-        *,
         dictionary: str | None = None,
         html: bool = False,
         encoding: str | None = None,

@@ -1,8 +1,9 @@
 """The engine: one model and its dictionaries, shared by any number of threads."""
 
 import copy
-from collections.abc import Callable, Mapping
-from functools import cached_property
+import weakref
+from collections.abc import Mapping
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
@@ -66,15 +67,17 @@ class Engine(EngineMethods):
 
     def _adopt(self, assembly: Assembly) -> None:
         self._assembly, self._jobs = assembly, assembly.jobs
+        # Through a proxy, so that an engine that is dropped frees its model at once.
+        self._short_cut = partial(Engine._first_short_cut, weakref.proxy(self))
         self.model, self.methods = assembly.base.model, tuple(METHODS)
         self.fingerprint, self.fingerprints = assembly.base.fingerprint, assembly.fingerprints
 
-    @cached_property
-    def _short_cut(self) -> Callable[[str], list[str]]:  # type: ignore[override]
-        """It is made at the first use, since a program that never cuts need not load its kernel."""
+    def _first_short_cut(self, text: str) -> list[str]:
+        """A program that never cuts need not load the kernel."""
         short = Cut(self._jobs.resources, CutOptions()).short
         assert short
-        return short.cut
+        self._short_cut = short.cut
+        return short.cut(text)
 
     def __getstate__(self) -> dict[str, Any]:
         derived = "_jobs", "_short_cut", "model", "methods", "fingerprint", "fingerprints"

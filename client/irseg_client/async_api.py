@@ -20,7 +20,6 @@ class AsyncClientMethods(ABC):
         self,
         text: str | bytes,
         method: str = "learned",
-        *,
         dictionary: str | None = None,
         html: bool = False,
         encoding: str | None = None,

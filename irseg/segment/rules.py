@@ -60,16 +60,17 @@ def _joiner_code(alphabet: Alphabet, char: int) -> int:
 @inline
 def join_numerals(numerals: U8, codes: U16, end: int, cuts: U8) -> None:
     """Remove each cut inside a number, as in 第一/百九十二, but not the one in 统一/十年."""
+    before = as_int(0)
     for unit in range(PAD, end):
-        if numerals[codes[unit]] == MAGNITUDE:
+        here = as_int(numerals[codes[unit]])
+        # Only a magnitude and a numeral reach this. One test, seldom true, is well predicted.
+        if (before + here) * cuts[unit] >= MAGNITUDE + NUMERAL:
             _join_number(numerals, codes, unit, cuts)
-            _join_number(numerals, codes, unit + 1, cuts)
+        before = here
 
 
 @kernel
 def _join_number(numerals: U8, codes: U16, gap: int, cuts: U8) -> None:
-    if not cuts[gap] or min(numerals[codes[gap - 1]], numerals[codes[gap]]) < NUMERAL:
-        return
     first, stop = gap - 1, gap + 1
     while not cuts[first] and numerals[codes[first - 1]] and gap - first < _LONGEST_NUMBER:
         first -= 1

@@ -99,9 +99,9 @@ def make_strings(document: Document, first: int, stop: int, ready: ReadyObjects)
         size, misses, done = min(_RUN, stop - run), as_int(0), run - first
         for word in range(size):
             key = run_keys[word] = _key(document, run + word)
-            is_ready = keys[np.uint64(_slot(key))] == key
+            is_ready = keys[_slot(key)] == key
             items[done + word] = recent[choose(is_ready, _slot(key), _SPARE)]
-            missed[np.uint64(misses)] = word
+            missed[misses] = word
             misses += not is_ready
         for word in range(size):
             retain(items[done + word])
@@ -129,12 +129,11 @@ def _slot(key: int) -> int:
 @inline
 def _key(document: Document, span: int) -> int:
     """A short string of 16-bit characters as one number."""
-    # With unsigned indices, Numba does not test for negative ones.
-    chars, start = document.chars, np.uint32(document.starts[np.uint64(span)])
-    size = document.ends[np.uint64(span)] - as_int(start)
+    chars, start = document.chars, as_int(document.starts[span])
+    size = document.ends[span] - start
     key = too_wide = 0
     for place in range(_KEY_CHARACTERS):
-        char = choose(place < size, as_int(chars[np.uint64(start + place)]) + 1, 0)
+        char = choose(place < size, as_int(chars[start + place]) + 1, 0)
         key, too_wide = key << 16 | char, too_wide | char
     return choose((too_wide <= 0xFFFF) & (size <= _KEY_CHARACTERS), key, _NO_KEY)
 
