@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median, quantiles
 from time import perf_counter
+from typing import Any
 
 Timer = Callable[[Callable[[str], object], Sequence[str]], float]
 
@@ -29,7 +30,7 @@ class Timings:
         return [a / b for a, b in zip(self.rounds[above], self.rounds[below], strict=True)]
 
 
-def mean_call(function: Callable[[str], object], samples: Sequence[str]) -> float:
+def mean_call(function: Callable[[Any], object], samples: Sequence[Any]) -> float:
     start = perf_counter()
     for sample in samples:
         function(sample)

@@ -22,4 +22,6 @@ show() {
 show irsegctl segment 我们小组合成氢气了
 show irsegctl segment 他用C++写的搜尋引擎比去年快了12.5%
 show irsegctl segment --offsets 研究生命的起源
+cd "$(dirname "$0")"
+show python typo_search.py 雨绒服 chenshan
 echo

@@ -106,7 +106,7 @@ def test_a_text_that_gives_very_many_terms_or_none(engine, unit):
 
 def test_the_fingerprint_covers_the_rules(engine, monkeypatch):
     assert irseg.Engine(shipped_path()).fingerprint == engine.fingerprint
-    monkeypatch.setattr("irseg.engine.RULES_VERSION", -1)
+    monkeypatch.setattr("irseg.runtime.assembly.RULES_VERSION", -1)
     assert irseg.Engine().fingerprint != engine.fingerprint
 
 

@@ -191,7 +191,7 @@ def test_a_lost_connection_is_made_again_and_loses_nothing(url, db, engine):
         with pytest.raises(SearchEngineError):
             index.add(documents())
         assert ids(index, "红茶") == [1]
-    with pytest.raises(SearchEngineError, match="closed"):
+    with pytest.raises(ValueError, match="closed"):
         index.count()
 
 

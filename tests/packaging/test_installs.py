@@ -92,6 +92,7 @@ def installs(repository):
 def test_an_install_runs_the_daemon(installs, origin):
     _, shown = installs[origin].result()
     assert "\n我们 小组 合成 氢气 了\n" in shown.stdout
+    assert "雨绒服 -> 长款<mark>羽绒服</mark>" in shown.stdout
     assert "compil" in shown.stderr.lower()
     assert "stopped" in shown.stderr
 

@@ -42,7 +42,18 @@ def test_wire_example(peer, sent, replied):
     assert matches(expected, actual), actual
 
 
-@pytest.mark.parametrize("name", ["clients.md", "engines.md", "keywords.md", "../CONTRIBUTING.md"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "clients.md",
+        "engines.md",
+        "keywords.md",
+        "model.md",
+        "../CONTRIBUTING.md",
+        "../README.md",
+        "../README.zh.md",
+    ],
+)
 def test_python_examples(daemon, monkeypatch, name):
     monkeypatch.setenv("IRSEG_ENDPOINT", daemon.endpoint)
     page = (DOCS / name).read_text(encoding="utf-8").replace("```", "")
