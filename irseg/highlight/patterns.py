@@ -88,8 +88,8 @@ class Planner:
                 self._subwords.setdefault(term.start, []).append(term)
 
     def plan(self) -> Plan:
-        runs, required = list(_runs(self._query.needs)), set(self._query.required())
-        if len(runs) > 1 and all(map(_is_spelt, self._query.needs)):
+        runs, required = _runs(self._query.needs), set(self._query.required())
+        if len(runs) > 1 and all(_is_spelt(run[0]) for run in runs):
             self._add_parts(WHOLE, [part for need in self._query.needs for part in need.parts])
         for run in runs:
             if required.isdisjoint(run):
@@ -208,19 +208,18 @@ def _is_spelt(need: Need) -> bool:
     return bool(need.phrases or need.terms[0].role & PART)
 
 
-def _runs(needs: list[Need]) -> Iterator[list[Need]]:
-    run: list[Need] = []
+def _runs(needs: list[Need]) -> list[list[Need]]:
+    """Adjacent needs that their parts spell. Any other stands alone."""
+    runs: list[list[Need]] = []
+    following = None  # the position at which the last run can go on
     for need in needs:
-        if run and not (
-            need.parts[0].position == run[-1].parts[-1].position + 1
-            and _is_spelt(need)
-            and _is_spelt(run[-1])
-        ):
-            yield run
-            run = []
-        run.append(need)
-    if run:
-        yield run
+        is_spelt = _is_spelt(need)
+        if is_spelt and need.parts[0].position == following:
+            runs[-1].append(need)
+        else:
+            runs.append([need])
+        following = need.parts[-1].position + 1 if is_spelt else None
+    return runs
 
 
 def _longest_subwords(need: Need, subwords: dict[int, list[Term]]) -> Iterator[Term]:

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import filterfalse, product
-from typing import Any
 
 from irseg.model.language import READ_CHARACTERS, Readings
 from irseg.search.function_words import TYPED_FUNCTION_WORDS
@@ -45,7 +44,7 @@ class Syllables:
     def __init__(self, readings: Readings) -> None:
         self._readings = readings
         # It stays small, as the model has only so many combinations.
-        self._of_readings: dict[tuple[Any, ...], tuple[str, ...]] = {}
+        self._of_readings: dict[tuple[int | str, ...], tuple[str, ...]] = {}
         self._names = [row.tobytes().rstrip(b"\0").decode() for row in readings.syllables]
         # Grunts such as hm would make pinyin of anything.
         real = {name for name in self._names if set(name) & set("aeiouv")}
@@ -63,9 +62,12 @@ class Syllables:
     def of_character(self, char: str, in_word: list[str]) -> tuple[str, ...]:
         """The reading in its word first. A typist may have chosen it by another."""
         code = ord(char) if ord(char) < READ_CHARACTERS else 0
-        key = (self._readings.usual.item(code), self._readings.other.item(code), *in_word)
+        usual, other = self._readings.usual.item(code), self._readings.other.item(code)
+        key = (usual, other, *in_word)
         if (sounds := self._of_readings.get(key)) is None:
-            others = [SOUND_SIGN + name for number in key[:2] if (name := self._names[number])]
+            others = [
+                SOUND_SIGN + name for name in (self._names[usual], self._names[other]) if name
+            ]
             heard = self._heard.get(in_word[0][1:], ())
             sounds = self._of_readings[key] = tuple(dict.fromkeys([*in_word, *heard, *others]))
         return sounds
