@@ -4,6 +4,7 @@ import random
 import tracemalloc
 from collections.abc import Callable, Iterator
 from html import escape
+from itertools import chain, pairwise
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
@@ -15,14 +16,16 @@ from benchmarks.memory import sampled_megabytes
 from benchmarks.report import Finding
 from benchmarks.servers import ask, dealer, request, running
 from benchmarks.texts import PAGE, Texts
-from benchmarks.timing import interleave
+from benchmarks.timing import Timings, interleave
 from irseg import Engine
+from irseg_client import Client
 
 QUERY_CHARACTERS = 8
 PEER_DISTANCE = 3
 MAX_EDITS = 2
 ABSENT_SHARE = 0.25
 PAGES_PER_ROUND = 40
+KEPT_ROUNDS = 12  # whose queries the engine can all keep
 
 # Several pieces, so that both sizes are read in the same way.
 DOCUMENT = 100_000
@@ -32,6 +35,7 @@ GROWTH_ROUNDS = 5
 LINEAR = 15
 SNIPPETS = 3
 REPEATED_WORD = "数据库"
+MANY_HITS_BYTES = 100_000, 1_000_000, 10_000_000
 
 WATCHED_SECONDS = 20  # A request that takes longer is cancelled.
 PING_SECONDS = 0.002
@@ -39,7 +43,7 @@ PING_SECONDS = 0.002
 
 def run(data: Path) -> Iterator[Finding]:
     texts, engine = Texts(data), Engine()
-    yield _speed(engine, texts.batches(PAGE, PAGES_PER_ROUND))
+    yield from _speed(engine, texts.batches(PAGE, PAGES_PER_ROUND))
     ordinary = "".join(texts.batches(PAGE, DOCUMENT // PAGE)[0])
     all_hits = (f"{REPEATED_WORD}，" * 24 + "\n") * (DOCUMENT // 97)
     for kind, text, query in (
@@ -49,11 +53,14 @@ def run(data: Path) -> Iterator[Finding]:
         page = "".join(f"<p><b>{escape(s[:2])}</b>{escape(s[2:])}</p>" for s in text.splitlines())
         yield from _growth(engine, f"{kind}, plain", text, query, html=False)
         yield from _growth(engine, f"{kind}, HTML", page, query, html=True)
+    with running("irseg") as daemon, Client(daemon.endpoint) as client:
+        for name, caller in ("engine", engine), ("daemon", client):
+            yield from (_many_hits(name, caller, html) for html in (False, True))
     for name, params in _worst_requests():
         yield from _in_daemon(name, params)
 
 
-def _speed(engine: Engine, batches: list[list[str]]) -> Finding:
+def _speed(engine: Engine, batches: list[list[str]]) -> Iterator[Finding]:
     chance = random.Random(0)
     pages = [page for batch in batches for page in batch]
 
@@ -63,18 +70,22 @@ def _speed(engine: Engine, batches: list[list[str]]) -> Finding:
         return _query_from(origin, chance) + page
 
     size = QUERY_CHARACTERS
-    timings = interleave(
-        {
-            "irseg": lambda s: engine.highlight(s[size:], s[:size]),
-            "fuzzysearch": lambda s: find_near_matches(
-                s[:size], s[size:], max_l_dist=PEER_DISTANCE
-            ),
-        },
-        [list(map(sample, batch)) for batch in batches],
-    )
+    samples = [list(map(sample, batch)) for batch in batches]
+    contenders: dict[str, Callable[[str], object]] = {
+        "irseg": lambda s: engine.highlight(s[size:], s[:size]),
+        "fuzzysearch": lambda s: find_near_matches(s[:size], s[size:], max_l_dist=PEER_DISTANCE),
+    }
+    yield _beside_peer(f"{PAGE:,} characters, a query of {size}", interleave(contenders, samples))
+    for each in chain(*samples[-KEPT_ROUNDS:]):
+        contenders["irseg"](each)
+    timings = interleave(contenders, samples[-KEPT_ROUNDS:])
+    yield _beside_peer("The same, with a query that it has seen", timings)
+
+
+def _beside_peer(name: str, timings: Timings) -> Finding:
     times = ", ".join(f"{name} {1e6 * timings.seconds(name):.0f}" for name in timings.rounds)
     return Finding(
-        f"{PAGE:,} characters, a query of {size}",
+        name,
         timings.ratio("fuzzysearch", "irseg"),
         "x",
         at_least=15,
@@ -113,6 +124,25 @@ def _growth(engine: Engine, name: str, text: str, query: str, html: bool) -> Ite
         "x",
         at_most=LINEAR,
         detail=f"{small / 1e6:.1f} and {large / 1e6:.1f} MB",
+    )
+
+
+def _many_hits(name: str, caller: Engine | Client, html: bool) -> Finding:
+    line = f"{REPEATED_WORD}，" * 24
+    line = f"<p><b>{line[:2]}</b>{line[2:]}</p>" if html else f"{line}\n"
+
+    def highlighting(size: int) -> Callable[[str], object]:
+        text = line * (size // len(line.encode()))
+        return lambda query: caller.highlight(text, query, html=html, snippets=SNIPPETS)
+
+    sizes = {f"{size / 1e6:g} MB": highlighting(size) for size in MANY_HITS_BYTES}
+    timings = interleave(sizes, [[REPEATED_WORD]] * (1 + GROWTH_ROUNDS))
+    return Finding(
+        f"Worst time at {GROWTH}x: all hits, {'HTML' if html else 'plain'}, {name}",
+        max(timings.ratio(large, small) for small, large in pairwise(sizes)),
+        "x",
+        at_most=LINEAR,
+        detail=", ".join(f"{size} {1e3 * timings.seconds(size):.1f} ms" for size in sizes),
     )
 
 
