@@ -11,12 +11,13 @@ from irseg.runtime.columns import Columns
 from irseg.runtime.jobs import Steps
 from irseg.runtime.short_texts import SHORT_TEXT
 from irseg.runtime.stream import Stream
+from irseg.search.normal import normalize
 from irseg.userdata.dictionary import DICTIONARY_KERNELS
 
 __all__ = [
     "BLOCK",
-    "DICTIONARY_KERNELS",
     "I64",
+    "LIST_KERNELS",
     "SHORT_TEXT",
     "U8",
     "Columns",
@@ -30,3 +31,5 @@ __all__ = [
     "kernel",
     "load_entries",
 ]
+
+LIST_KERNELS = *DICTIONARY_KERNELS, normalize  # that read dictionaries and synonyms

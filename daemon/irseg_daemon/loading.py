@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import irseg
-from irseg.serving import DICTIONARY_KERNELS, load_entries
+from irseg.serving import LIST_KERNELS, load_entries
 from irseg_daemon.config import Config
 from irseg_daemon.core.service import Service
 from irseg_daemon.errors import SetupError
@@ -34,8 +34,8 @@ def load(config: Config) -> Loaded:
 
         keys = read_keys(config.curve)
     try:
-        if config.user_dicts or config.dictionaries:
-            load_entries(DICTIONARY_KERNELS)  # Or the compiler's memory would stay in this process.
+        if config.user_dicts or config.dictionaries or config.synonyms:
+            load_entries(LIST_KERNELS)  # Or the compiler's memory would stay in this process.
         engine = irseg.Engine(
             config.model,
             config.user_dicts,

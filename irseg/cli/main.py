@@ -20,7 +20,13 @@ from irseg_client.shell.overwriting import STDERR, STDIN, STDOUT, File, check_ou
 from irseg_protocol.operations import SERVED
 
 # Besides the operations. Each module has a docstring for --help, `add_arguments` and `run`.
-COMMANDS = {"explain": "explain", "eval": "evaluate", "train": "train", "discover": "discover"}
+COMMANDS = {
+    "explain": "explain",
+    "eval": "evaluate",
+    "train": "train",
+    "discover": "discover",
+    "compile": "compile",
+}
 
 SIGNAL_STATUS_BASE = 128  # Shells report death by a signal as this plus its number.
 SIGPIPE = 13  # Windows has no such name.

@@ -8,15 +8,18 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
 from numba import types
 
+from irseg.errors import InputError
 from irseg.jit.bundle import Bundle, TracedAddress, member_type
-from irseg.jit.cache import KernelFile
+from irseg.jit.cache import KernelFile, folder_in, is_trusted, searched_folders, writable_folder
 from irseg.jit.cpython import OBJECT
+from irseg.jit.processors import baseline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -55,28 +58,55 @@ def load_entries(functions: Sequence[Any]) -> None:
     What is not cached is compiled in child processes, which use more cores and take the
     compiler's memory with them when they end.
     """
-    missing = [
-        f"{function.__module__}:{function.__name__}"
-        for function in functions
-        if (file := _dispatcher(function)[2]).path and file.read() is None
-    ]
-    if missing:
+    missing = [function for function in functions if _dispatcher(function)[2].read() is None]
+    if missing and writable_folder():
         _announce_compilation()
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-        # Two start from opposite ends, and each finds the other's work in the cache.
-        orders = [missing, missing[::-1]][: min(len(missing), os.cpu_count() or 1)]
-        children = [
-            subprocess.Popen([sys.executable, "-P", "-m", "irseg.jit", *order], env=environment)
-            for order in orders
-        ]
-        try:
-            for child in children:
-                child.wait()
-        finally:
-            for child in children:
-                child.kill()
+        _compile_in_children(missing, {})
     for function in functions:
         entry(function)
+
+
+def compile_portably(functions: Sequence[Any], cache_root: Path) -> Path:
+    """Compile kernels for the baseline, into a folder that any user can read. Return it."""
+    folder = folder_in(cache_root)
+    for each in [*reversed(folder.parents), folder]:
+        if not each.is_dir():
+            each.mkdir(0o755)
+            each.chmod(0o755)  # whatever the umask
+    if not is_trusted(folder.lstat()):
+        raise InputError(
+            f"{folder} is a link, is another user's or can be written by others, "
+            "so kernels in it would not be run"
+        )
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"{folder} cannot be written. Run this as its owner, or name a folder")
+    folder.chmod(0o755)
+    portable = baseline()
+    _compile_in_children(functions, portable.settings() | {"NUMBA_CACHE_DIR": str(cache_root)})
+    for function in functions:
+        file = _dispatcher(function)[2]
+        # A child does not compile what it finds in another folder.
+        if (pickled := file.find([portable], [folder, *searched_folders()])) is None:
+            raise InputError(f"{function.__name__} was not compiled into {folder}. Is it full?")
+        file.write(portable, folder, pickled)
+    return folder
+
+
+def _compile_in_children(functions: Sequence[Any], settings: dict[str, str]) -> None:
+    names = [f"{function.__module__}:{function.__name__}" for function in functions]
+    environment = {**os.environ, **settings, "PYTHONPATH": os.pathsep.join(sys.path)}
+    # Two start from opposite ends, and each finds the other's work in the cache.
+    orders = [names, names[::-1]][: min(len(names), os.cpu_count() or 1)]
+    children = [
+        subprocess.Popen([sys.executable, "-P", "-m", "irseg.jit", *order], env=environment)
+        for order in orders
+    ]
+    try:
+        for child in children:
+            child.wait()
+    finally:
+        for child in children:
+            child.kill()
 
 
 @cache  # which also keeps each dispatcher, the owner of the machine code, alive

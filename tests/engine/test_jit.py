@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from irseg.jit.cache import is_trusted
+from irseg.jit.processors import Processor, baseline
+
 CALLER = """
 import callee
 from callee import step
@@ -28,10 +31,11 @@ def step(value):
 
 @pytest.fixture
 def run(tmp_path):
-    def compile_and_call(step=1, extra=0, before=""):
+    def compile_and_call(step=1, extra=0, before="", **settings):
         (tmp_path / "caller.py").write_text(before + CALLER)
         (tmp_path / "callee.py").write_text(CALLEE.format(step, extra))
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        folders = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "TMPDIR": str(tmp_path)}
+        environment = {**os.environ, **folders, **settings}
         command = [sys.executable, "-B", tmp_path / "caller.py"]
         return int(subprocess.check_output(command, env=environment))
 
@@ -56,3 +60,35 @@ def test_a_cache_that_cannot_be_written_does_not_fail_the_call(run, tmp_path):
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
     assert run(before=full_disk) == 2
     assert not list((tmp_path / "cache" / "irseg").iterdir())
+
+
+@pytest.mark.skipif(not baseline().features, reason="this family's baseline needs no features")
+def test_a_portable_kernel_runs_only_where_all_its_features_are(run, tmp_path):
+    def files_after(processor):
+        assert run(**processor.settings()) == 2
+        return len(list(tmp_path.rglob("*.kernel")))
+
+    features = baseline().features
+    assert files_after(baseline()) == 1
+    assert files_after(Processor("nehalem", f"{features},+fxsr")) == 1
+    assert files_after(Processor("nehalem", features.replace("+popcnt", "-popcnt"))) == 2
+
+
+@pytest.mark.parametrize("shared", ["irseg", "irseg/*.kernel"])
+def test_what_others_can_write_is_not_loaded(run, tmp_path, shared):
+    def files():
+        return {path.stat().st_ino for path in tmp_path.rglob("*.kernel")}
+
+    assert run() == 2
+    before = files()
+    assert (run(), files()) == (2, before)
+    (path,) = (tmp_path / "cache").glob(shared)
+    path.chmod(path.stat().st_mode | 0o020)
+    assert run() == 2
+    assert files() - before
+
+
+def test_only_root_and_this_user_are_trusted():
+    owners = 0, os.geteuid(), os.geteuid() + 1
+    statuses = [os.stat_result((0o644, 0, 0, 0, owner, 0, 0, 0, 0, 0)) for owner in owners]
+    assert [*map(is_trusted, statuses)] == [True, True, False]
