@@ -13,16 +13,17 @@ Numbers = MutableSequence[int]  # an `array`
 
 def read_result(result: Any, packed: bool, number_type: str = "i") -> Any:
     """Read one result or a batch of them. `number_type` is a type code of `array`."""
-    if type(result) is list:
-        return [read_result(each, packed) for each in result]
-    for name, column in result.items():
+    results = result if type(result) is list else [result]
+    for name in results[0] if results else ():  # All have the same columns.
         if name in NUMBER_COLUMNS:
-            numbers = array(number_type, column)
-            if sys.byteorder == "big":
-                numbers.byteswap()
-            result[name] = numbers if packed else numbers.tolist()
+            for each in results:
+                numbers = array(number_type, each[name])
+                if sys.byteorder == "big":
+                    numbers.byteswap()
+                each[name] = numbers if packed else numbers.tolist()
         elif not packed:
-            result[name] = split_strings(column)
+            for each in results:
+                each[name] = split_strings(each[name])
     return result
 
 

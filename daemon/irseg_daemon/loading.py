@@ -7,7 +7,7 @@ from irseg.serving import LIST_KERNELS, load_entries
 from irseg_daemon.config import Config
 from irseg_daemon.core.service import Service
 from irseg_daemon.errors import SetupError
-from irseg_daemon.packing.columns import integer_array, string_array
+from irseg_daemon.packing.columns import integer_array, string_array, word_results
 from irseg_daemon.packing.payload import locate_strings
 from irseg_daemon.web import access
 
@@ -23,7 +23,7 @@ class Loaded(NamedTuple):
 
 def load(config: Config) -> Loaded:
     keys = token = None
-    kernels: list[object] = [string_array, integer_array, locate_strings]
+    kernels: list[object] = [word_results, string_array, integer_array, locate_strings]
     if config.http:
         from irseg_daemon.web.codec import KERNELS
 

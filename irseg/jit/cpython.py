@@ -33,6 +33,7 @@ new_string = types.ExternalFunction(
     "PyUnicode_FromKindAndData", OBJECT(types.intc, types.voidptr, types.intp)
 )
 string_length = types.ExternalFunction("PyUnicode_GetLength", types.intp(OBJECT))
+new_bytes = types.ExternalFunction("PyBytes_FromStringAndSize", OBJECT(types.voidptr, types.intp))
 new_integer = types.ExternalFunction("PyLong_FromSsize_t", OBJECT(types.intp))
 new_list = types.ExternalFunction("PyList_New", OBJECT(types.intp))
 set_item = types.ExternalFunction("PyList_SetItem", types.intc(OBJECT, types.intp, OBJECT))

@@ -26,6 +26,7 @@ from irseg.jit.cpython import (
     string_length,
 )
 from irseg.runtime.workspace import Workspace
+from irseg.segment.methods import CDT
 from irseg.segment.overrides import UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.segment.sizes import WINDOW
@@ -43,6 +44,7 @@ class ShortTexts:
     def __init__(self, work: Workspace, user: UserWords, method: int) -> None:
         self._arguments = work.address, user.address, method
         self._ends = np.empty(WINDOW, np.int32)
+        self._can_join = method != CDT  # It looks beyond a line.
         self.cut: Callable[[str], list[str]] = partial(entry(cut_short), *self._arguments)
 
     def segment_all(self, texts: list[Any], segment_one: Callable[[Any], Any]) -> list[Any]:
@@ -53,6 +55,23 @@ class ShortTexts:
                 texts[done], taken = segment_one(texts[done]), 1
             done += taken
         return texts
+
+    def can_join(self, texts: list[Any]) -> bool:
+        """Whether `segment_lines` takes each of them."""
+        for text in texts:
+            if type(text) is not str or len(text) >= WINDOW:
+                return False
+        return self._can_join
+
+    def write_all(self, writer: Any, texts: list[str], *options: object) -> list[Any]:
+        """Each text's result from a kernel that lists those of the texts `segment_lines` took."""
+        write = entry(writer)
+        results: list[Any] = []
+        while len(results) < len(texts):
+            if not (more := write(*self._arguments, self._ends, texts, len(results), *options)):
+                raise ValueError("a text cannot be joined")
+            results += more
+        return results
 
 
 @kernel
@@ -69,22 +88,9 @@ def cut_short(work: Workspace, user: UserWords, method: int, text: str) -> objec
 def segment_many(
     work: Workspace, user: UserWords, method: int, ends: I32, key: str, texts: object, first: int
 ) -> int:
-    """Replace as many texts as fit one window with `{key: words}`, and return how many.
-
-    They are cut as the lines of one text, since no word or score reaches across a newline.
-    """
-    document, items = work.document, items_of(texts)
-    taken = length = as_int(0)
-    while first + taken < list_length(texts):
-        size = string_length(items[first + taken])
-        if size < 0:
-            clear_error()
-        if size < 0 or length + size >= WINDOW:
-            break
-        copy_code_points(items[first + taken], document.chars[length:].ctypes, size, 0)
-        document.chars[length + size], ends[taken] = NEWLINE, length + size
-        length, taken = length + size + 1, taken + 1
-    count, word = _segment(work, user, method, length), as_int(0)
+    """Replace as many texts as fit one window with `{key: words}`, and return how many."""
+    taken, _, count = segment_lines(work, user, method, ends, texts, first)
+    document, word = work.document, as_int(0)
     was_collecting = pause_collector()
     for text in range(taken):
         start = word
@@ -102,6 +108,29 @@ def segment_many(
     if was_collecting:
         resume_collector()
     return taken
+
+
+@inline
+def segment_lines(
+    work: Workspace, user: UserWords, method: int, ends: I32, texts: object, first: int
+) -> tuple[int, int, int]:
+    """Cut as many texts as fit one window, from `first` on, and fill in where each one `ends`.
+
+    They are cut as the lines of one text, since no word or score reaches across a newline.
+    Return the numbers of texts, characters and words.
+    """
+    document, items = work.document, items_of(texts)
+    taken = length = as_int(0)
+    while first + taken < list_length(texts):
+        size = string_length(items[first + taken])
+        if size < 0:
+            clear_error()
+        if size < 0 or length + size >= WINDOW:
+            break
+        copy_code_points(items[first + taken], document.chars[length:].ctypes, size, 0)
+        document.chars[length + size], ends[taken] = NEWLINE, length + size
+        length, taken = length + size + 1, taken + 1
+    return taken, length, _segment(work, user, method, length)
 
 
 @inline

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Sized
 from typing import Any, Protocol, Self, TypeVar
 
-from irseg.serving import Columns, Highlighted, Steps
+from irseg.serving import Columns, Highlighted, ShortTexts, Steps
 from irseg_protocol import Params, RequestId, ServiceError
 
 Reply = TypeVar("Reply")
@@ -12,6 +12,8 @@ Made = TypeVar("Made", covariant=True)
 # The peer's name, which no other transport may use, and then whatever came beside the body.
 Envelope = list[bytes]
 Body = bytes | memoryview
+# With an error if the transport will not have it served.
+Request = tuple[Envelope, Body, ServiceError | None]
 # A result is made in parts, which are joined once, off the event loop if they are large.
 Parts = list[bytes]
 # The id (None for a notification), the operation, the unchecked parameters, and for a large
@@ -37,6 +39,7 @@ class Codec(Protocol[Made]):
     def value(self, value: object) -> bytes: ...
     def array(self, items: Sequence[Sequence[bytes]]) -> Parts: ...
     def columns(self, columns: Columns, packed: bool) -> bytes: ...
+    def words(self, short: ShortTexts, texts: list[str], packed: bool) -> list[bytes]: ...
     def joiner(self, packed: bool, is_stream: bool) -> Joiner: ...
     def highlighting(self, outcome: Highlighted) -> Steps[Parts]: ...
     def result(self, request_id: RequestId, *parts: bytes) -> Made: ...

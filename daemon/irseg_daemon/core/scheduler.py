@@ -2,18 +2,18 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext, suppress
 from functools import partial
 from time import monotonic
 from typing import Any
 
-from irseg.serving import Steps
+from irseg.serving import SHORT_TEXT, Steps
 from irseg_daemon.core.capacity import Capacity
-from irseg_daemon.core.contracts import Body, Codec, Envelope, Parts, Reply, Transport
+from irseg_daemon.core.contracts import Body, Codec, Envelope, Parts, Reply, Request, Transport
 from irseg_daemon.core.failures import check_reply_size, for_peer
 from irseg_daemon.core.pending import Pending, PendingRequest
-from irseg_daemon.core.service import Batch, Service
+from irseg_daemon.core.service import Batch, Plan, Service
 from irseg_daemon.core.stats import INVALID, Stats
 from irseg_daemon.core.streams import OpenStream, Streams
 from irseg_daemon.core.workers import Workers
@@ -44,6 +44,9 @@ SWITCH_SECONDS = 0.0001
 LAST_CALL_SECONDS = 1.0
 
 Work = Callable[[], Awaitable[Parts]]
+# Short requests that wait for the end of their burst. For each plan: the operation, when the first
+# was read, and each one's text, and its id with the place of its reply.
+Waiting = dict[Plan, tuple[str, float, list[str], list[tuple[RequestId | None, int]]]]
 
 
 class Scheduler:
@@ -85,30 +88,63 @@ class Scheduler:
 
     def handle(self, transport: Transport[Reply], envelope: Envelope, body: Body) -> Reply | None:
         """Return the reply, unless there is none or it comes later. Never raises."""
-        started, size, codec = monotonic(), len(body), transport.codec
-        try:
-            request_id, operation, params, raw = codec.decode(envelope, body)
-        except ServiceError as error:
-            return self.refuse(codec, body, error)
-        try:
-            params = check_params(operation, params)
-            # Nearly every request takes this path, so it makes no object that it can do without.
-            if not raw and operation in SERVED and _is_quick(params, size):
-                if self._is_stopping or transport.backlogs:
-                    self._check_open(transport, envelope[0])
-                result = self.service.answer(codec, operation, params)
-            else:
-                request = PendingRequest(transport, envelope, request_id, operation, size, started)
-                if (ready := self._dispatch(request, params | (raw or {}))) is None:
-                    return None
-                result = ready
-        except Exception as error:
-            if operation == "stream/write":
-                self._fail_stream(envelope[0], params)
-            failure = self._failed(operation, started, error)
-            return None if request_id is None else codec.error(request_id, failure)
-        self._stats.operations[operation].add(monotonic() - started)
-        return None if request_id is None else codec.result(request_id, result)
+        return self.handle_all(transport, [(envelope, body, None)])[0]
+
+    def handle_all(
+        self, transport: Transport[Reply], requests: Iterable[Request]
+    ) -> list[Reply | None]:
+        """`handle` each of a burst. Short texts with the same options share one kernel call."""
+        codec = transport.codec
+        replies: list[Reply | None] = []
+        waiting: Waiting = {}
+        for envelope, body, refusal in requests:
+            started, size = monotonic(), len(body)
+            if refusal:
+                replies.append(self.refuse(codec, body, refusal))
+                continue
+            try:
+                request_id, operation, params, raw = codec.decode(envelope, body)
+            except ServiceError as error:
+                replies.append(self.refuse(codec, body, error))
+                continue
+            result: bytes | None = None
+            try:
+                params = check_params(operation, params)
+                # Nearly every request takes this path, so it makes no object that it can spare.
+                if not raw and operation in SERVED and _is_quick(params, size):
+                    if self._is_stopping or transport.backlogs:
+                        self._check_open(transport, envelope[0])
+                    plan, subject, inputs = self.service.take(operation, params)
+                    if type(subject) is list:
+                        results = plan.answer_all(codec, subject, inputs)
+                        result = b"".join(codec.array(list(zip(results))))
+                    elif plan.short and type(subject) is str and len(subject) <= SHORT_TEXT:
+                        if plan not in waiting:
+                            waiting[plan] = operation, started, [], []
+                        _, _, texts, askers = waiting[plan]
+                        texts.append(subject)
+                        askers.append((request_id, len(replies)))
+                    else:
+                        result = plan.answer(codec, subject, inputs)
+                else:
+                    self._answer_waiting(codec, waiting, replies)  # `stats` must count them.
+                    request = PendingRequest(
+                        transport, envelope, request_id, operation, size, started
+                    )
+                    result = self._dispatch(request, params | (raw or {}))
+            except Exception as error:
+                if operation == "stream/write":
+                    self._fail_stream(envelope[0], params)
+                failure = self._failed(operation, started, error)
+                replies.append(None if request_id is None else codec.error(request_id, failure))
+                continue
+            replies.append(None)
+            if result is not None:
+                self._stats.operations[operation].add(monotonic() - started)
+                if request_id is not None:
+                    replies[-1] = codec.result(request_id, result)
+        self._answer_waiting(codec, waiting, replies)
+        return replies
 
     def refuse(self, codec: Codec[Reply], body: Body, error: ServiceError) -> Reply:
         """Return the reply to a request that must not be served."""
@@ -120,6 +156,24 @@ class Scheduler:
         for request in self.pending.of_peer(peer):
             self._stats.events["replies_dropped"] += not request.is_answered
             request.is_answered = True
+
+    def _answer_waiting(
+        self, codec: Codec[Reply], waiting: Waiting, replies: list[Reply | None]
+    ) -> None:
+        while waiting:
+            plan, (operation, started, texts, askers) = waiting.popitem()
+            try:
+                results = plan.answer_all(codec, texts, ())
+            except Exception as error:  # No string is bad input, so the fault is the daemon's.
+                for request_id, place in askers:
+                    failure = self._failed(operation, started, error)
+                    if request_id is not None:
+                        replies[place] = codec.error(request_id, failure)
+                continue
+            self._stats.operations[operation].add(monotonic() - started, len(texts))
+            for (request_id, place), result in zip(askers, results, strict=True):
+                if request_id is not None:
+                    replies[place] = codec.result(request_id, result)
 
     def _dispatch(self, request: PendingRequest, params: Params) -> bytes | None:
         """Return the result, or None if the request has been deferred."""
@@ -185,8 +239,8 @@ class Scheduler:
                 steps = service.answer_in_steps(codec.fresh(), request.operation, params)
                 return await self._workers.run(steps, request.is_wanted)
             is_parallel = request.size > PARALLEL_TEXT_BYTES * len(params["texts"])
-            batch = Batch(*service.take(request.operation, params))
             threads = self._workers.threads if is_parallel else 1
+            batch = Batch(*service.take(request.operation, params), threads)
             lanes = (batch.work(codec.fresh()) for _ in range(threads))
             await self._workers.run_all(lanes, request.is_wanted)
             return codec.array(batch.results)

@@ -6,13 +6,13 @@ from itertools import count
 from typing import Any
 
 import irseg
-from irseg.serving import SHORT_TEXT, Highlight, Highlighter, Steps, Stream
+from irseg.serving import Highlight, Highlighter, Segment, Steps, Stream
 from irseg_daemon.core.contracts import Codec, Joiner, Parts
 from irseg_daemon.core.failures import check_reply_size
 from irseg_daemon.core.texts import PIECE_BYTES, Text, pieces_of, size_of, whole
-from irseg_protocol import PARAMETERS, UNICODE_ERRORS, WORD_SEPARATOR, InvalidParamsError, Params
+from irseg_protocol import PARAMETERS, InvalidParamsError, Params
 from irseg_protocol import limits as wire
-from irseg_protocol.operations import OPERATIONS, SERVED
+from irseg_protocol.operations import SERVED
 from irseg_protocol.results import DaemonInfo
 
 # What a call costs besides its text, in bytes of text that take as long.
@@ -23,6 +23,8 @@ _MARKED_GROWTH = 12
 _SHORT_QUERY = 16
 # A peer that makes up new sets of options must not fill the memory.
 _KEPT_PLANS = 256
+# How many texts of a batch a thread that works alone takes at a time.
+_RUN_TEXTS = 512
 
 
 class Plan:
@@ -33,21 +35,25 @@ class Plan:
         # Columns are always made packed, which the codec encodes with no object for each item.
         self._is_columns = "packed" in SERVED[operation].parameters
         self.job = engine.prepare(operation, options | {"packed": True})
-        self._shortcut = None
-        for each in OPERATIONS.values():
-            target, column = each.shortcut_for or ("", "")
-            if target == operation and options.keys() <= {"packed", *each.parameters}:
-                self._shortcut = column, engine.prepare(each.name, options).run
+        # If words alone are wanted, the codec writes them as they are cut. The job owns `short`.
+        self._unpacked = job = engine.prepare(operation, options | {"packed": False})
+        self.short = job.short if isinstance(job, Segment) else None
 
     def answer(self, codec: Codec[Any], text: Any, inputs: Sequence[Any]) -> bytes:
-        if self._shortcut and 0 < len(text) <= SHORT_TEXT:
-            # For a few words, strings cost less than the arrays that would avoid them.
-            column, run = self._shortcut
-            words = run(text)
-            if self.packed:
-                words = WORD_SEPARATOR.join(words).encode("utf-8", UNICODE_ERRORS)
-            return codec.value({column: words})
+        if joined := self.answer_joined(codec, [text]):
+            return joined[0]
         return self.encoded(codec, self.job.run(text, *inputs))
+
+    def answer_all(self, codec: Codec[Any], texts: list[Any], inputs: Sequence[Any]) -> list[bytes]:
+        return self.answer_joined(codec, texts) or [
+            self.encoded(codec, each) for each in self.job.run_batch(None, texts, *inputs)
+        ]
+
+    def answer_joined(self, codec: Codec[Any], texts: list[Any]) -> list[bytes] | None:
+        """Each text's result, if they can share calls of the kernel."""
+        if self.short and self.short.can_join(texts):
+            return codec.words(self.short, texts, self.packed)
+        return None
 
     def encoded(self, codec: Codec[Any], result: Any) -> bytes:
         return codec.columns(result, self.packed) if self._is_columns else codec.value(result)
@@ -60,7 +66,7 @@ class Plan:
 
     def _compute(self, codec: Codec[Any], inputs: Sequence[Any], text: Text) -> Steps[Parts]:
         if size_of(text) <= PIECE_BYTES or "text" not in self.job.operation.parameters:
-            return [self.answer(codec, whole(text), inputs)]
+            return [self.encoded(codec, self.job.run(whole(text), *inputs))]
         if self.job.operation.is_streamed:
             stream, joiner = self.job.stream(), codec.joiner(self.packed, is_stream=False)
             yield from write_in_pieces(stream, text, joiner)
@@ -133,15 +139,6 @@ class Service:
         inputs = [params.pop(each.name, each.default) for each in others] if others else ()
         return self.plan(operation, params), subject, inputs
 
-    def answer(self, codec: Codec[Any], operation: str, params: Params) -> bytes:
-        """Answer in one go."""
-        is_batch = "texts" in params
-        plan, subject, inputs = self.take(operation, params)
-        if not is_batch:
-            return plan.answer(codec, subject, inputs)
-        results = plan.job.run_batch(None, subject, *inputs)
-        return b"".join(codec.array([[plan.encoded(codec, each)] for each in results]))
-
     def answer_in_steps(self, codec: Codec[Any], operation: str, params: Params) -> Steps[Parts]:
         """Answer a request that is not a batch."""
         plan, text, inputs = self.take(operation, params)
@@ -151,33 +148,49 @@ class Service:
 class Batch:
     """The texts of one request, shared out among the threads that work on it."""
 
-    def __init__(self, plan: Plan, texts: Sequence[Text], inputs: Sequence[Any]) -> None:
+    def __init__(
+        self, plan: Plan, texts: Sequence[Text], inputs: Sequence[Any], threads: int
+    ) -> None:
         self.results: list[tuple[bytes, ...]] = [()] * len(texts)
         self._plan, self._texts, self._inputs = plan, texts, inputs
-        self._indices = count()  # whose `next` is atomic
+        # Joined texts are cut under the GIL, which is of no use to threads that share a batch.
+        self._run = _RUN_TEXTS if plan.short and threads == 1 else 1
+        self._starts = count(0, self._run)  # whose `next` is atomic
         self._size = self._excess = 0
 
     def work(self, codec: Codec[Any]) -> Steps[None]:
         answer, done = self._plan.answerer(codec, self._inputs), 0
         weight = 1 + sum(len(each) for each in self._inputs if type(each) is str) // _SHORT_QUERY
-        while (index := next(self._indices)) < len(self._texts):
-            text = self._texts[index]
-            parts = yield from answer(text)
-            size = sum(map(len, parts))
-            # Joining a large result would hold it twice.
-            self.results[index] = tuple(parts) if size > PIECE_BYTES else (b"".join(parts),)
-            self._size += size
-            check_reply_size(self._size)
-            # The engine bounds one text's marks, but not their sum.
-            self._excess += size - _MARKED_GROWTH * size_of(text)
-            if self._excess > wire.MAX_MARK_BYTES and isinstance(self._plan.job, Highlight):
-                raise InvalidParamsError(
-                    f"the reply would be too large: its marks are over the limit of "
-                    f"{wire.MAX_MARK_BYTES >> 20} MiB; send less text, or shorten 'pre' and 'post'"
-                )
-            if (done := done + CALL_BYTES + weight * size_of(text)) > PIECE_BYTES:
-                done = 0
+        while (start := next(self._starts)) < len(self._texts):
+            is_run = self._run > 1
+            texts = list(self._texts[start : start + self._run]) if is_run else [self._texts[start]]
+            if is_run and (joined := self._plan.answer_joined(codec, texts)):
+                self.results[start : start + len(texts)] = zip(joined)
+                self._add_size(sum(map(len, joined)))
                 yield
+                continue
+            for index, text in enumerate(texts, start):
+                self._keep(index, text, (yield from answer(text)))
+                if (done := done + CALL_BYTES + weight * size_of(text)) > PIECE_BYTES:
+                    done = 0
+                    yield
+
+    def _keep(self, index: int, text: Text, parts: Parts) -> None:
+        size = sum(map(len, parts))
+        # Joining a large result would hold it twice.
+        self.results[index] = tuple(parts) if size > PIECE_BYTES else (b"".join(parts),)
+        self._add_size(size)
+        # The engine bounds one text's marks, but not their sum.
+        self._excess += size - _MARKED_GROWTH * size_of(text)
+        if self._excess > wire.MAX_MARK_BYTES and isinstance(self._plan.job, Highlight):
+            raise InvalidParamsError(
+                f"the reply would be too large: its marks are over the limit of "
+                f"{wire.MAX_MARK_BYTES >> 20} MiB; send less text, or shorten 'pre' and 'post'"
+            )
+
+    def _add_size(self, size: int) -> None:
+        self._size += size
+        check_reply_size(self._size)
 
 
 def write_in_pieces(stream: Stream[Any], text: Text, joiner: Joiner) -> Iterator[None]:

@@ -26,9 +26,9 @@ class Latencies:
         self.buckets = [0] * (len(BUCKETS) + 1)
         self.seconds = 0.0
 
-    def add(self, seconds: float) -> None:
-        self.buckets[bisect_left(BUCKETS, seconds)] += 1
-        self.seconds += seconds
+    def add(self, seconds: float, requests: int = 1) -> None:
+        self.buckets[bisect_left(BUCKETS, seconds)] += requests
+        self.seconds += seconds * requests
 
     def summary(self) -> dict[str, float]:
         """A percentile is its bucket's upper bound."""

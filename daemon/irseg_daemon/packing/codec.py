@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Self
 
-from irseg.serving import Highlighted, Steps
+from irseg.serving import Highlighted, ShortTexts, Steps
 from irseg_daemon.core.contracts import Body, Decoded, Envelope, Parts
-from irseg_daemon.packing.columns import HEADER, ColumnJoiner, encode_columns
+from irseg_daemon.packing.columns import HEADER, ColumnJoiner, encode_columns, word_results
 from irseg_daemon.packing.payload import SMALL_BYTES, decode_large, find_id
 from irseg_protocol import UNICODE_ERRORS, Encoder, decode_request
 
@@ -29,6 +29,9 @@ class MsgpackCodec(Encoder):
 
     def array(self, items: Sequence[Sequence[bytes]]) -> Parts:
         return [self.array_header(len(items)), *chain.from_iterable(items)]
+
+    def words(self, short: ShortTexts, texts: list[str], packed: bool) -> list[bytes]:
+        return short.write_all(word_results, texts, packed)
 
     def joiner(self, packed: bool, is_stream: bool) -> ColumnJoiner:
         return ColumnJoiner(self, packed, is_stream)

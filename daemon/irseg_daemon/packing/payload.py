@@ -9,14 +9,16 @@ from contextlib import suppress
 from typing import Any, cast
 
 import numpy as np
-from msgpack import Unpacker, UnpackException
+from msgpack import Unpacker, UnpackException, unpackb
 
 from irseg.serving import I64, U8, entry, kernel
 from irseg_daemon.core.contracts import Decoded
-from irseg_daemon.core.texts import RawText
+from irseg_daemon.core.texts import PIECE_BYTES, RawText, Text
+from irseg_daemon.packing.columns import ARRAY32, HEADER
 from irseg_protocol import (
     MAX_BATCH_TEXTS,
     MAX_REQUEST_BYTES,
+    UNICODE_ERRORS,
     InvalidParamsError,
     InvalidRequestError,
     ParseError,
@@ -34,16 +36,28 @@ _CONTAINERS = frozenset([*range(0x80, 0xA0), *range(0xDC, 0xE0)])
 _NIL, _FIXSTR, _STR8, _BIN8 = 0xC0, 0xA0, 0xD9, 0xC4
 
 
-class RawTexts(Sequence[RawText]):
-    def __init__(self, frame: memoryview, rows: I64) -> None:
-        self._frame, self._rows = frame, rows.reshape(-1, 3)
+class RawTexts(Sequence[Text]):
+    """The texts that follow each other in a frame from `first` on."""
+
+    def __init__(self, frame: memoryview, first: int, rows: I64) -> None:
+        self._frame, self._first, self._rows = frame, first, rows.reshape(-1, 3)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, index: Any) -> Any:
-        start, end, is_binary = self._rows[index].tolist()
-        return RawText(self._frame[start:end], is_binary)
+        """A slice of few bytes is decoded in one call."""
+        if not isinstance(index, slice):
+            start, end, is_binary = self._rows[index].tolist()
+            return RawText(self._frame[start:end], is_binary)
+        if indices := range(len(self))[index]:
+            start = self._rows[indices[0] - 1, 1] if indices[0] else self._first
+            items = self._frame[start : self._rows[indices[-1], 1]]
+            if indices.step == 1 and len(items) <= PIECE_BYTES:
+                array = HEADER.pack(ARRAY32, len(indices)) + items
+                with suppress(UnicodeDecodeError):  # The text at fault reports it, when it is read.
+                    return unpackb(array, unicode_errors=UNICODE_ERRORS)
+        return [self[each] for each in indices]
 
 
 def decode_large(frame: memoryview) -> Decoded:
@@ -69,7 +83,7 @@ def decode_large(frame: memoryview) -> Decoded:
             if name == "texts" and frame[end] not in _CONTAINERS:
                 raise InvalidParamsError(f"'texts[{located}]' must be a string")
         return *_decode_fields(frame), {}
-    texts, empty = RawTexts(frame, rows), _EMPTY_ARRAY if name == "texts" else _EMPTY_STRING
+    texts, empty = RawTexts(frame, first, rows), _EMPTY_ARRAY if name == "texts" else _EMPTY_STRING
     request_id, operation, params = _decode_fields(frame[:start], empty, frame[end:])
     # A key that comes twice has its later value.
     is_kept = isinstance(params, dict) and params.get(name) in ("", [])

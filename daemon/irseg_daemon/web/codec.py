@@ -6,7 +6,7 @@ from http import HTTPStatus
 from itertools import chain, repeat
 from typing import NamedTuple, Self
 
-from irseg.serving import Columns, Highlighted, Steps
+from irseg.serving import Columns, Highlighted, ShortTexts, Steps
 from irseg_daemon.core.contracts import Body, Parts
 from irseg_daemon.core.texts import PIECE_BYTES
 from irseg_daemon.packing.codec import MsgpackCodec
@@ -65,6 +65,9 @@ class JsonCodec:
         joiner = ColumnJoiner()
         joiner.add(columns)
         return b"".join(joiner.encoded())
+
+    def words(self, short: ShortTexts, texts: list[str], packed: bool) -> list[bytes]:
+        return [_encoded({"words": short.cut(text)}) for text in texts]
 
     def joiner(self, packed: bool, is_stream: bool) -> ColumnJoiner:
         return ColumnJoiner()

@@ -11,12 +11,13 @@ import zmq
 from zmq.backend import Socket
 
 from irseg_daemon.core.capacity import Capacity
-from irseg_daemon.core.contracts import Envelope
+from irseg_daemon.core.contracts import Envelope, Request
 from irseg_daemon.core.scheduler import Scheduler
 from irseg_daemon.core.stats import Stats
 from irseg_daemon.packing.codec import MsgpackCodec
 from irseg_daemon.zeromq.outbox import SMALL_REPLY_BYTES, Outbox
-from irseg_protocol import MAX_FRAME_BYTES, InvalidRequestError, RequestFailedError
+from irseg_daemon.zeromq.polling import Polling
+from irseg_protocol import MAX_FRAME_BYTES, InvalidRequestError, RequestFailedError, ServiceError
 from irseg_protocol.limits import MAX_ROUTING_BYTES, MAX_ROUTING_FRAMES
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Router:
             outbox.is_crowded,
         )
         self._socket, self._scheduler, self._gate = socket, scheduler, gate
-        self._poll_seconds = capacity.busy_poll_microseconds / 1e6
+        self._polling = Polling(capacity.busy_poll_microseconds / 1e6)
         self._is_quiet = False
         self._loop = asyncio.get_running_loop()
         self._next_turn: asyncio.Handle | None = None
@@ -131,48 +132,51 @@ class Router:
     def _serve(self, burst_end: float) -> None:
         """Serve one request, and more until `burst_end`. Replies sent together share a wake-up."""
         self._is_quiet = False
-        recv, handle, replies = self._socket.recv, self._scheduler.handle, []
+        self._polling.end_wait()
+        taken: list[tuple[Envelope, zmq.Frame]] = []
+        replies = self._scheduler.handle_all(self, self._requests(burst_end, taken))
+        send = self._outbox.send
+        for (envelope, frame), reply in zip(taken, replies, strict=True):
+            if reply is None or len(reply) > SMALL_REPLY_BYTES:
+                self._outbox.expect(envelope[0], frame)
+            if reply is not None:
+                send(envelope, reply)
+
+    def _requests(
+        self, burst_end: float, taken: list[tuple[Envelope, zmq.Frame]]
+    ) -> Iterator[Request]:
+        """Each is read once the last has been handled, so that slow ones end the burst."""
+        recv = self._socket.recv
         gate = self._gate if self._gate and self._gate.revoked else None
         while True:
             try:
                 envelope = [recv(_NO_WAIT)]
             except zmq.Again:
-                break
+                return
             # A Frame (copy=False) knows whether more follow, which is dear to ask of the socket.
             frame = recv(_NO_WAIT, False)
             room = MAX_ROUTING_BYTES
+            refusal: ServiceError | None = None
             while frame.more:
                 room -= len(frame)
                 if room < 0 or len(envelope) > MAX_ROUTING_FRAMES:
-                    room = -1
+                    refusal = refusal or InvalidRequestError(_TOO_MUCH_ROUTING)
                 else:
                     envelope.append(frame.bytes)
                 frame = recv(_NO_WAIT, False)
-            body = frame.bytes if len(frame) <= COPIED_BYTES else frame.buffer
-            reply: bytes | None
-            if room < 0:
-                reply = self._scheduler.refuse(
-                    self.codec, body, InvalidRequestError(_TOO_MUCH_ROUTING)
-                )
-            elif gate and gate.is_revoked(frame):
-                reply = self._scheduler.refuse(self.codec, body, RequestFailedError(_REVOKED))
-            else:
-                reply = handle(self, envelope, body)
-            if reply is None or len(reply) > SMALL_REPLY_BYTES:
-                self._outbox.expect(envelope[0], frame)
-            if reply is not None:
-                replies.append((envelope, reply))
+            if gate and not refusal and gate.is_revoked(frame):
+                refusal = RequestFailedError(_REVOKED)
+            taken.append((envelope, frame))
+            yield envelope, frame.bytes if len(frame) <= COPIED_BYTES else frame.buffer, refusal
             if monotonic() >= burst_end:
-                break
-        for envelope, reply in replies:
-            self._outbox.send(envelope, reply)
+                return
 
     def _await_request(self) -> bool:
-        # Polling holds the GIL and a core, so it stops while the threads have work.
-        if self._is_quiet or self._scheduler.pending:
+        if self._is_quiet:
             return False
-        give_up = monotonic() + self._poll_seconds
-        while monotonic() < give_up:
+        give_up = self._polling.begin_wait()
+        # Polling holds the GIL and a core, so it stops while the threads have work.
+        while monotonic() < give_up and not self._scheduler.pending:
             sched_yield()
             if _get(self._socket, _EVENTS) & _READABLE:  # type: ignore[operator]
                 return True
