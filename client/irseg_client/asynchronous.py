@@ -1,7 +1,7 @@
 """The asyncio client."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Coroutine
 from os import getpid
 from typing import Any, Self, cast
 
@@ -67,11 +67,8 @@ class AsyncClient(AsyncClientMethods):
         """Have every daemon read its files again, and return the new fingerprints by endpoint."""
         return await self._ask_all("reload", return_exceptions)
 
-    async def _request(self, method: str, params: Params) -> Any:
-        pipeline = self._current_pipeline()
-        exchange = pipeline.dispatcher.submit(method, params)
-        await pipeline.wait(exchange)
-        return exchange.result()
+    def _request(self, method: str, params: Params) -> Coroutine[Any, Any, Any]:
+        return self._current_pipeline().request(method, params)
 
     async def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         pipeline = self._current_pipeline()

@@ -1,7 +1,9 @@
 """The sockets and the clock around the failover policy. Both clients drive this."""
 
 import os
+from collections.abc import Iterable
 from functools import partial
+from math import inf
 from random import SystemRandom
 from time import monotonic, sleep
 
@@ -53,18 +55,27 @@ class Dispatcher:
         pin: Dealer | None = None,
         opens_stream: bool = False,
     ) -> Exchange[Dealer]:
+        exchange = self.prepare(method, params)
+        if endpoint or pin or opens_stream:
+            exchange.endpoint, exchange.pin, exchange.opens_stream = endpoint, pin, opens_stream
+        self.start((exchange,))
+        return exchange
+
+    def prepare(self, method: str, params: Params) -> Exchange[Dealer]:
         if self.is_closed:
             raise ClientClosedError("the client is closed")
         self._last_id = request_id = self._last_id + 1
         frame = self._encoder.request(request_id, method, params)
+        return Exchange(request_id, frame, inf, self._timeout)
+
+    def start(self, exchanges: Iterable[Exchange[Dealer]]) -> None:
+        """Send prepared requests. Their time runs from now."""
         now = monotonic()
-        exchange: Exchange[Dealer] = Exchange(request_id, frame, now, self._timeout)
-        if endpoint or pin or opens_stream:
-            exchange.endpoint, exchange.pin, exchange.opens_stream = endpoint, pin, opens_stream
         if now >= self._next_tick:
             self.tick()
-        self.policy.submit(exchange)
-        return exchange
+        for exchange in exchanges:
+            exchange.started = now
+            self.policy.submit(exchange)
 
     def cancel(self, exchange: Exchange[Dealer]) -> None:
         """Forget a request that its caller no longer waits for, and tell its daemon."""

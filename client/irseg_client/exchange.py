@@ -72,6 +72,12 @@ class Exchange(Generic[AnyConnection]):
         self.started = started
         self.timeout = timeout
 
+    def settle(self, outcome: Any) -> None:
+        self.outcome = outcome
+        self.is_done = True
+        if (future := self.future) is not None and not future.done():
+            future.set_result(None)
+
     def result(self) -> Any:
         """Return the outcome of one that is done, or raise it if it is an error."""
         if isinstance(self.outcome, ServiceError):

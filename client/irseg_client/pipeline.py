@@ -4,12 +4,14 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from select import select
+from typing import Any
 
 from irseg_client.dealer import Dealer
 from irseg_client.dispatcher import Dispatcher
 from irseg_client.exchange import Exchange
 from irseg_client.policy import TICK_SECONDS
 from irseg_client.settings import Settings
+from irseg_protocol import Params, ServiceError
 
 
 class Pipeline:
@@ -18,6 +20,7 @@ class Pipeline:
     def __init__(self, settings: Settings) -> None:
         self.loop = asyncio.get_running_loop()
         self._will_receive = False
+        self._held: list[Exchange[Dealer]] = []
         self._next_tick: asyncio.TimerHandle | None = None
         # Windows's default loop cannot watch descriptors, so there a thread waits on them.
         self._descriptors: set[int] = set()
@@ -37,17 +40,31 @@ class Pipeline:
         elif not self.loop.is_closed():
             self.loop.remove_reader(descriptor)
 
-    async def wait(self, exchange: Exchange[Dealer]) -> None:
-        if exchange.is_done:
-            return
-        exchange.future = future = self.loop.create_future()
-        if not self._will_receive:
+    async def request(self, method: str, params: Params) -> Any:
+        """Requests after a turn's first leave together, since waking ZeroMQ costs more than one."""
+        exchange = self.dispatcher.prepare(method, params)
+        exchange.future = future = asyncio.Future(loop=self.loop)
+        if self._will_receive:
+            self._held.append(exchange)
+        else:
+            self.dispatcher.start((exchange,))
             self.receive_soon()
         try:
             await future
         except asyncio.CancelledError:
-            self.dispatcher.cancel(exchange)
-            self.receive_soon()
+            self._cancel(exchange)
+            raise
+        return exchange.result()
+
+    async def wait(self, exchange: Exchange[Dealer]) -> None:
+        if exchange.is_done:
+            return
+        exchange.future = future = self.loop.create_future()
+        self.receive_soon()
+        try:
+            await future
+        except asyncio.CancelledError:
+            self._cancel(exchange)
             raise
 
     def receive_soon(self) -> None:
@@ -57,6 +74,8 @@ class Pipeline:
             self.loop.call_soon(self._receive)
 
     def close(self) -> None:
+        self.dispatcher.policy.pending.update((each.id, each) for each in self._held)
+        self._held = []
         if self.loop.is_closed():
             self.dispatcher.policy.pending.clear()  # Their callers can no longer be woken.
         if self._next_tick is not None:
@@ -65,10 +84,24 @@ class Pipeline:
             self._selector.shutdown(wait=False)
         self.dispatcher.close()
 
+    def _cancel(self, exchange: Exchange[Dealer]) -> None:
+        if exchange in self._held:
+            self._held.remove(exchange)
+        else:
+            self.dispatcher.cancel(exchange)
+            self.receive_soon()
+
     def _receive(self) -> None:
         self._will_receive = False
         if self.dispatcher.is_closed:
             return
+        if self._held:
+            held, self._held = self._held, []
+            try:
+                self.dispatcher.start(held)
+            except ServiceError as error:  # An endpoint that cannot be used is news to them all.
+                for exchange in held:
+                    exchange.settle(type(error)(str(error)))
         self.dispatcher.receive()
         if self.dispatcher.policy.pending:
             if self._next_tick is None:

@@ -228,10 +228,7 @@ class Policy(Generic[AnyConnection]):
 
     def _settle(self, exchange: Exchange[AnyConnection], outcome: Any) -> None:
         del self.pending[exchange.id]
-        exchange.outcome = outcome
-        exchange.is_done = True
-        if (future := exchange.future) is not None and not future.done():
-            future.set_result(None)
+        exchange.settle(outcome)
 
     def _review(self, now: float) -> None:
         self._choose()

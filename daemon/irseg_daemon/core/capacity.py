@@ -16,8 +16,8 @@ def _usable_cores() -> int:
 class Capacity:
     # For large requests and batches. Small ones run on the event loop.
     threads: int = field(default_factory=_usable_cores)
-    # After a reply the next request is usually near, and waking a core costs more than a short
-    # request does. So the socket is polled for this long first. Zero turns that off.
+    # Waking a core costs more than a short request does. So while requests come sooner than this,
+    # the socket is polled for this long before sleeping. Zero turns that off.
     busy_poll_microseconds: int = 400
     # Requests that wait for a thread or run on one. One peer may take half of each.
     pending_requests: int = 2048
