@@ -90,11 +90,12 @@ def test_stats_count_each_request_that_came_before_them(peer):
 def test_a_batch_gives_what_its_texts_give_alone(client, peer, engine, method, count):
     chance = random.Random(count)
     texts = [some_text(chance) for _ in range(count)]
+    options = {"method": method, "encoding": "utf-8"}
     if count > 1000:
         texts[600:603] = "明月".encode(), "潮" * WINDOW, "潮水" * 20_000
-    expected = [engine.segment(text, method=method) for text in texts]
-    assert client.segment(texts=texts, method=method) == expected
-    peer.send(frame(id=1, method="segment", params={"texts": texts, "method": method}))
+    expected = [engine.segment(text, **options) for text in texts]
+    assert client.segment(texts=texts, **options) == expected
+    peer.send(frame(id=1, method="segment", params={"texts": texts, **options}))
     assert outcome(peer) == (1, expected)
 
 
