@@ -37,7 +37,7 @@ def _row_address(context: Any, builder: Any, kind: Any, array: Any, index: Any, 
 def _loader(bits: int, count: int) -> Callable[[Any, int], Any]:
     def load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         row = ir.VectorType(ir.IntType(bits), count)
-        address = _row_address(context, builder, signature.args[0], *args, row)
+        address = _row_address(context, builder, signature.args[0], args[0], args[1], row)
         return builder.sext(builder.load(address, align=1), ir.VectorType(_NUMBER, count))
 
     loader: Callable[[Any, int], Any] = intrinsic(

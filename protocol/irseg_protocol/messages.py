@@ -1,5 +1,6 @@
 """Requests and replies to and from msgpack frames."""
 
+import gc
 from contextlib import suppress
 from typing import Any
 
@@ -32,6 +33,8 @@ _KEPT_BUFFER_BYTES = 1024 * 1024
 
 # A request has three fields. The search for the id of a bad one gives up soon after that.
 _FIELDS_SEARCHED = 8
+
+_LARGE_REPLY_BYTES = 64 * 1024
 
 
 class Encoder:
@@ -117,6 +120,9 @@ def salvage_id(frame: bytes) -> RequestId | None:
 
 def decode_reply(frame: bytes) -> tuple[RequestId | None, Any]:
     """Return the id, and the result or (not raised) the `ServiceError`."""
+    # Making a million lists would set off full collections, and the time would not be linear.
+    if is_paused := len(frame) > _LARGE_REPLY_BYTES and gc.isenabled():
+        gc.disable()
     try:
         reply = unpackb(frame, unicode_errors=UNICODE_ERRORS)
         if "result" in reply:
@@ -124,6 +130,9 @@ def decode_reply(frame: bytes) -> tuple[RequestId | None, Any]:
         return reply["id"], error_from_code(reply["error"]["code"], reply["error"]["message"])
     except (ValueError, TypeError, KeyError):
         return None, ParseError("the reply is not in irseg's protocol; is the peer an irsegd?")
+    finally:
+        if is_paused:
+            gc.enable()
 
 
 def _unpacker(frame: bytes) -> Unpacker:
