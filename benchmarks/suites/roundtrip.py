@@ -89,7 +89,7 @@ def _core_percent(server: Server, queries: list[str], gaps: list[float]) -> floa
         due += gap
         sleep(max(0, due - perf_counter()))
         server.cut(query)
-    return process.cpu_percent()
+    return float(process.cpu_percent())
 
 
 def _race(peers: Sequence[str], batches: list[list[str]]) -> Timings:

@@ -43,7 +43,7 @@ class Pipeline:
     async def request(self, method: str, params: Params) -> Any:
         """Requests after a turn's first leave together, since waking ZeroMQ costs more than one."""
         exchange = self.dispatcher.prepare(method, params)
-        exchange.future = future = asyncio.Future(loop=self.loop)
+        exchange.future = future = self.loop.create_future()
         if self._will_receive:
             self._held.append(exchange)
         else:

@@ -240,7 +240,7 @@ class Scheduler:
                 return await self._workers.run(steps, request.is_wanted)
             is_parallel = request.size > PARALLEL_TEXT_BYTES * len(params["texts"])
             threads = self._workers.threads if is_parallel else 1
-            batch = Batch(*service.take(request.operation, params), threads)
+            batch = Batch(*service.take(request.operation, params), request.size)
             lanes = (batch.work(codec.fresh()) for _ in range(threads))
             await self._workers.run_all(lanes, request.is_wanted)
             return codec.array(batch.results)

@@ -23,8 +23,9 @@ _MARKED_GROWTH = 12
 _SHORT_QUERY = 16
 # A peer that makes up new sets of options must not fill the memory.
 _KEPT_PLANS = 256
-# How many texts of a batch a thread that works alone takes at a time.
-_RUN_TEXTS = 512
+# Joined texts are cut under the GIL, so longer ones than this are left for threads to share.
+_JOINED_BYTES = 1024
+_RUN_TEXTS, _RUN_BYTES = 512, PIECE_BYTES // 2
 
 
 class Plan:
@@ -65,6 +66,8 @@ class Plan:
         return partial(self._compute, codec, inputs)
 
     def _compute(self, codec: Codec[Any], inputs: Sequence[Any], text: Text) -> Steps[Parts]:
+        if size_of(text) <= _JOINED_BYTES:
+            return [self.answer(codec, whole(text), inputs)]
         if size_of(text) <= PIECE_BYTES or "text" not in self.job.operation.parameters:
             return [self.encoded(codec, self.job.run(whole(text), *inputs))]
         if self.job.operation.is_streamed:
@@ -148,13 +151,12 @@ class Service:
 class Batch:
     """The texts of one request, shared out among the threads that work on it."""
 
-    def __init__(
-        self, plan: Plan, texts: Sequence[Text], inputs: Sequence[Any], threads: int
-    ) -> None:
+    def __init__(self, plan: Plan, texts: Sequence[Text], inputs: Sequence[Any], size: int) -> None:
         self.results: list[tuple[bytes, ...]] = [()] * len(texts)
         self._plan, self._texts, self._inputs = plan, texts, inputs
-        # Joined texts are cut under the GIL, which is of no use to threads that share a batch.
-        self._run = _RUN_TEXTS if plan.short and threads == 1 else 1
+        mean = 1 + size // max(len(texts), 1)
+        is_joined = plan.short and mean <= _JOINED_BYTES
+        self._run = min(_RUN_TEXTS, _RUN_BYTES // mean) if is_joined else 1  # taken at a time
         self._starts = count(0, self._run)  # whose `next` is atomic
         self._size = self._excess = 0
 

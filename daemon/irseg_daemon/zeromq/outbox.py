@@ -109,8 +109,14 @@ class Outbox:
     def send(self, envelope: Envelope, reply: bytes) -> None:
         peer = envelope[0]
         try:
-            if peer not in self.backlogs and not self._offer_untracked(envelope, reply):
-                return
+            if peer not in self.backlogs:
+                if len(reply) <= SMALL_REPLY_BYTES:  # Nearly all are, and each call shows.
+                    for frame in envelope:
+                        _send(self._socket, frame, _MORE)
+                    _send(self._socket, reply, _LAST)
+                    return
+                if not self._offer_untracked(envelope, reply):
+                    return
         except zmq.Again:
             pass
         except zmq.ZMQError as error:
