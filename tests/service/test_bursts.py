@@ -131,7 +131,7 @@ async def test_closing_ends_the_calls_that_have_yet_to_leave(daemon):
     assert [type(each) for each in results[:-1]] == [ClientClosedError] * 5
 
 
-def polled_share(monkeypatch, limit, waits):
+def polled_share(monkeypatch, limit, waits, burst=1):
     """For what share of the waits the daemon would poll."""
     now, polled = 0.0, 0
     monkeypatch.setattr(polling, "monotonic", lambda: now)
@@ -140,6 +140,7 @@ def polled_share(monkeypatch, limit, waits):
         polled += policy.begin_wait() > now
         now += wait
         policy.end_wait()
+        policy.note_burst(burst)
     return polled / len(waits)
 
 
@@ -150,4 +151,5 @@ def test_polling_is_on_only_while_requests_come_soon(monkeypatch):
     assert polled_share(monkeypatch, limit, [60] * 100 + [0.00005] * 100) > 0.4
     assert polled_share(monkeypatch, limit, [0.001] * 1000) == 0
     assert polled_share(monkeypatch, limit, [chance.expovariate(1000) for _ in range(5000)]) < 0.01
+    assert polled_share(monkeypatch, limit, closed_loop, burst=30) == 0
     assert polled_share(monkeypatch, 0, closed_loop) == 0

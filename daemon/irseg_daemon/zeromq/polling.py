@@ -6,6 +6,8 @@ from time import monotonic
 _WAITS = 8
 # A wait counts as at most this many times the limit, so that one pause does not stop polling.
 _LONGEST = 4
+# A burst of this many shows that clients do not wait for each reply, or that there are many.
+_CROWD = 4
 
 
 class Polling:
@@ -22,6 +24,11 @@ class Polling:
         """Note that no request is left. Return until when to poll."""
         self._began = now = monotonic()
         return now + self._limit if self._mean < self._limit else now
+
+    def note_burst(self, requests: int) -> None:
+        """After a crowd, the core is of more use to clients, and sleeping lets the next gather."""
+        if requests >= _CROWD:
+            self._mean = _LONGEST * self._limit
 
     def end_wait(self) -> None:
         if self._began is not None:

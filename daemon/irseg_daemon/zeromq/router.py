@@ -135,6 +135,7 @@ class Router:
         self._polling.end_wait()
         taken: list[tuple[Envelope, zmq.Frame]] = []
         replies = self._scheduler.handle_all(self, self._requests(burst_end, taken))
+        self._polling.note_burst(len(taken))
         send = self._outbox.send
         for (envelope, frame), reply in zip(taken, replies, strict=True):
             if reply is None or len(reply) > SMALL_REPLY_BYTES:
