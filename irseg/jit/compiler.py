@@ -29,12 +29,21 @@ _INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "
 
 def kernel(function: Function) -> Function:
     """Declare a compiled function. Other kernels call it; Python goes through `entry`."""
-    return cast(Function, numba.njit(**_INNER)(function))
+    return cast(Function, _without_literals(numba.njit(**_INNER)(function)))
 
 
 def inline(function: Function) -> Function:
     """Declare a small step that is merged into the kernels that call it."""
-    return cast(Function, numba.njit(forceinline=True, **_INNER)(function))
+    return cast(Function, _without_literals(numba.njit(forceinline=True, **_INNER)(function)))
+
+
+def _without_literals(dispatcher: Any) -> Any:
+    """Numba would compile a function, and all that it calls, again for each constant argument."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: template(
+        tuple(map(types.unliteral, args)), keywords
+    )
+    return dispatcher
 
 
 @cache
@@ -168,5 +177,5 @@ def _unmet(hint: Any, value: Any) -> str | None:
 @cache
 def _announce_compilation() -> None:
     logging.getLogger("irseg").info(
-        "compiling kernels for this machine, which takes up to half a minute on the first start"
+        "compiling kernels for this machine, which can take a minute on the first start"
     )
