@@ -32,6 +32,7 @@ copy_code_points = types.ExternalFunction(
 new_string = types.ExternalFunction(
     "PyUnicode_FromKindAndData", OBJECT(types.intc, types.voidptr, types.intp)
 )
+blank_string = types.ExternalFunction("PyUnicode_New", OBJECT(types.intp, types.uint32))
 string_length = types.ExternalFunction("PyUnicode_GetLength", types.intp(OBJECT))
 new_bytes = types.ExternalFunction("PyBytes_FromStringAndSize", OBJECT(types.voidptr, types.intp))
 new_integer = types.ExternalFunction("PyLong_FromSsize_t", OBJECT(types.intp))
@@ -47,6 +48,13 @@ release = types.ExternalFunction("Py_DecRef", types.void(OBJECT))
 
 # A list's last two fields are the address of its items and its capacity.
 _ITEMS_OFFSET = list.__basicsize__ - 2 * struct.calcsize("P")
+# The characters of a new 16-bit string follow its header, and end with a zero.
+_CHARACTERS_OFFSET = sys.getsizeof(chr(0x100) * 2) - 3 * 2
+
+
+def _characters_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    characters = context.get_value_type(signature.return_type)
+    return cgutils.pointer_add(builder, args[0], _CHARACTERS_OFFSET, characters)
 
 
 def _items_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -66,6 +74,8 @@ def _retain(context: Any, builder: Any, _: Any, args: Any) -> Any:
 # What the macros PyList_GET_ITEM and PyList_SET_ITEM index, and Py_NewRef, without a call.
 items_of = intrinsic(lambda _, value: (types.CPointer(OBJECT)(OBJECT), _items_of))
 retain = intrinsic(lambda _, value: (OBJECT(OBJECT), _retain))
+# PyUnicode_2BYTE_DATA, for a `blank_string` of that width.
+characters_of = intrinsic(lambda _, value: (types.CPointer(types.uint16)(OBJECT), _characters_of))
 
 # The object whose `id` is given. Something else must keep it alive.
 object_at = intrinsic(

@@ -31,7 +31,7 @@ from irseg.segment.overrides import UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.segment.sizes import WINDOW
 from irseg.text.document import read_plain
-from irseg.text.objects import make_strings
+from irseg.text.objects import make_new_strings, make_strings
 from irseg.text.utf8 import NEWLINE
 
 # Up to this length a text takes a few microseconds, so it is not worth handing over the GIL.
@@ -78,7 +78,7 @@ class ShortTexts:
 def cut_short(work: Workspace, user: UserWords, method: int, text: str) -> object:
     count = _segment(work, user, method, read_plain(work.document, text))
     was_collecting = pause_collector()
-    words = make_strings(work.document, 0, count, work.ready)
+    words = make_new_strings(work.document, count)
     if was_collecting:
         resume_collector()
     return words

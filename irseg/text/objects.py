@@ -5,6 +5,8 @@ import numpy as np
 from irseg.jit import I32, I64, U32, Bundle, as_int, choose, inline, kernel
 from irseg.jit.cpython import (
     UCS4,
+    blank_string,
+    characters_of,
     failed,
     get_slice,
     items_of,
@@ -25,7 +27,7 @@ _SLOT_BITS = 14
 _SPARE = 1 << _SLOT_BITS  # a slot that stays empty
 _RUN = 1024
 # Few new words get a slot, so that rare ones seldom push out common ones.
-_KEPT_ONE_IN = 8
+_KEPT_ONE_IN = 32
 _KEY_CHARACTERS = 4
 _NO_KEY, _EMPTY = 0, 1  # No string's key starts with 16 zero bits.
 _MULTIPLIER = 0x9E3779B97F4A7C15
@@ -107,8 +109,7 @@ def make_strings(document: Document, first: int, stop: int, ready: ReadyObjects)
             retain(items[done + word])
         for miss in range(misses):
             word = as_int(missed[miss])
-            start, end = document.starts[run + word], document.ends[run + word]
-            string = new_string(UCS4, document.chars[start:].ctypes, end - start)
+            string = _new_word(document, run + word)
             if failed(string):
                 release(strings)
                 return string
@@ -119,6 +120,31 @@ def make_strings(document: Document, first: int, stop: int, ready: ReadyObjects)
                 release(recent[_slot(key)])
                 recent[_slot(key)], keys[_slot(key)] = retain(string), key
     return strings
+
+
+@inline
+def make_new_strings(document: Document, count: int) -> object:
+    """For a few words, waiting for ready strings to reach the cache costs more than making them."""
+    strings = new_list(count)
+    for span in range(0 if failed(strings) else count):
+        string = items_of(strings)[span] = _new_word(document, span)
+        if failed(string):
+            release(strings)
+            return string
+    return strings
+
+
+@inline
+def _new_word(document: Document, span: int) -> object:
+    """Most words are one or two ideographs, which need no scan for their widest character."""
+    start, size = document.starts[span], document.ends[span] - document.starts[span]
+    first, last = document.chars[start], document.chars[start + size - 1]
+    if not (size <= 2) & (first > 0xFF) & (first | last <= 0xFFFF):
+        return new_string(UCS4, document.chars[start:].ctypes, size)
+    string = blank_string(size, 0xFFFF)
+    if not failed(string):
+        characters_of(string)[0], characters_of(string)[size - 1] = first, last
+    return string
 
 
 @inline
