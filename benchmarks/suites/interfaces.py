@@ -26,7 +26,7 @@ from benchmarks.texts import PAGE, PARAGRAPH, QUERY, Texts
 from benchmarks.timing import interleave, mean_call
 from irseg import Engine, IrsegError
 from irseg.segment.methods import METHODS
-from irseg_client import AsyncClient, Client
+from irseg_client import AsyncClient, Client, ServiceError
 from irseg_client.streams import MAX_WRITE_CHARACTERS
 from irseg_protocol.limits import MAX_QUERY
 
@@ -192,15 +192,24 @@ def _long_document(
     for label, operation in OPERATIONS.items():
         if operation.takes(text):
             seconds = [
-                _mean_call(runner, bind(each, operation), [text])
+                _seconds_or_refusal(runner, bind(each, operation), text)
                 for each in callers.values()
                 if operation.is_offered_by(each)
             ]
             if not operation.is_stream:
-                seconds += [_command(*command, operation, text) for command in commands.items()]
-            rows.append([label, *(f"{value:.2f}" for value in seconds)])
+                seconds += [f"{_command(*each, operation, text):.2f}" for each in commands.items()]
+            rows.append([label, *seconds])
             rows[-1] += [""] * (len(rows[0]) - len(rows[-1]))
     return Table(rows, f"{DOCUMENT_BYTES / 1e6:g} MB. The commands' times include their start.")
+
+
+def _seconds_or_refusal(runner: asyncio.Runner, function: Function, text: str) -> str:
+    try:
+        return f"{_mean_call(runner, function, [text]):.2f}"
+    except (IrsegError, ServiceError) as error:
+        if "the reply would be over the limit" not in str(error):
+            raise
+        return "reply too large"
 
 
 def _short_lines(texts: Texts, commands: dict[str, list[str]]) -> Table:
