@@ -3,6 +3,7 @@
 import argparse
 import ast
 import logging
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from importlib.resources import files
@@ -18,6 +19,7 @@ log = logging.getLogger("irseg")
 
 PACKAGES = "irseg", "irseg_daemon"
 LEFT_OUT = "irseg.training."  # It runs once, and for far longer than it compiles.
+_LOADS_KERNELS = re.compile(r"(entry|load_entries|warm_up)\(")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +48,7 @@ def called_kernels() -> list[object]:
             parts = path.relative_to(root).with_suffix("").parts
             name = ".".join([package, *parts]).removesuffix(".__init__")
             source = path.read_text(encoding="utf-8")
-            if "entry(" in source and not name.startswith(LEFT_OUT):
+            if _LOADS_KERNELS.search(source) and not name.startswith(LEFT_OUT):
                 found += _named_outside_kernels(ast.parse(source), vars(import_module(name)))
     return list(dict.fromkeys(found))
 
