@@ -12,6 +12,7 @@ from irseg.runtime.resources import Resources
 from irseg.runtime.short_texts import SHORT_TEXT, ShortTexts, cut_short, segment_many
 from irseg.runtime.stream import Stream
 from irseg.segment.dropping import drop_words
+from irseg.segment.methods import stays_within_sentences
 from irseg.segment.pipeline import segment_document
 from irseg.segment.tagging import segment_and_tag
 from irseg.text.document import MAX_CHARACTERS, read_plain
@@ -50,8 +51,10 @@ class Segment(Job[SegmentOptions, Columns]):
         self.drops = bool(options.stop_words) or not options.punctuation
         stop_words = dict.fromkeys(options.stop_words or (), 0)
         self._stop_words = WordTable.of(resources.model.alphabet, stop_words)
-        # Whether texts can be joined or divided at a sentence end. The others look beyond one.
-        self._reads_sentences = not (options.tags or options.html or options.method == "cdt")
+        # Tags and markup look beyond a sentence end, whatever the method.
+        self._reads_sentences = stays_within_sentences(self.cutter.method) and not (
+            options.tags or options.html
+        )
         self.short = None
         if self._shape == _PLAIN_WORDS._replace(unit=self._shape.unit) and not (
             self.drops or options.tags

@@ -26,7 +26,7 @@ from irseg.jit.cpython import (
     string_length,
 )
 from irseg.runtime.workspace import Workspace
-from irseg.segment.methods import CDT
+from irseg.segment.methods import stays_within_sentences
 from irseg.segment.overrides import UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.segment.sizes import WINDOW
@@ -44,7 +44,7 @@ class ShortTexts:
     def __init__(self, work: Workspace, user: UserWords, method: int) -> None:
         self._arguments = work.address, user.address, method
         self._ends = np.empty(WINDOW, np.int32)
-        self._can_join = method != CDT  # It looks beyond a line.
+        self._can_join = stays_within_sentences(method)
         self.cut: Callable[[str], list[str]] = partial(entry(cut_short), *self._arguments)
 
     def segment_all(self, texts: list[Any], segment_one: Callable[[Any], Any]) -> list[Any]:

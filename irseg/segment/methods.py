@@ -14,6 +14,11 @@ LEARNED, CDT, FMM, BMM, BIGRAM, CHAR = range(6)
 METHODS = {"learned": LEARNED, "cdt": CDT, "fmm": FMM, "bmm": BMM, "bigram": BIGRAM, "char": CHAR}
 
 
+def stays_within_sentences(method: int) -> bool:
+    """Whether texts can be joined or divided at a sentence end, with the same words."""
+    return method != CDT
+
+
 class Scratch(Bundle):
     """All that segmenting one window writes."""
 
