@@ -1,6 +1,5 @@
 """Speed from `str` to `list[str]` in one thread, as a multiple of rjieba's."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -16,8 +15,8 @@ from irseg import Engine
 
 SENTENCE = 50
 TARGETS = {PAGE: 3.2, SENTENCE: 2.4, QUERY: 2.0}
-OFFSETS_TARGET, BATCH_TARGET, CORES_TARGET = 5.5, 3, 1.6
-BATCH_TEXTS, LONG_BYTES, LONG_ROUNDS = 10_000, 10_000_000, 11
+OFFSETS_TARGET, BATCH_TARGET = 5.5, 3
+BATCH_TEXTS = 10_000
 CHARACTERS_PER_ROUND = 90_000  # Milliseconds for the fastest contender, so far above timer noise.
 
 
@@ -29,7 +28,6 @@ def run(data: Path) -> Iterator[Finding]:
     pair: dict[str, Callable[[str], object]] = {"irseg": offsets, "rjieba": contenders["rjieba"]}
     yield _race(f"{PAGE:,} characters, offsets only", pair, texts, PAGE, OFFSETS_TARGET)
     yield from _batches(texts)
-    yield _on_two_cores(texts.document(LONG_BYTES))
 
 
 def _batches(texts: Texts) -> Iterator[Finding]:
@@ -46,27 +44,6 @@ def _batches(texts: Texts) -> Iterator[Finding]:
         yield Finding(
             f"A batch of {BATCH_TEXTS:,} × {size}", ratio, "x", BATCH_TARGET, detail=spread
         )
-
-
-def _on_two_cores(text: str) -> Finding:
-    engine, usable = Engine(), sorted(os.sched_getaffinity(0))
-
-    def cut(cores: int, text: str) -> None:
-        os.sched_setaffinity(0, usable[:cores])
-        try:
-            engine.cut(text)
-        finally:
-            os.sched_setaffinity(0, usable)
-
-    timings = interleave({"one": partial(cut, 1), "two": partial(cut, 2)}, [[text]] * LONG_ROUNDS)
-    detail = f"{timings.seconds('two'):.3f} s against {timings.seconds('one'):.3f}"
-    return Finding(
-        "10 MB, two cores against one",
-        timings.ratio("one", "two"),
-        "x",
-        CORES_TARGET,
-        detail=detail,
-    )
 
 
 def _race(

@@ -10,6 +10,7 @@ import pickle
 import secrets
 import stat
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -124,8 +125,10 @@ def _pickle(compiled: Any) -> bytes:
 
 @cache
 def _toolchain() -> bytes:
-    """What turns a kernel into machine code: Python, Numba and this package."""
-    versions = sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK
+    """What turns a kernel into machine code: Python, NumPy, Numba and this package."""
+    # A free-threaded build has the same cache tag as the ordinary one, and other object layouts.
+    python = sys.implementation.cache_tag, sysconfig.get_config_var("EXT_SUFFIX")
+    versions = python, np.__version__, numba.__version__, numba.config.BOUNDSCHECK
     digest = hashlib.sha256(repr([versions, processors.family()]).encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())

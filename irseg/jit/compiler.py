@@ -14,8 +14,9 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numba
 import numpy as np
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 
-from irseg.errors import InputError
+from irseg.errors import InputError, IrsegError
 from irseg.jit.bundle import Bundle, TracedAddress, member_type
 from irseg.jit.cache import KernelFile, folder_in, is_trusted, searched_folders, writable_folder
 from irseg.jit.cpython import OBJECT
@@ -103,7 +104,8 @@ def compile_portably(functions: Sequence[Any], cache_root: Path) -> Path:
 
 def _compile_in_children(functions: Sequence[Any], settings: dict[str, str]) -> None:
     names = [f"{function.__module__}:{function.__name__}" for function in functions]
-    environment = {**os.environ, **settings, "PYTHONPATH": os.pathsep.join(sys.path)}
+    path = os.pathsep.join(map(str, sys.path))
+    environment = {**os.environ, **settings, "PYTHONPATH": path}
     # Two start from opposite ends, and each finds the other's work in the cache.
     orders = [names, names[::-1]][: min(len(names), os.cpu_count() or 1)]
     children = [
@@ -120,6 +122,7 @@ def _compile_in_children(functions: Sequence[Any], settings: dict[str, str]) -> 
 
 @cache  # which also keeps each dispatcher, the owner of the machine code, alive
 def _dispatcher(function: Any) -> tuple[Any, tuple[Any, ...], KernelFile]:
+    _prepare_process()
     source = function.py_func
     hints = get_type_hints(source, include_extras=True)
     argument_types = tuple(
@@ -129,6 +132,20 @@ def _dispatcher(function: Any) -> tuple[Any, tuple[Any, ...], KernelFile]:
     dispatcher = numba.njit(nogil=not holds_gil, no_cfunc_wrapper=True, error_model="numpy")(source)
     dispatcher._cache = file = KernelFile(source, argument_types)
     return dispatcher, argument_types, file
+
+
+@cache
+def _prepare_process() -> None:
+    # Kernels that keep the GIL share memory, and change objects with no other lock.
+    if not getattr(sys, "_is_gil_enabled", lambda: True)():
+        raise IrsegError(
+            "irseg needs the GIL, and releases it while it works. Start Python with PYTHON_GIL=1"
+        )
+    if sys.platform != "win32":  # A child would wait for ever for a kernel that was being loaded.
+        lock = global_compiler_lock
+        os.register_at_fork(
+            before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+        )
 
 
 def _numba_type(hint: Any) -> Any:

@@ -1,13 +1,11 @@
 """`segment`: words, and their offsets."""
 
-from functools import partial
 from typing import Any
 
 from irseg.html.tokenizer import read_piece
 from irseg.jit import entry
 from irseg.runtime.columns import Columns, Progress, Shape
 from irseg.runtime.jobs import Job, checked_batch
-from irseg.runtime.long_texts import LONG_TEXT, in_pieces
 from irseg.runtime.resources import Resources
 from irseg.runtime.short_texts import SHORT_TEXT, ShortTexts, cut_short, segment_many
 from irseg.runtime.stream import Stream
@@ -15,7 +13,7 @@ from irseg.segment.dropping import drop_words
 from irseg.segment.methods import stays_within_sentences
 from irseg.segment.pipeline import segment_document
 from irseg.segment.tagging import segment_and_tag
-from irseg.text.document import MAX_CHARACTERS, read_plain
+from irseg.text.document import read_plain
 from irseg.text.objects import make_integers, make_strings, pick_items
 from irseg.text.offsets import OFFSET_UNITS, offset_table
 from irseg.text.utf8 import join_utf8
@@ -51,10 +49,6 @@ class Segment(Job[SegmentOptions, Columns]):
         self.drops = bool(options.stop_words) or not options.punctuation
         stop_words = dict.fromkeys(options.stop_words or (), 0)
         self._stop_words = WordTable.of(resources.model.alphabet, stop_words)
-        # Tags and markup look beyond a sentence end, whatever the method.
-        self._reads_sentences = stays_within_sentences(self.cutter.method) and not (
-            options.tags or options.html
-        )
         self.short = None
         if self._shape == _PLAIN_WORDS._replace(unit=self._shape.unit) and not (
             self.drops or options.tags
@@ -68,14 +62,11 @@ class Segment(Job[SegmentOptions, Columns]):
         return self.compute(self.decoded(text))
 
     def run_batch(self, text: object, texts: object, *_: Any) -> list[Columns]:
-        if self.short and self._reads_sentences:
+        if self.short and stays_within_sentences(self.cutter.method):
             return self.short.segment_all(list(checked_batch(text, texts)), self.run)
         return super().run_batch(text, texts)
 
     def compute(self, text: str, *_: Any) -> Columns:
-        if LONG_TEXT < len(text) <= MAX_CHARACTERS and self._reads_sentences:
-            step = partial(self._words, shape=self._shape._replace(arrays=True), progress=None)
-            return in_pieces(step, text, self._shape, len(self.cutter.dictionary.words.listed) > 0)
         return self._words(text, self._shape, None)
 
     def stream(self) -> Stream[Any]:

@@ -15,7 +15,7 @@ METHODS = {"learned": LEARNED, "cdt": CDT, "fmm": FMM, "bmm": BMM, "bigram": BIG
 
 
 def stays_within_sentences(method: int) -> bool:
-    """Whether texts can be joined or divided at a sentence end, with the same words."""
+    """Whether texts can be joined at a sentence end, with the same words."""
     return method != CDT
 
 

@@ -47,6 +47,24 @@ def test_a_changed_callee_or_constant_is_never_run_stale(run, tmp_path):
     assert (tmp_path / "cache" / "irseg").stat().st_mode & 0o077 == 0
 
 
+def test_a_free_threaded_build_has_its_own_kernels_and_needs_the_gil(run, tmp_path, capfd):
+    other = "import sysconfig; sysconfig.get_config_vars()['EXT_SUFFIX'] = '.cpython-314t.so'"
+    assert run() == run(before=other) == 2
+    assert len(list(tmp_path.rglob("*.kernel"))) == 2
+    with pytest.raises(subprocess.CalledProcessError):
+        run(before="import sys, numba; sys._is_gil_enabled = lambda: False")
+    assert "PYTHON_GIL=1" in capfd.readouterr().err
+
+
+def test_children_compile_although_the_path_holds_a_path(run):
+    before = """import pathlib, sys
+from irseg.jit import load_entries
+from irseg.text.document import read_plain
+sys.path.append(pathlib.Path())
+load_entries([read_plain])"""
+    assert run(before=before) == 2
+
+
 def test_a_torn_file_is_replaced(run, tmp_path):
     assert run() == 2
     (file,) = (tmp_path / "cache" / "irseg").iterdir()

@@ -2,12 +2,14 @@
 
 import gc
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import irseg
-from irseg.runtime.long_texts import LONG_TEXT
+from irseg.runtime.workspace import REUSED_CAPACITY
 
 PIECES = [
     *"我们小组合成氢气了，。\n ·-😀\u0301\u200d\ud83d",
@@ -60,7 +62,18 @@ def test_threads_share_the_memory_for_short_texts(engine):
 def test_a_long_text_has_the_words_of_a_stream(either, options):
     pick = random.Random(str(options))
     long_runs = [char * pick.randrange(200, 5000) for char in "哈哈a" * 9]
-    pieces = pick.choices(PIECES + long_runs, [400] * len(PIECES) + [1] * 27, k=LONG_TEXT // 2)
+    pieces = pick.choices(PIECES + long_runs, [400] * len(PIECES) + [1] * 27, k=REUSED_CAPACITY)
     text = "".join(pieces)
-    assert len(text) > 2 * LONG_TEXT
+    assert len(text) > 4 * REUSED_CAPACITY
     assert either.segment(text, **options) == streamed(either, text, **options)
+
+
+def test_a_thread_that_outlives_the_main_one_can_cut():
+    code = """if True:
+        import threading, irseg
+        def late():
+            threading.main_thread().join()
+            print(len(irseg.Engine().cut("你好。" * 100_000)))
+        threading.Thread(target=late).start()"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "200000\n", done.stderr
