@@ -12,6 +12,7 @@ from irseg.jieba.tokenizer import UnsupportedError as UnsupportedError
 from irseg.jieba.tokenizer import dt as dt
 from irseg.jieba.tokenizer import refuse_paddle
 
+__version__ = "0.42.1"  # of the jieba whose interface this is
 default_logger = logging.getLogger("irseg")
 
 cut, lcut, tokenize = dt.cut, dt.lcut, dt.tokenize

@@ -1,6 +1,7 @@
 """Keywords, in the forms that `jieba.analyse` gives. One method ranks them for both classes."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any, ClassVar, NoReturn
 
 from irseg.files import StrPath, read_lines
@@ -91,6 +92,11 @@ class TextRank(KeywordExtractor):
         return self._extract(sentence, topK, withWeight, allowPOS, withFlag)
 
     extract_tags = textrank
+
+
+def ChineseAnalyzer(*arguments: Any, **options: Any) -> Any:
+    """An analyzer for Whoosh, which only this imports."""
+    return import_module("irseg.jieba.whoosh").chinese_analyzer(*arguments, **options)
 
 
 default_tfidf, default_textrank = TFIDF(), TextRank()

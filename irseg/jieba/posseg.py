@@ -75,14 +75,16 @@ def tagged(snapshot: Snapshot, text: str, new_words: bool = True) -> list[pair]:
     return pairs
 
 
-dt = POSTokenizer(tokenizer.dt)
-initialize = tokenizer.dt.initialize
+class _Functions(POSTokenizer):
+    """The module's functions are methods, so that they take the added words to other processes."""
+
+    def cut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
+        yield from self.lcut(sentence, HMM, use_paddle)
+
+    def lcut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
+        refuse_paddle(use_paddle)
+        return super().lcut(sentence, HMM)
 
 
-def cut(sentence: Text, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
-    yield from lcut(sentence, HMM, use_paddle)
-
-
-def lcut(sentence: Text, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
-    refuse_paddle(use_paddle)
-    return dt.lcut(sentence, HMM)
+dt, _functions = POSTokenizer(tokenizer.dt), _Functions(tokenizer.dt)
+cut, lcut, initialize = _functions.cut, _functions.lcut, tokenizer.dt.initialize

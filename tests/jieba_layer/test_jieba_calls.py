@@ -1,6 +1,7 @@
 """What a program that was written for jieba relies on."""
 
 import io
+import multiprocessing
 import pickle
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from whoosh import fields, index
 
 import irseg.jieba as jieba
 from irseg import Engine, InputError
@@ -152,6 +154,44 @@ def test_a_tokenizer_pickles_with_its_words(tokenizer):
     tokenizer.suggest_freq(("图", "书馆"), True)
     cut = POSTokenizer(tokenizer).lcut
     assert pickle.loads(pickle.dumps(cut))("云朵枕图书馆") == cut("云朵枕图书馆")
+
+
+def test_unpickled_copies_share_their_work_and_not_their_changes(tokenizer):
+    tokenizer.add_word("云朵枕")
+    one, other = (pickle.loads(pickle.dumps(tokenizer)) for _ in range(2))
+    assert one.vocabulary.snapshot() is other.vocabulary.snapshot()
+    one.del_word("云朵枕")
+    assert [each.get_FREQ("云朵枕") for each in (one, other, tokenizer)] == [0, 1, 1]
+    assert pickle.loads(pickle.dumps(one)).get_FREQ("云朵枕") == 0
+
+
+def test_a_spawned_pool_tags_with_the_added_words():
+    code = """if True:
+        import multiprocessing, irseg.jieba as jieba
+        jieba.add_word("云朵枕", tag="own")
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            print(*pool.apply(jieba.posseg.lcut, ["云朵枕"]), jieba.__version__)"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "云朵枕/own 0.42.1\n"
+
+
+def test_a_child_that_is_forked_during_a_change_can_cut(tokenizer):
+    child = multiprocessing.get_context("fork").Process(target=tokenizer.lcut, args=["好的"])
+    child.daemon = True
+    with tokenizer.vocabulary._lock:
+        child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_whoosh_finds_and_marks_chinese(tmp_path):
+    schema = fields.Schema(body=fields.TEXT(stored=True, analyzer=jieba.analyse.ChineseAnalyzer()))
+    with index.create_in(tmp_path, schema).writer() as writer:
+        writer.add_document(body="他在中国科学院研究 Painted 的鞋，很好")
+    with index.open_dir(tmp_path).searcher() as searcher:
+        for query, marked in {"科学院": "科学院", "paints": "Painted", "鞋": "鞋"}.items():
+            (hit,) = searcher.find("body", query)
+            assert f">{marked}</b>" in hit.highlights("body")
+        assert not searcher.find("body", "的")
 
 
 @pytest.mark.parametrize(
