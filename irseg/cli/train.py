@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="CORPUS",
-        help="words with spaces between them, or word/tag",
+        help="words with spaces between them, or word/tag; or CoNLL-U",
     )
     parser.add_argument(
         "-o", "--output", required=True, type=Path, metavar="FILE", help="the model file to write"

@@ -1,9 +1,11 @@
-"""Segmented corpora: a sentence or more on each line, as `word word` or `word/tag word/tag`."""
+"""Segmented corpora: lines of `word word` or `word/tag word/tag`, or a treebank in CoNLL-U."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from irseg.files import StrPath, read_lines
+from irseg.training.conllu import HEAD_LINES, is_conllu, read_sentences
 
 # People's Daily brackets compound names: [中央/n 电视台/n]nt.
 _TAGGED = re.compile(r"(?:\[(?=[^/]))?(.+)/([A-Za-z]+\d?)(?:\][A-Za-z]*)?")
@@ -17,10 +19,15 @@ Sentence = list[tuple[str, str]]  # words with their tags, which are empty if it
 def read_tagged(
     path: StrPath, encoding: str = "utf-8", join_names: bool = False, errors: str = "strict"
 ) -> Iterator[Sentence]:
-    """Yield each line. `join_names` turns 王/nr 小明/nr into one word."""
-    for _, line in read_lines(path, encoding, errors):
-        if sentence := parse_line(line):
-            yield _join_names(sentence) if join_names else sentence
+    """Yield each line or sentence. `join_names` turns 王/nr 小明/nr into one word."""
+    lines = read_lines(path, encoding, errors)
+    head = list(islice(lines, HEAD_LINES))
+    if is_conllu(head):
+        sentences = read_sentences(chain(head, lines), path)
+    else:
+        sentences = (parse_line(line) for _, line in chain(head, lines))
+    for sentence in filter(None, sentences):
+        yield _join_names(sentence) if join_names else sentence
 
 
 def read_corpus(

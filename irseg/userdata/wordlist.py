@@ -42,7 +42,7 @@ _ENDING = re.compile(
 )
 # Signs that a word has swallowed a column or a note. 维生素 C has not.
 _SUSPECT = re.compile(
-    rf"""^(?:["'“#]|//)|[{DELIMITERS}|]|@force|@split|\s[@#]"""
+    rf"""^(?:["'“#]|//)|[{DELIMITERS}|]|@force|@split|@@|\s[@#]"""
     rf"|{_WIDE}(?:\s(?![A-Z]$)|[/:=(][a-z\d])|\s{_WIDE}"
 )
 # A shortcut for nearly every line of a large list, which `_entry` would read alike.
@@ -143,6 +143,8 @@ def _cells(reader: Reader, row: Row, text: str) -> tuple[list[str], bool, bool]:
         reader.delimiter = delimiter or reader.delimiter
         fields = split_cells(rest, delimiter) if delimiter else _PART.findall(rest)
         return [word.replace('""', '"'), *fields], not delimiter, True
+    if tagged := re.fullmatch(r"(\S+?)@@([a-z]\w*)", text):  # as ICTCLAS writes it
+        return [*tagged.groups()], False, True
     if re.fullmatch(r'"[^"\t][^"]*', text):
         raise reader.error(row, "opens a quote that it does not close. Close or remove it")
     for delimiter in filter(text.__contains__, DELIMITERS):
