@@ -6,7 +6,7 @@ from typing import Any
 
 import rjieba
 
-from irseg_client.engines.stores.paths import local_path
+from irseg_client.engines.urls import local_path
 
 
 class Baseline:

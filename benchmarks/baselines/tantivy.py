@@ -7,7 +7,7 @@ from typing import Any
 import rjieba
 from tantivy import Document, Index, Occur, Query, SchemaBuilder
 
-from irseg_client.engines.stores.paths import local_path
+from irseg_client.engines.urls import local_path
 
 
 class Baseline:

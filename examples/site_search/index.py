@@ -74,7 +74,7 @@ class SiteIndex:
                     query, limit, snippets=snippets, loosest=loosest, documents=True
                 )
             except StaleIndexError:
-                raise SiteError("the model or dictionaries have changed; index again") from None
+                raise SiteError("the index is of another version; index again") from None
         return found["hits"]
 
     def page(self, path: str) -> str | None:

@@ -1,11 +1,49 @@
+import os
+import secrets
 import sqlite3
 
 import pytest
 import tantivy
 
-from irseg.evaluation.bm25 import Index
-from irseg_client.engines import fts5
+from irseg.evaluation import bm25
+from irseg_client.engines import Index, fts5
 from irseg_client.engines import tantivy as irseg_tantivy
+from tests.engines.shop import FIELDS, SHOP
+
+SERVERS = {"postgresql": "IRSEG_TEST_POSTGRESQL", "opensearch": "IRSEG_TEST_OPENSEARCH"}
+
+
+@pytest.fixture(params=["sqlite", "tantivy", *SERVERS])
+def url(request, tmp_path):
+    if request.param not in SERVERS:
+        return f"{request.param}://{tmp_path}/index"
+    return os.environ.get(SERVERS[request.param]) or pytest.skip(f"set {SERVERS[request.param]}")
+
+
+@pytest.fixture
+def name():
+    return f"test_{secrets.token_hex(6)}"
+
+
+@pytest.fixture
+def opened(url, name, engine):
+    """Open the same index as often as a test likes."""
+    indexes, own = [], name
+
+    def open_index(analyzer=engine, name="", fields=FIELDS, **options):
+        indexes.append(Index(url, analyzer, own + name, fields=fields, **options))
+        return indexes[-1]
+
+    yield open_index
+    for index in indexes:
+        index.close()
+
+
+@pytest.fixture
+def shop(opened):
+    index = opened()
+    index.add(iter(SHOP))
+    return index
 
 
 def sqlite_index(analyses):
@@ -57,7 +95,7 @@ def build_all():
 
     def build(analyses):
         in_sqlite, in_tantivy = sqlite_index(analyses), tantivy_index(analyses)
-        in_memory = Index(analyses)
+        in_memory = bm25.Index(analyses)
 
         def find(search):
             found = set(in_memory.matches(search).nonzero()[0].tolist())

@@ -1,67 +1,14 @@
 """One suite for `Index` on every engine. The servers take part when their URLs are set."""
 
-import os
-import secrets
 import socket
 import traceback
-from pathlib import Path
 
 import pytest
 
-import irseg
-from irseg_client.engines import Index, SearchEngineError, StaleIndexError
+from irseg_client.engines import Index, SearchEngineError
+from tests.engines.shop import SHOP, ids
 
-SERVERS = {"postgresql": "IRSEG_TEST_POSTGRESQL", "opensearch": "IRSEG_TEST_OPENSEARCH"}
-FIELDS = {"title": 3, "body": 1}
-SHOP = [
-    {"id": "coat", "title": "羽绒服", "body": "冬天穿的长款外套，保暖又轻便。", "shelf": "成人"},
-    {
-        "id": "kids",
-        "title": "儿童羽绒服",
-        "body": "给孩子的短款外套，颜色鲜艳，可以机洗。",
-        "shelf": "童装",
-    },
-    {"id": "quilt", "title": "鹅绒被", "body": "比羽绒服更保暖的被子。", "shelf": ["家居", "成人"]},
-    {"id": 7, "title": "保温杯", "body": "冬天也能喝到热的乌龙茶，支持 C++ 和 Wi-Fi。", "stock": 2},
-    # In a handful of documents every word is common, and scores say little.
-    *(
-        {"id": f"book{n}", "title": "历史图书", "body": "这本书讲唐朝诗人的故事。"}
-        for n in range(16)
-    ),
-]
 ODD = "a'\"\\ %_;--) OR * {x}:.\0\n\ud83d 𠮷 🙂"
-
-
-@pytest.fixture(params=["sqlite", "tantivy", *SERVERS])
-def url(request, tmp_path):
-    if request.param not in SERVERS:
-        return f"{request.param}://{tmp_path}/index"
-    return os.environ.get(SERVERS[request.param]) or pytest.skip(f"set {SERVERS[request.param]}")
-
-
-@pytest.fixture
-def opened(url, engine):
-    """Open the same index as often as a test likes."""
-    indexes, own = [], f"test_{secrets.token_hex(6)}"
-
-    def open_index(analyzer=engine, name="", fields=FIELDS, **options):
-        indexes.append(Index(url, analyzer, own + name, fields=fields, **options))
-        return indexes[-1]
-
-    yield open_index
-    for index in indexes:
-        index.close()
-
-
-@pytest.fixture
-def shop(opened):
-    index = opened()
-    index.add(iter(SHOP))
-    return index
-
-
-def ids(index, query, **options):
-    return [hit["id"] for hit in index.search(query, **options)["hits"]]
 
 
 def test_titles_outrank_bodies_and_hits_are_marked(shop):
@@ -183,18 +130,6 @@ def test_a_failed_add_loses_nothing(shop):
     assert ids(shop, "雨伞") == ["late"]
 
 
-def test_a_new_dictionary_is_noticed_and_a_rebuild_cures_it(shop, opened):
-    changed = opened(irseg.Engine(words=["长款外套"]))
-    for use in lambda: changed.search("外套"), lambda: changed.add(SHOP):
-        with pytest.raises(StaleIndexError, match=r"dictionary.*rebuild"):
-            use()
-    changed.rebuild()
-    assert ids(changed, "长款外套", loosest="all", filter={"shelf": "成人"}) == ["coat"]
-    assert changed.count() == len(SHOP)
-    with pytest.raises(StaleIndexError):
-        shop.search("外套")
-
-
 def test_the_old_index_is_whole_during_a_rebuild_and_after_a_failed_one(shop, opened, engine):
     class Failing:
         fingerprints, expand, highlight = engine.fingerprints, engine.expand, engine.highlight
@@ -233,7 +168,7 @@ def test_mistakes_are_named_and_change_nothing(shop):
         "list of ids": lambda: shop.delete(b"\x07"),
         "plain strings": lambda: shop.search("茶", filter={"stock": [2, {}]}),
         "keys must be strings": lambda: shop.add([{"id": 7, "body": "", 5: "x"}]),
-        "second Index": lambda: shop.add(each for each in SHOP if shop.count()),
+        "cannot write": lambda: shop.add(each for each in SHOP if shop.delete([7])),
         "must be ints": lambda: shop.search("茶", limit=None),
     }
     for message, mistake in mistakes.items():
@@ -243,17 +178,3 @@ def test_mistakes_are_named_and_change_nothing(shop):
     shop.close()
     with pytest.raises(ValueError, match="closed"):
         shop.add(SHOP)
-
-
-@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("")])
-def test_tantivy_keeps_its_documents_if_its_pointer_is_lost(engine, tmp_path, spoil):
-    with Index(f"tantivy://{tmp_path}", engine) as index:
-        index.add([{"id": 1, "body": "红茶"}])
-    pointer = tmp_path / "irseg" / "live.json"
-    saved = pointer.read_bytes()
-    spoil(pointer)
-    with pytest.raises(SearchEngineError, match=r"live\.json"):
-        Index(f"tantivy://{tmp_path}", engine)
-    pointer.write_bytes(saved)
-    with Index(f"tantivy://{tmp_path}", engine) as index:
-        assert ids(index, "红茶") == [1]

@@ -13,7 +13,9 @@ import threading
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from functools import partial
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from itertools import count, islice, product
 from pathlib import Path
 from string import ascii_lowercase
@@ -80,13 +82,13 @@ def indexes_of(server, name):
 
 def at_each_request(index, hook):
     """Call `hook` with the path and body before each request of this index."""
-    ask = index._store._cluster.ask
 
-    def hooked(method, path, body=None, *rest, **params):
+    def hooked(ask, method, path, body=None, *rest, **params):
         hook(path, body)
         return ask(method, path, body, *rest, **params)
 
-    index._store._cluster.ask = hooked
+    for handle in index._handles._own().handles:
+        handle.store._cluster.ask = partial(hooked, handle.store._cluster.ask)
 
 
 def is_step(action, path, body):
@@ -120,12 +122,8 @@ def test_no_acknowledged_write_is_lost_among_rebuilds(teas, opened):
     with ThreadPoolExecutor(1) as pool:
         rebuilds = pool.submit(lambda: [rebuilder.rebuild() for _ in range(4)])
         for number in count(5):
-            while number not in added:
-                try:
-                    teas.add([{"id": number, "body": "红茶"}])
-                    added.add(number)
-                except SearchEngineError as error:
-                    assert "Try again" in str(error)  # noqa: PT017
+            teas.add([{"id": number, "body": "红茶"}])
+            added.add(number)
             teas.delete([number - 3])
             added.remove(number - 3)
             if rebuilds.done():
@@ -176,7 +174,7 @@ def test_a_stale_handle_writes_nowhere(teas, url, server, name, engine):
         for write in (
             lambda: stale.write([[record]]),
             lambda: stale.delete(["1"]),
-            lambda: stale.build("{}", 1, list),
+            lambda: stale.build("{}", 1, iter),
         ):
             with pytest.raises(ReplacedError):
                 write()
@@ -202,6 +200,81 @@ def test_other_peoples_indexes_are_not_touched(opened, server, name):
     server.indices.delete(index=theirs.pop())
     opened().rebuild()
     assert [server.count(index=index)["count"] for index in theirs] == [1, 1]
+
+
+@contextmanager
+def in_front_of(url, alter):
+    """Yield a proxy's URL. `alter(path, body, forward)` gives each answer's status and JSON."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            def forward(body):
+                with closing(HTTPConnection(url.partition("://")[2])) as upstream:
+                    headers = {"content-type": "application/json"}
+                    upstream.request(self.command, self.path, body, headers)
+                    answer = upstream.getresponse()
+                    return answer.status, json.load(answer)
+
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            status, answer = alter(self.path, body, forward)
+            self.send_response(status)
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+        do_POST = do_PUT = do_DELETE = do_GET  # noqa: N815
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{proxy.server_port}"
+        finally:
+            proxy.shutdown()
+
+
+def test_long_documents_fit_a_managed_servers_requests(url, name, engine):
+    def small(path, body, forward):
+        return (413, {"Message": "too large"}) if len(body) > 10 << 20 else forward(body)
+
+    with in_front_of(url, small) as proxy, Index(proxy, engine, name, phonetic=True) as index:
+        index.add({"id": n, "body": "银行的乌龙茶很好喝" * 4000} for n in range(30))
+        index.rebuild()
+        assert ids(index, "乌龙茶") == set(range(30))
+
+
+def test_a_busy_server_is_asked_again(url, name, engine):
+    turns, busy = count(), {"type": "rejected_execution_exception", "reason": "the queue is full"}
+
+    def overloaded(path, body, forward):
+        if (turn := next(turns) % 3) == 0:
+            return 429, {"error": busy}
+        lines = body.splitlines(keepends=True)
+        if "_bulk" not in path or len(lines) < 4:
+            return forward(body)
+        status, answer = forward(b"".join(lines[:-2]))
+        answer["items"].append({"index": {"status": 429, "error": busy | {"turn": turn}}})
+        return status, answer
+
+    with in_front_of(url, overloaded) as proxy, Index(proxy, engine, name) as index:
+        index.add(TEAS)
+        index.rebuild()
+        assert ids(index, "红茶") == set(range(5))
+
+
+def test_a_rebuild_reads_no_replica(teas, url, server, name, engine):
+    (node,) = server.nodes.info()["nodes"]
+
+    def with_an_empty_replica(path, body, forward):
+        if re.search("_search|_count", path) and f"_only_nodes%3A{node}" not in path:
+            return 200, {"count": 0}
+        status, answer = forward(body)
+        for index in answer["indices"].values() if "_stats" in path else ():
+            index["shards"]["0"].insert(0, {"routing": {"primary": False, "node": "starting"}})
+        return status, answer
+
+    with in_front_of(url, with_an_empty_replica) as proxy, Index(proxy, engine, name) as index:
+        index.rebuild()
+    assert ids(teas, "红茶") == set(range(5))
 
 
 def test_a_refused_document_is_an_error(teas, server, name):

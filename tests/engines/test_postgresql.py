@@ -156,14 +156,10 @@ def test_writers_searches_and_rebuilds_at_once(url, engine):
         with Index(url, engine) as index:  # They also race to make it.
             for turn in range(6):
                 keys = random.Random(seed * 10 + turn).sample(range(20), 20)
-                try:
-                    index.add({"id": key, "body": "红茶" * (key + 1)} for key in keys)
-                    assert len(ids(index, "红茶")) == 20
-                    if seed == 0:
-                        index.rebuild()
-                except SearchEngineError as error:
-                    if "rebuilt the index meanwhile" not in str(error):
-                        raise
+                index.add({"id": key, "body": "红茶" * (key + 1)} for key in keys)
+                assert len(ids(index, "红茶")) == 20
+                if seed == 0:
+                    index.rebuild()
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
@@ -193,6 +189,89 @@ def test_a_lost_connection_is_made_again_and_loses_nothing(url, db, engine):
         assert ids(index, "红茶") == [1]
     with pytest.raises(ValueError, match="closed"):
         index.count()
+
+
+@pytest.fixture
+def role(db):
+    own = f"test_{secrets.token_hex(6)}"
+    db.execute(f"CREATE ROLE {own} LOGIN")
+    yield own
+    db.execute(f"DROP OWNED BY {own} CASCADE; DROP ROLE {own}")
+
+
+def test_a_schema_has_its_own_index(url, db, engine):
+    db.execute("CREATE SCHEMA tenant")
+    with (
+        Index(url, engine) as common,
+        Index(f"{url}?options=-csearch_path%3Dtenant,public", engine) as tenant,
+    ):
+        common.add([{"id": "common", "body": "红茶"}])
+        tenant.add([{"id": "tenant", "body": "红茶"}])
+        tenant.rebuild()
+        assert (ids(common, "红茶"), ids(tenant, "红茶")) == (["common"], ["tenant"])
+
+
+def test_another_role_can_write_to_a_table_in_its_owners_schema(url, db, role, engine):
+    owner = db.info.user
+    db.execute(f"CREATE SCHEMA {owner}; ALTER TABLE goods SET SCHEMA {owner}")
+    db.execute(postgresql.mapping("goods"))
+    assert db.execute("SHOW search_path").fetchone() == ('"$user", public',)
+    db.execute(f"GRANT USAGE ON SCHEMA {owner} TO {role}")
+    db.execute(f"GRANT ALL ON ALL TABLES IN SCHEMA {owner} TO {role}")
+    with psycopg.connect(url, user=role, options=f"-c search_path={owner}") as other:
+        put(other, engine, {1: "红茶"})
+    assert [key for key, _ in found(db, all_words(engine.expand("红茶")))] == [1]
+
+
+def test_rows_written_with_triggers_off_are_repaired(db, engine):
+    db.execute(postgresql.mapping("goods"))
+    put(db, engine, {1: "红茶", 2: "绿茶"})
+    db.execute("SET session_replication_role = replica")
+    put(db, engine, {1: "雨伞", 3: "红茶"})
+    db.execute("RESET session_replication_role")
+    search = any_word(engine.expand("红茶"))
+    assert 3 not in dict(found(db, search))
+    db.execute(postgresql.repair("goods"))
+    assert [key for key, _ in found(db, search)] == [3, 2]
+    assert db.execute("SELECT documents FROM goods_totals").fetchone() == (3,)
+
+
+def test_a_rebuild_keeps_the_owner_and_every_privilege(url, db, role, engine):
+    def access():
+        return db.execute("""SELECT substr(relname, 23), relowner, array(
+            SELECT unnest(relacl)::text UNION ALL SELECT attname || unnest(attacl)::text
+            FROM pg_attribute WHERE attrelid = oid ORDER BY 1)
+            FROM pg_class WHERE relname ~ '^irseg_[0-9a-f]{16}' AND relkind = 'r' ORDER BY 1
+            """).fetchall()
+
+    db.execute(f"GRANT CREATE ON SCHEMA public TO {role}")
+    with Index(f"{url}?user={role}", engine) as own, Index(url, engine) as admin:
+        own.add([{"id": 1, "body": "红茶"}])
+        ((table,),) = db.execute("SELECT generation FROM irseg_indexes")
+        db.execute("GRANT SELECT ON ALL TABLES IN SCHEMA public TO pg_monitor WITH GRANT OPTION")
+        db.execute(f"GRANT SELECT (key) ON {table} TO PUBLIC")
+        db.execute("ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC")
+        before = access()
+        admin.rebuild()
+        assert access() == before
+        own.rebuild()
+        assert (access(), ids(own, "红茶")) == (before, [1])
+
+
+def test_a_rebuild_during_a_backup_blocks_no_search(url, db, engine):
+    def tables():
+        sql = "SELECT tablename FROM pg_tables WHERE tablename ~ '^irseg_[0-9a-f]{16}'"
+        return [table for (table,) in db.execute(sql)]
+
+    impatient = f"{url}?options=-clock_timeout%3D5s"
+    with Index(impatient, engine) as writer, Index(impatient, engine) as reader:
+        with psycopg.connect(url) as backup:
+            backup.execute(f"LOCK {', '.join(tables())} IN ACCESS SHARE MODE")
+            writer.rebuild()
+            writer.add([{"id": 1, "body": "红茶"}])
+            assert (ids(reader, "红茶"), len(tables())) == ([1], 6)
+        writer.add([{"id": 2, "body": "红茶"}])
+        assert (ids(reader, "红茶"), len(tables())) == ([1, 2], 3)
 
 
 def test_a_database_that_is_not_utf8_is_refused(engine):

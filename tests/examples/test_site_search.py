@@ -114,13 +114,12 @@ def test_another_programs_database_is_left_alone(folder, tmp_path, client):
         assert db.execute("SELECT * FROM pages").fetchall() == [("mine",)]
 
 
-def test_a_new_dictionary_asks_for_a_new_index(site, folder, tmp_path, start_daemon, socket_dir):
+def test_a_new_dictionary_stops_no_search(site, folder, tmp_path, start_daemon, socket_dir):
     (tmp_path / "words").write_text("温杯", "utf-8")
     other = start_daemon(f"--bind=ipc://{socket_dir}/s", "--user-dict", tmp_path / "words")
     with Client(other.endpoint) as client:
         stale = SiteIndex(tmp_path / "site.db", client)
-        with pytest.raises(SiteError, match="index again"):
-            stale.search("茶")
+        assert paths(stale.search("温杯")) == ["tea.md"]
         stale.rebuild(folder)
         assert paths(stale.search("温杯")) == ["tea.md"]
 

@@ -6,4 +6,4 @@ class SearchEngineError(Exception):
 
 
 class StaleIndexError(SearchEngineError):
-    """The index was made with another model, dictionary or options. `Index.rebuild` cures it."""
+    """The index would miss documents, as its options or terms differ. `rebuild` cures it."""

@@ -1,25 +1,39 @@
 """A whole search index in a few lines, on any of the engines."""
 
 import json
+import logging
 import math
-import threading
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, Literal, NotRequired, Self, TypedDict, TypeVar
 
 from irseg_client.engines.analyzer import Analyzer, fingerprints_of
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
-from irseg_client.engines.layout import LAYOUT_VERSION, Layout
+from irseg_client.engines.handles import Handle, Handles
+from irseg_client.engines.layout import LAYOUT_VERSION, Layout, Options
 from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, filter_labels, key_of
-from irseg_client.engines.searches import all_words, any_word, most_words, without_light_terms
-from irseg_client.engines.store import Query, Record, ReplacedError
+from irseg_client.engines.searches import (
+    all_words,
+    any_word,
+    most_words,
+    within,
+    without_light_terms,
+)
+from irseg_client.engines.store import UNSETTLED_BATCHES, Query, Record, ReplacedError, Store
 from irseg_client.engines.urls import open_store, without_passwords
+
+log = logging.getLogger("irseg")
 
 Result = TypeVar("Result")
 Matched = Literal["all", "most", "any"]
 
 MAX_DEPTH = 10_000  # of offset plus limit, as in Elasticsearch
 MAX_FIELDS = 16
+_ATTEMPTS = 10  # of a call that rebuilds keep overtaking
 
 _SEARCHES = {"all": all_words, "most": most_words, "any": any_word}
 
@@ -40,12 +54,12 @@ class Index:
     """Documents in the engine at `url`, which `analyzer`, an `Engine` or a `Client`, reads.
 
     `fields` gives each searched field a weight, and `html` names those that hold web pages. The
-    index is made if it is not there. Threads can share it, and take turns.
+    index is made if it is not there. Threads can share it, and it survives a fork.
     """
 
     def __init__(
         self,
-        url: str,
+        url: str | os.PathLike[str],
         analyzer: Analyzer,
         name: str = "irseg",
         *,
@@ -58,16 +72,16 @@ class Index:
         fields = {"body": 1} if fields is None else fields
         pages = sorted({html} if isinstance(html, str) else set(html))
         _check_fields(fields, pages)
-        self._url, self._name, self._analyzer, self._dictionary = url, name, analyzer, dictionary
-        self._weights = [float(fields[field]) for field in sorted(fields)]
-        self._options = sorted(fields), pages, bool(phonetic), bool(reflow)
-        self._lock = threading.RLock()
-        self._refusal: str | None = None  # why it cannot be used now
-        self._store = open_store(url, name)
+        self._url, self._name, self._analyzer = str(url), name, analyzer
+        self._fields = {field: float(weight) for field, weight in fields.items()}
+        self._options = Options(sorted(fields), pages, bool(phonetic), bool(reflow))
+        self._dictionary, self._reported = dictionary, ""
+        store = open_store(url, name)
+        self._handles, self._batch_characters = Handles(store), store.batch_characters
         try:
-            self._guarded(self._open)
+            self._guarded(partial(self._open, may_make=True))
         except BaseException:
-            self._store.close()
+            self.close()
             raise
 
     def __enter__(self) -> Self:
@@ -77,13 +91,16 @@ class Index:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._refusal = "the index is closed"
-            self._store.close()
+        self._handles.close()
+
+    @property
+    def stale(self) -> bool:
+        """Whether it was made with another model, dictionary or options, so `rebuild` is due."""
+        return self._guarded(self._open) != self._wanted_layout()
 
     def count(self) -> int:
         """How many documents there are."""
-        return self._guarded(self._store.count)
+        return self._in_store(lambda store: store.count())
 
     def add(self, documents: Iterable[Document]) -> None:
         """Add documents, replacing any of the same `id`. Searches see them on return.
@@ -92,49 +109,52 @@ class Index:
         """
         if isinstance(documents, Mapping):
             raise ValueError("give a list of documents, not one")
+        layout = self._check(self._guarded(self._open))
+        unread = self._batches(layout, _relayed(documents))
+        # The documents can be read only once, and a rebuild may get in between.
+        unsettled = deque[list[Record]](maxlen=UNSETTLED_BATCHES)
 
-        def batches(layout: Layout) -> Iterator[list[Record]]:
-            self._refusal = "the index is busy with add. Read it through a second Index"
-            for batch in self._recorder(layout).batches(_relayed(documents)):
-                if self._wanted_layout() != layout:
-                    raise StaleIndexError(
-                        "the model or dictionary changed meanwhile. Call rebuild()"
-                    )
+        def batches() -> Iterator[list[Record]]:
+            yield from list(unsettled)
+            for batch in unread:
+                unsettled.append(batch)
                 yield batch
 
-        # The documents can be read only once, so this looks first in place of trying again.
-        with self._lock:
-            self._guarded(self._open)
-            try:
-                self._guarded(lambda: self._store.write(batches(self._fresh_layout())), False)
-            except _CallersError as relayed:
-                raise relayed.args[0] from None
-            finally:
-                self._refusal = None
+        def write(handle: Handle) -> None:
+            if self._usable_layout(handle).options != layout.options:
+                raise StaleIndexError("the index was rebuilt with other options. Add them again")
+            handle.store.write(batches())
+
+        try:
+            with self._handles.turn_to_write():
+                self._guarded(write)
+        except _CallersError as relayed:
+            raise relayed.args[0] from None
 
     def delete(self, ids: Iterable[str | int]) -> None:
         """Remove the documents that have these ids, if there are any."""
         keys = _keys(ids)
         while batch := list(islice(keys, BATCH_DOCUMENTS)):
-            self._guarded(lambda: self._store.delete(batch))
+            with self._handles.turn_to_write():
+                self._in_store(lambda store: store.delete(batch))
 
     def get(self, ids: Iterable[str | int]) -> list[dict[str, Any]]:
         """The documents that have these ids, as they were added. Unknown ids are passed over."""
         keys, found = _keys(ids), list[dict[str, Any]]()
         while batch := list(islice(keys, BATCH_DOCUMENTS)):
-            sources = self._guarded(lambda: self._store.sources(batch))
+            sources = self._in_store(lambda store: store.sources(batch))
             found += [json.loads(sources[key]) for key in batch if key in sources]
         return found
 
     def rebuild(self) -> None:
-        """Index the stored documents again. The old index is whole until the new one is done."""
+        """Index the stored documents again. Searches use the old index until the new is done."""
 
-        def build() -> None:
-            self._open()
-            self._build(self._wanted_layout())
-            self._open()
+        def build(handle: Handle) -> None:
+            self._open(handle, may_make=True)
+            self._build(handle.store)
 
-        self._guarded(build)
+        with self._handles.turn_to_write():
+            self._guarded(build)
 
     def search(
         self,
@@ -163,20 +183,24 @@ class Index:
             raise ValueError(f"offset plus limit is over {MAX_DEPTH:,}")
         if loosest not in _SEARCHES:
             raise ValueError('loosest must be "all", "most" or "any"')
-        labels = self._labels(filter or {})
+        if not isinstance(filter := filter or {}, Mapping):
+            raise ValueError('a filter is a dict, such as {"shop": "北京"}')
         typing = {"syntax": True, "prefix": prefix, "dictionary": self._dictionary}
+        typing["phonetic"] = self._options.phonetic
 
-        def find() -> Found:
-            layout = self._fresh_layout()
-            expansion = self._analyzer.expand(query, phonetic=layout.phonetic, **typing)
-            scores, matched = self._relaxing(expansion, labels, offset + limit, loosest)
+        def find(handle: Handle) -> Found:
+            layout, store = self._usable_layout(handle), handle.store
+            weights = [self._fields.get(name, 0.0) for name in layout.fields]
+            labels = _labels(filter, layout)
+            expansion = self._analyzer.expand(query, **typing)
+            scores, matched = _relaxing(store, expansion, weights, labels, offset + limit, loosest)
             keys = list(scores)[offset : offset + limit]
             hits: list[Hit] = [
                 {"id": json.loads(k), "score": scores[k], "snippets": []} for k in keys
             ]
             if not (hits and (snippets or documents)):
                 return {"hits": hits, "matched": matched}
-            sources = self._store.sources(keys)
+            sources = store.sources(keys)
             # Another program may have deleted one since it was found.
             hits = [hit for hit, key in zip(hits, keys, strict=True) if key in sources]
             stored = [json.loads(sources[key]) for key in keys if key in sources]
@@ -189,28 +213,6 @@ class Index:
 
         return self._guarded(find)
 
-    def _relaxing(
-        self, expansion: Any, labels: list[list[str]], wanted: int, loosest: Matched
-    ) -> tuple[dict[str, float], Matched]:
-        """Each step finds all that the one before did, so its best hold enough new ones."""
-        scores: dict[str, float] = {}
-        matched, ceiling, tried = loosest, math.inf, None
-        expansion = without_light_terms(expansion)
-        # A step for most words between these would rank worse than the scores do.
-        steps: list[Matched] = ["all", loosest]
-        for name in steps:
-            search = _SEARCHES[name](expansion)
-            if wanted and search.conditions and all(labels) and search != tried:
-                for key, score in self._store.top(Query(search, self._weights, labels), wanted):
-                    if key not in scores and len(scores) < wanted:
-                        # A looser match never outscores a closer one.
-                        scores[key] = ceiling = min(ceiling, score)
-                        matched = name
-            if len(scores) == wanted or name == loosest:
-                break
-            tried = search
-        return scores, matched
-
     def _snippets(
         self, document: Document, layout: Layout, query: str, count: int, typing: dict[str, Any]
     ) -> list[str]:
@@ -221,78 +223,122 @@ class Index:
                 query,
                 snippets=count,
                 html=name in layout.html,
-                phonetic=layout.phonetic,
                 reflow=layout.reflow,
                 **typing,
             )
-            for _, name in sorted(zip(self._weights, layout.fields, strict=True))
+            for _, name in sorted((weight, name) for name, weight in self._fields.items())
             if document.get(name)
         ]
         with_hits = [each for each in marked if each["spans"]] or marked[:1]
         return [snippet for each in with_hits for snippet in each["snippets"]][:count]
 
-    def _labels(self, wanted: Mapping[str, Any]) -> list[list[str]]:
-        if not isinstance(wanted, Mapping):
-            raise ValueError('a filter is a dict, such as {"shop": "北京"}')
-        for name in wanted.keys() & {"id", *self._options[0]}:
-            raise ValueError(f"a filter cannot use {name!r}. Repeat it under another key")
-        return [filter_labels(name, value) for name, value in wanted.items()]
-
-    def _open(self) -> None:
-        if (stored := self._store.open()) is None:
-            self._build(self._wanted_layout())
-            stored = self._store.open()
-        if stored is None:
+    def _open(self, handle: Handle, may_make: bool = False) -> Layout:
+        handle.layout = None
+        if (stored := handle.store.open()) is None and may_make:
+            self._build(handle.store)
             raise ReplacedError
-        self._stored = Layout.parse(stored)
+        if stored is None:
+            raise SearchEngineError(f"the index {self._name!r} has been removed. Open it again")
+        handle.layout = Layout.parse(stored)
+        return handle.layout
 
-    def _build(self, layout: Layout) -> None:
-        def convert(sources: list[str]) -> list[Record]:
-            blank = dict.fromkeys(layout.fields[:1])  # for one that has none of the new fields
-            documents = (json.loads(source) for source in sources)
+    def _build(self, store: Store) -> None:
+        layout = self._wanted_layout()
+        blank = dict.fromkeys(layout.fields[:1])  # for one that has none of the new fields
+
+        def convert(sources: Iterable[str]) -> Iterator[list[Record]]:
+            documents = map(json.loads, sources)
             filled = (d if d.keys() & layout.fields else d | blank for d in documents)
-            records = [each for batch in self._recorder(layout).batches(filled) for each in batch]
-            if self._wanted_layout() != layout:
-                raise StaleIndexError("the model or dictionary changed meanwhile. Rebuild again")
-            return records
+            return self._batches(layout, filled)
 
-        self._store.build(layout.dumps(), len(layout.fields), convert)
+        store.build(layout.dumps(), len(layout.fields), convert)
 
-    def _recorder(self, layout: Layout) -> Recorder:
-        return Recorder(self._analyzer, layout, self._dictionary)
+    def _batches(self, layout: Layout, documents: Iterable[Document]) -> Iterator[list[Record]]:
+        recorder = Recorder(self._analyzer, layout, self._dictionary)
+        for batch in recorder.batches(documents, self._batch_characters):
+            self._check(layout)  # A daemon may have been upgraded meanwhile.
+            yield batch
 
     def _wanted_layout(self) -> Layout:
         model, dictionary = fingerprints_of(self._analyzer, self._dictionary)
         return Layout(LAYOUT_VERSION, model, dictionary, *self._options)
 
-    def _fresh_layout(self) -> Layout:
-        if (wanted := self._wanted_layout()) != self._stored:
-            self._open()  # Someone else may have rebuilt it.
-            if wanted != self._stored:
-                raise StaleIndexError(
-                    f"the index {self._name!r} would miss documents, since its "
-                    f"{wanted.changes_from(self._stored)}. Call rebuild(), or open it as before"
-                )
-        return wanted
+    def _usable_layout(self, handle: Handle) -> Layout:
+        with suppress(StaleIndexError):  # Someone else may have rebuilt it since.
+            if handle.layout:
+                return self._check(handle.layout)
+        return self._check(self._open(handle))
 
-    def _guarded(self, action: Callable[[], Result], may_repeat: bool = True) -> Result:
-        with self._lock:
-            if self._refusal:
-                raise ValueError(self._refusal)
-            try:
+    def _check(self, stored: Layout) -> Layout:
+        if (wanted := self._wanted_layout()) != stored:
+            changes = wanted.changes_from(stored)
+            if wanted.would_miss_in(stored):
+                raise StaleIndexError(
+                    f"the index {self._name!r} would miss documents, since its {changes}. "
+                    "Call rebuild(), or open it as before"
+                )
+            if changes != self._reported:
+                self._reported = changes
+                log.warning("the index %r is due for rebuild(), since its %s", self._name, changes)
+        return stored
+
+    def _in_store(self, action: Callable[[Store], Result]) -> Result:
+        """For what needs no terms, and so works whatever the layout."""
+
+        def opened(handle: Handle) -> Result:
+            if handle.layout is None:
+                self._open(handle)
+            return action(handle.store)
+
+        return self._guarded(opened)
+
+    def _guarded(self, action: Callable[[Handle], Result]) -> Result:
+        cause = "others keep rebuilding the index. Try again"
+        with self._handles.borrowed() as handle:
+            for _ in range(_ATTEMPTS):
                 try:
-                    return action()
+                    return action(handle)
                 except ReplacedError:
-                    if not may_repeat:
-                        raise
-                    self._open()
-                    return action()
-            except ReplacedError:
-                cause = "someone else rebuilt the index meanwhile. Try again"
-            except self._store.failures as error:
-                cause = str(error) or type(error).__name__
+                    handle.layout = None
+                except handle.store.failures as error:
+                    cause = str(error) or type(error).__name__
+                    break
         # Outside the handler, so that no traceback carries the library's own message.
         raise SearchEngineError(without_passwords(f"{self._url}: {cause}", self._url))
+
+
+def _relaxing(
+    store: Store,
+    expansion: Any,
+    weights: list[float],
+    labels: list[list[str]],
+    wanted: int,
+    loosest: Matched,
+) -> tuple[dict[str, float], Matched]:
+    """Each step finds all that the one before did, so its best hold enough new ones."""
+    scores: dict[str, float] = {}
+    matched, ceiling, tried = loosest, math.inf, None
+    expansion = without_light_terms(expansion)
+    # A step for most words between these would rank worse than the scores do.
+    steps: list[Matched] = ["all", loosest]
+    for name in steps:
+        search = within(_SEARCHES[name](expansion))
+        if wanted and search.conditions and all(labels) and search != tried:
+            for key, score in store.top(Query(search, weights, labels), wanted):
+                if key not in scores and len(scores) < wanted:
+                    # A looser match never outscores a closer one.
+                    scores[key] = ceiling = min(ceiling, score)
+                    matched = name
+        if len(scores) == wanted or name == loosest:
+            break
+        tried = search
+    return scores, matched
+
+
+def _labels(wanted: Mapping[str, Any], layout: Layout) -> list[list[str]]:
+    for name in wanted.keys() & {"id", *layout.fields}:
+        raise ValueError(f"a filter cannot use {name!r}. Repeat it under another key")
+    return [filter_labels(name, value) for name, value in wanted.items()]
 
 
 class _CallersError(Exception):

@@ -5,9 +5,16 @@ from typing import NamedTuple, Self
 
 from irseg_client.engines.errors import SearchEngineError
 
-# Raise it when records or a store's tables change. An older index is then stale, and `rebuild`
+# Raise it when records or a store's tables change. An older index is then refused, and `rebuild`
 # must still be able to read its sources.
 LAYOUT_VERSION = 1
+
+
+class Options(NamedTuple):
+    fields: list[str]
+    html: list[str]
+    phonetic: bool
+    reflow: bool
 
 
 class Layout(NamedTuple):
@@ -26,6 +33,10 @@ class Layout(NamedTuple):
             raise SearchEngineError("the index was made by a newer irseg. Upgrade this one")
         return cls(**values)
 
+    @property
+    def options(self) -> Options:
+        return Options(self.fields, self.html, self.phonetic, self.reflow)
+
     def dumps(self) -> str:
         return json.dumps(self._asdict())
 
@@ -33,4 +44,17 @@ class Layout(NamedTuple):
         pairs = zip(self._fields, stored, self, strict=True)
         return ", ".join(
             f"{name} was {old!r} and is {new!r}" for name, old, new in pairs if old != new
+        )
+
+    def would_miss_in(self, stored: "Layout") -> bool:
+        """A text's parts, by which it is found, depend on neither the model nor the dictionary.
+
+        They do depend on the rules for terms, whose version comes before the dash of a fingerprint.
+        """
+        return self != stored and not (
+            (self.version, self.reflow) == (stored.version, stored.reflow)
+            and self.model.rpartition("-")[0] == stored.model.rpartition("-")[0]
+            and {*self.fields} <= {*stored.fields}
+            and {*self.html} == {*stored.html} & {*self.fields}
+            and self.phonetic <= stored.phonetic
         )

@@ -6,7 +6,7 @@ Each searched field is an object with the columns of `tokens`. No parser reads u
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from irseg_client.engines.searches import Phrase, Prefix, Search, lookup
+from irseg_client.engines.searches import Phrase, Prefix, Search, lookup, within
 from irseg_protocol.results import TokenColumns
 from irseg_protocol.tokens import COLUMNS, SOUNDS, WORDS
 
@@ -56,19 +56,14 @@ def query(search: Search, fields: Mapping[str, float], filters: Sequence[Json] =
         raise ValueError("the query has more quoted and excluded phrases than the server takes")
 
     needed = [*filters, *(_any_of([phrase], fields) for phrase in search.quoted)]
-    scoring = list(search.scoring().items())
-    is_union = search.is_union and len(scoring) <= room
-    if not is_union:
-        kept = _fitting(search.conditions, max(room // 2, room - len(scoring)))
-        conditions = [_any_of(condition, fields) for condition in kept]
-        if may_miss := search.may_miss * len(kept) // len(search.conditions):
-            conditions = [_at_least(len(kept) - may_miss, conditions)]
-        needed += conditions
-        room -= sum(map(_cost, kept))
-        scoring = sorted(scoring, key=lambda each: -each[1])[:room]
+    if sum(map(_cost, search.conditions)) + len(search.scoring()) > room:
+        search = within(search, room // 2, lambda phrases, _: _cost(phrases))
+    if not (is_union := search.is_union):
+        conditions = [_any_of(condition, fields) for condition in search.conditions]
+        needed += [_at_least(search.at_least, conditions)] if search.may_miss else conditions
     should = [
         _scored(field, *lookup(phrase), weight * field_weight)
-        for phrase, weight in scoring
+        for phrase, weight in search.scoring().items()
         for field, field_weight in fields.items()
     ]
     return {
@@ -79,25 +74,6 @@ def query(search: Search, fields: Mapping[str, float], filters: Sequence[Json] =
             "minimum_should_match": int(is_union),
         }
     }
-
-
-def _fitting(conditions: list[list[Phrase]], room: int) -> list[list[Phrase]]:
-    """The first conditions that fit. If not even one does, its terms and its first phrases."""
-    kept: list[list[Phrase]] = []
-    left = room
-    for condition in conditions:
-        if (left := left - _cost(condition)) < 0:
-            break
-        kept.append(condition)
-    if kept:
-        return kept
-    phrases = [phrase for phrase in conditions[0] if _is_term(phrase)]
-    left = room - _cost(phrases)
-    for phrase in conditions[0]:
-        if not _is_term(phrase) and _cost([phrase]) <= left:
-            phrases.append(phrase)
-            left -= _cost([phrase])
-    return [phrases] if phrases else [conditions[0][:1]]
 
 
 def _cost(phrases: Sequence[Phrase]) -> int:

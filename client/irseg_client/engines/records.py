@@ -11,10 +11,11 @@ from irseg_client.engines.layout import Layout
 from irseg_client.engines.store import Record
 
 Document = Mapping[str, Any]
+_Read = tuple[str, str, list[str], list[str]]  # a document's key, source, texts and labels
 
 MAX_ID = 2000  # characters of JSON, which PostgreSQL can still index
 MAX_DOCUMENT = 5_000_000  # characters of JSON
-# A batch ends at either, so that it fits one request and memory stays flat.
+# What the analyzer is given at once ends at either, so that it fits one request.
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 1000, 500_000
 
 _MAPPINGS, _TEXTS = (dict, Mapping), (str, type(None))
@@ -61,8 +62,22 @@ class Recorder:
             ensure_ascii=False, check_circular=False, separators=(",", ":")
         ).encode
 
-    def batches(self, documents: Iterable[Document]) -> Iterator[list[Record]]:
-        batch: dict[str, tuple[str, Document]] = {}
+    def batches(self, documents: Iterable[Document], characters: int) -> Iterator[list[Record]]:
+        """Each has distinct keys, and ends soon after so many characters of sources."""
+        batch: dict[str, Record] = {}
+        size = 0
+        for records in map(self._records, self._requests(documents)):
+            for record in records:
+                batch[record.key] = record
+                size += len(record.source)
+            if size >= characters:
+                yield list(batch.values())
+                batch, size = {}, 0
+        if batch:
+            yield list(batch.values())
+
+    def _requests(self, documents: Iterable[Document]) -> Iterator[list[_Read]]:
+        request: list[_Read] = []
         size = 0
         for number, document in enumerate(documents):
             try:
@@ -71,14 +86,15 @@ class Recorder:
                 known = isinstance(document, Mapping) and "id" in document
                 name = f"with the id {document['id']!r:.60}" if known else f"at index {number}"
                 raise ValueError(f"the document {name}: {error}") from None
-            # A copy, since a generator may yield one dict again and again.
-            batch[key] = source, dict(document)
+            # All is read now, since a generator may change a dict or a list that it has yielded.
+            texts = [document.get(name) or "" for name in self._layout.fields]
+            request.append((key, source, texts, self._labels(document)))
             size += len(source)
-            if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
-                yield self._records(batch)
-                batch, size = {}, 0
-        if batch:
-            yield self._records(batch)
+            if len(request) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+                yield request
+                request, size = [], 0
+        if request:
+            yield request
 
     def _checked(self, document: Document) -> tuple[str, str]:
         if not isinstance(document, _MAPPINGS) or "id" not in document:
@@ -97,21 +113,21 @@ class Recorder:
         # Only a half surrogate pair cannot be encoded, and its escape is JSON's too.
         return key_of(document["id"]), source.encode(errors="backslashreplace").decode()
 
-    def _records(self, batch: dict[str, tuple[str, Document]]) -> list[Record]:
+    def _records(self, request: list[_Read]) -> list[Record]:
         layout = self._layout
         columns: list[Sequence[Any]] = [
             self._analyzer.tokens(
-                texts=[document.get(name) or "" for _, document in batch.values()],
+                texts=[texts[number] for _, _, texts, _ in request],
                 html=name in layout.html,
                 phonetic=layout.phonetic,
                 reflow=layout.reflow,
                 dictionary=self._dictionary,
             )
-            for name in layout.fields
+            for number, name in enumerate(layout.fields)
         ]
         return [
-            Record(key, source, fields, self._labels(document))
-            for (key, (source, document)), *fields in zip(batch.items(), *columns, strict=True)
+            Record(key, source, fields, labels)
+            for (key, source, _, labels), *fields in zip(request, *columns, strict=True)
         ]
 
     def _labels(self, document: Document) -> list[str]:

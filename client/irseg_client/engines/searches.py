@@ -1,6 +1,8 @@
 """What a search finds and how it ranks, in a form that is the same for every engine."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from irseg_protocol.positions import terms_by_position
@@ -17,6 +19,13 @@ from irseg_protocol.tokens import (
 
 # Below these are the characters of function words, and pairs of characters but not of sounds.
 _LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 0.2, 0.35
+# What a search may cost, in terms looked up: for its conditions, and again for its scores.
+MAX_WORK = 128
+# A prefix stands for many terms. A term that comes again is at hand, and costs more each time,
+# since what a query repeats is likely to be common.
+_PREFIX_WORK, _REPEAT_WORK = 5, 1 / 24
+# A phrase is cut where it has more items than this for each distinct one. No prose does.
+_MOST_REPEATS = 16
 
 
 class Prefix(NamedTuple):
@@ -27,6 +36,10 @@ class Prefix(NamedTuple):
 
 # Terms at consecutive positions. A lone term is a phrase of one.
 Phrase = tuple[str | Prefix, ...]
+
+
+# What a choice of phrases costs, given how often each item has come before.
+Cost = Callable[[Sequence[Phrase], Counter[str | Prefix]], float]
 
 
 class Search(NamedTuple):
@@ -121,6 +134,56 @@ def without_light_terms(expansion: Expansion) -> Expansion:
     return expansion | {"clauses": clauses, "pairs": pairs}
 
 
+def _work(phrases: Sequence[Phrase], before: Counter[str | Prefix]) -> float:
+    work = 0.0
+    for item, count in Counter(chain(*phrases)).items():
+        for earlier in range(before[item], before[item] + count):
+            work += _PREFIX_WORK if isinstance(item, Prefix) else earlier * _REPEAT_WORK or 1
+    return work
+
+
+def within(search: Search, room: float = MAX_WORK, cost: Cost = _work) -> Search:
+    """Leave out the last conditions and the last scores, where either cost over `room`.
+
+    Words come before their characters, so those go first. Quotes and exclusions stay.
+    """
+
+    def fitting(choices: list[list[Phrase]]) -> list[list[Phrase]]:
+        kept, left, before = [], room, Counter[str | Prefix]()
+        for phrases in choices:
+            if (each := cost(phrases, before)) <= left:
+                kept.append(phrases)
+                left -= each
+                before.update(chain(*phrases))
+        return kept
+
+    def first_of(phrases: Iterable[Phrase]) -> list[Phrase]:
+        return [phrase for (phrase,) in fitting([[phrase] for phrase in phrases])]
+
+    conditions = fitting(search.conditions)
+    if search.conditions and not conditions:
+        first = search.conditions[0]
+        conditions = [first_of(first) or [first[0][:1]]]
+    scored = set(first_of(search.scoring()))
+    return search._replace(
+        conditions=conditions,
+        may_miss=search.may_miss * len(conditions) // max(len(search.conditions), 1),
+        weights={term: weight for term, weight in search.weights.items() if (term,) in scored},
+        pairs=[pair for pair in search.pairs if (pair[0], pair[1]) in scored],
+        quoted=list(dict.fromkeys(search.quoted)),
+        excluded=list(dict.fromkeys(search.excluded)),
+    )
+
+
+def _without_repeats(phrase: Sequence[str]) -> Phrase:
+    seen = set()
+    for at, item in enumerate(phrase):
+        seen.add(item)
+        if at >= _MOST_REPEATS * len(seen):
+            return tuple(phrase[:at])
+    return tuple(phrase)
+
+
 def lookup(phrase: Phrase, longest: int | None = LONGEST_TERM) -> tuple[str, Phrase]:
     """The column of `tokens` in which a phrase is sought, and the phrase as tokens."""
     first = phrase[0]
@@ -143,13 +206,11 @@ def _search(conditions: list[list[Phrase]], expansion: Expansion) -> Search:
     for clause in expansion["clauses"]:
         for term, weight in clause["terms"]:
             weights[term] = weights.get(term, 0.0) + weight
-    return Search(
-        conditions,
-        weights,
-        pairs=expansion.get("pairs", ()),
-        quoted=[tuple(phrase) for phrase in expansion.get("quoted", ())],
-        excluded=[tuple(phrase) for phrase in expansion.get("excluded", ())],
+    quoted, excluded = (
+        list(map(_without_repeats, phrases))
+        for phrases in (expansion.get("quoted", ()), expansion.get("excluded", ()))
     )
+    return Search(conditions, weights, 0, expansion.get("pairs", ()), quoted, excluded)
 
 
 def _alternatives(clauses: Iterable[Clause]) -> list[Phrase]:
@@ -161,6 +222,6 @@ def _alternatives(clauses: Iterable[Clause]) -> list[Phrase]:
 
 def _phrases(clause: Clause) -> Iterator[Phrase]:
     yield from ((term,) for term, _ in clause["terms"])
-    yield from map(tuple, clause["phrases"])
+    yield from map(_without_repeats, clause["phrases"])
     for phrase in clause.get("prefixes", ()):
         yield tuple(Prefix(item[:-1]) if item[:-1] and item[-1] == "*" else item for item in phrase)

@@ -1,10 +1,17 @@
 """What `Index` needs of a search engine. No text of a user's comes here as a name or as syntax."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from irseg_client.engines.searches import Search
 from irseg_protocol.results import TokenColumns
+
+Item = TypeVar("Item")
+
+# A `write` that raises `ReplacedError` has kept all the batches that it took but so many.
+UNSETTLED_BATCHES = 2
 
 
 class Record(NamedTuple):
@@ -16,12 +23,19 @@ class Record(NamedTuple):
     labels: list[str]  # hexadecimal tokens, one for each value that a filter can ask for
 
 
+Convert = Callable[[Iterable[str]], Iterator[list[Record]]]  # from sources to batches
+
+
 class Query(NamedTuple):
     """A condition can be met in any field. A score is the weighted sum of those of the fields."""
 
     search: Search
-    weights: Sequence[float]  # by the field's number
+    weights: Sequence[float]  # by the field's number. A field of weight 0 is not searched.
     labels: Sequence[Sequence[str]] = ()  # A document needs one label of each list. None is empty.
+
+    @property
+    def fields(self) -> dict[int, float]:
+        return {number: weight for number, weight in enumerate(self.weights) if weight}
 
 
 class ReplacedError(Exception):
@@ -29,18 +43,23 @@ class ReplacedError(Exception):
 
 
 class Store(Protocol):
-    """One named index. Its constructor takes a URL and a name of lower-case ASCII, `_` and `-`.
+    """One thread's connection to one index, whose name is lower-case ASCII, `_` and `-`.
 
-    The methods after `open` act on the generation that it found, or raise `ReplacedError`.
+    It connects at its first use. The methods after `open` act on the generation that it found, or
+    raise `ReplacedError`.
     """
 
     failures: tuple[type[Exception], ...]  # what the engine's library raises
+    batch_characters: int  # of sources
+
+    def sibling(self) -> Self:
+        """Another connection to the same index, for another thread or a forked child."""
 
     def open(self) -> str | None:
         """Find the live generation, and return its layout. Return None if there is none."""
 
-    def build(self, layout: str, fields: int, convert: Callable[[list[str]], list[Record]]) -> None:
-        """Make a generation from the live one's sources, in batches, and then switch to it.
+    def build(self, layout: str, fields: int, convert: Convert) -> None:
+        """Make a generation from the live one's sources, and then switch to it.
 
         Until then the live one is searched as before, and no write to it is lost. If `open` found
         none, the new one is empty. `ReplacedError` says that someone else was first.
@@ -62,3 +81,27 @@ class Store(Protocol):
         """How many documents there are."""
 
     def close(self) -> None: ...
+
+
+def overlapped(send: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """Make each item while the last is being sent. One at a time keeps a key's versions in order.
+
+    An executor would refuse the work once the main thread has ended.
+    """
+
+    def run(item: Item, outcome: Future[object]) -> None:
+        try:
+            outcome.set_result(send(item))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    sent = Future[object]()
+    sent.set_result(None)
+    try:
+        for item in items:
+            sent.result()
+            threading.Thread(target=run, args=[item, following := Future[object]()]).start()
+            sent = following
+    finally:
+        sent.exception()  # The connection is the caller's again only after this.
+    sent.result()

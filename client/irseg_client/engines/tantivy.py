@@ -4,9 +4,10 @@ Terms go in as tokens and come back as query objects, so no tokenizer or parser 
 """
 
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from string import ascii_lowercase
 
-from tantivy import Occur, PreTokenizedString, Query, Schema, Token
+from tantivy import Occur, PreTokenizedString, Query, Schema, Searcher, Token
 
 from irseg_client.engines.searches import Phrase, Prefix, Search
 from irseg_protocol.positions import terms_by_position
@@ -14,6 +15,7 @@ from irseg_protocol.results import Analysis
 
 # Tantivy refuses a regular expression of 1,000 states, and each byte takes one.
 _LONGEST_IN_REGEX = 200
+_MOST_TERMS = 15_000  # for the last item of a phrase, all of which may stand for 16,384
 
 # Gives a phrase's query in each field, with that field's weight.
 InFields = Callable[[Phrase], list[tuple[Query, float]]]
@@ -32,9 +34,12 @@ def tokens(analysis: Analysis) -> PreTokenizedString:
     )
 
 
-def query(schema: Schema, field: str, search: Search) -> Query:
-    """Make the query for a field that was filled by `tokens`."""
-    return combined(search, lambda phrase: [(phrase_query(schema, field, phrase), 1.0)])
+def query(schema: Schema, field: str, search: Search, searcher: Searcher | None = None) -> Query:
+    """Make the query for a field that was filled by `tokens`.
+
+    With the `searcher` that will run it, a prefix can stand for any number of terms.
+    """
+    return combined(search, lambda phrase: [(phrase_query(schema, field, phrase, searcher), 1.0)])
 
 
 def combined(
@@ -72,7 +77,7 @@ def any_of(phrases: Iterable[Phrase], in_fields: InFields) -> Query:
     return each[0][1] if len(each) == 1 else Query.boolean_query(each)
 
 
-def phrase_query(schema: Schema, field: str, phrase: Phrase) -> Query:
+def phrase_query(schema: Schema, field: str, phrase: Phrase, searcher: Searcher | None) -> Query:
     if len(phrase) == 1:  # Tantivy's phrases have two terms or more.
         if isinstance(phrase[0], str):
             return Query.term_query(schema, field, phrase[0], index_option="freq")
@@ -80,21 +85,27 @@ def phrase_query(schema: Schema, field: str, phrase: Phrase) -> Query:
     if Prefix not in map(type, phrase):
         return Query.phrase_query(schema, field, list(map(str, phrase)))
     # Its phrase_prefix_query would try only the first 50 terms that have the prefix.
-    head = list(map(_regex, phrase[:-1]))
+    head, last = list(map(_regex, phrase[:-1])), phrase[-1]
+    tails = [_regex(last)]
+    if isinstance(last, Prefix) and searcher:
+        terms = sorted(term for term, _ in searcher.terms_with_prefix(field, last.start))
+        tails = _divided(last.start, terms)
+    elif isinstance(last, Prefix) and len(last.start) == 1:
+        first = _regex(last.start)
+        tails = [f"{first}([^a-z].*)?", *(f"{first}{letter}.*" for letter in ascii_lowercase)]
     return Query.boolean_query(
-        [
-            (Occur.Should, Query.regex_phrase_query(schema, field, [*head, tail]))
-            for tail in _divided(phrase[-1])
-        ]
+        [(Occur.Should, Query.regex_phrase_query(schema, field, [*head, tail])) for tail in tails]
     )
 
 
-def _divided(item: str | Prefix) -> list[str]:
-    """A phrase may stand for 16,384 terms, and in a large index more start with one letter."""
-    if isinstance(item, str) or len(item.start) > 1:
-        return [_regex(item)]
-    first = _regex(item.start)
-    return [f"{first}([^a-z].*)?", *(f"{first}{letter}.*" for letter in ascii_lowercase)]
+def _divided(start: str, terms: list[str]) -> list[str]:
+    """Patterns that share out the sorted terms with this start, so that none has too many."""
+    if len(terms) <= _MOST_TERMS:
+        return [_regex(Prefix(start))]
+    patterns = []
+    for longer, group in groupby(terms, lambda term: term[: len(start) + 1]):
+        patterns += [_regex(start)] if longer == start else _divided(longer, list(group))
+    return patterns
 
 
 def _regex(item: str | Prefix) -> str:

@@ -1,9 +1,11 @@
 """Requests to an OpenSearch or Elasticsearch server, in which a partial answer is an error."""
 
 import json
+import random
+import time
 from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -15,7 +17,9 @@ from irseg_client.engines.opensearch import Json
 # How long the server may be silent: when asked what it holds, when it searches, when it writes.
 LOOK_SECONDS, SEARCH_SECONDS, WRITE_SECONDS = 10, 30, 120
 _CONNECT_SECONDS = 5
-_SCROLL_LIFE = "10m"  # between two pages
+_FIRST_PAUSE_SECONDS = 0.05
+_IN_HITS = "timed_out,_shards.fail*,hits.hits._score,hits.hits.fields,hits.hits.sort"
+_BULK_BYTES = 4 << 20  # Small managed servers take 10 MiB in a request.
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -32,7 +36,8 @@ class RefusedError(ServerError):
             error = (error.get("root_cause") or [error])[0]
         else:
             error = {"type": "error", "reason": str(error)[:200]}
-        self.kind = error.get("type")
+        self.kind, self.status = error.get("type"), status
+        self.is_busy = status == HTTPStatus.TOO_MANY_REQUESTS
         super().__init__(f"the server answered {status}, {self.kind}: {error.get('reason')}")
 
 
@@ -58,9 +63,19 @@ class Cluster:
     def ask(
         self, method: str, path: str, body: Any = None, wait: float = WRITE_SECONDS, **params: str
     ) -> Any:
+        """A server that says it is busy has done nothing, and is asked again."""
+        pauses = _pauses(wait)
+        while True:
+            try:
+                return self._ask_once(method, path, body, wait, params)
+            except RefusedError as error:
+                if not (error.is_busy and next(pauses, False)):
+                    raise
+
+    def _ask_once(self, method: str, path: str, body: Any, wait: float, params: Json) -> Any:
         timeout: Any = Timeout(connect=_CONNECT_SECONDS, read=wait)
         try:
-            answer = self._transport.perform_request(method, f"/{path}", params, body, timeout)
+            answer = self._transport.perform_request(method, f"/{path}", {**params}, body, timeout)
         except exceptions.ConnectionTimeout:
             raise ServerError(f"the server did not answer in {wait} seconds") from None
         except exceptions.ConnectionError as error:
@@ -78,34 +93,47 @@ class Cluster:
             raise ServerError("the server ran out of time")
         return answer
 
-    def bulk(self, alias: str, lines: list[str]) -> None:
+    def bulk(self, alias: str, actions: list[bytes]) -> None:
         """If the alias is gone, this fails. By default it would make an index of that name."""
-        wanted = "items.*.error,items.*.status"
-        body = "\n".join([*lines, ""])
-        answer = self.ask("POST", f"{alias}/_bulk", body, require_alias="true", filter_path=wanted)
-        for item in answer["items"]:
-            for outcome in item.values():
-                if "error" in outcome:
-                    raise RefusedError(outcome["status"], outcome["error"])
+        params: Json = {"require_alias": "true", "filter_path": "items.*.error,items.*.status"}
+        for unsent in _in_requests(actions):
+            pauses = _pauses(WRITE_SECONDS)
+            while unsent:
+                answer = self.ask("POST", f"{alias}/_bulk", b"".join(unsent), **params)
+                refused = {
+                    action: RefusedError(outcome["status"], outcome["error"])
+                    for action, item in zip(unsent, answer["items"], strict=True)
+                    for outcome in item.values()
+                    if "error" in outcome
+                }
+                worst = min(refused.values(), key=lambda error: error.is_busy, default=None)
+                if worst and not (worst.is_busy and next(pauses, False)):
+                    raise worst
+                unsent = list(refused)
 
     def hits(self, index: str, body: Json | str, **params: str) -> list[Json]:
         params["allow_partial_search_results"] = "false"
-        params["filter_path"] = "timed_out,_shards.fail*,hits.hits._score,hits.hits.fields"
+        params["filter_path"] = _IN_HITS
         answer = self.ask("POST", f"{index}/_search", body, SEARCH_SECONDS, **params)
         return list(answer.get("hits", {}).get("hits", ()))
 
-    def pages(self, index: str, body: Json) -> Iterator[list[Json]]:
-        """All the hits, as they were at the start."""
-        params = {"scroll": _SCROLL_LIFE, "allow_partial_search_results": "false"}
-        answer = self.ask(
-            "POST", f"{index}/_search", body | {"sort": "_doc"}, WRITE_SECONDS, **params
-        )
-        scroll = {"scroll_id": answer["_scroll_id"]}
-        try:
-            while hits := answer["hits"]["hits"]:
-                yield hits
-                answer = self.ask("POST", "_search/scroll", scroll | {"scroll": _SCROLL_LIFE})
-                scroll = {"scroll_id": answer["_scroll_id"]}
-        finally:
-            with suppress(ServerError):  # It also ends by itself.
-                self.ask("DELETE", "_search/scroll", scroll, LOOK_SECONDS)
+
+def _in_requests(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    request: list[bytes] = []
+    size = 0
+    for action in actions:
+        if request and size + len(action) > _BULK_BYTES:
+            yield request
+            request, size = [], 0
+        request.append(action)
+        size += len(action)
+    yield request
+
+
+def _pauses(wait: float) -> Iterator[bool]:
+    """Sleep ever longer, up to about half of `wait` in all."""
+    pause = _FIRST_PAUSE_SECONDS
+    while pause < wait / 4:
+        time.sleep(pause * random.uniform(0.5, 1))
+        yield True
+        pause *= 2

@@ -7,20 +7,20 @@ generation, and putting the gate back removes the draft. Each is one atomic requ
 indexes, so only one of them can succeed, and a writer can safely end a rebuild that has died.
 """
 
+import math
 import secrets
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from hashlib import blake2b
 from json.encoder import encode_basestring
-from typing import Any
+from typing import Any, Self
 
 from irseg_client.engines import opensearch
 from irseg_client.engines.opensearch import Json
-from irseg_client.engines.store import Query, Record, ReplacedError
+from irseg_client.engines.store import Convert, Query, Record, ReplacedError, overlapped
 from irseg_client.engines.stores.cluster import (
     LOOK_SECONDS,
     SEARCH_SECONDS,
@@ -30,12 +30,11 @@ from irseg_client.engines.stores.cluster import (
     encode,
 )
 
-Convert = Callable[[list[str]], list[Record]]
-
 _WAIT_SECONDS = 30  # for a rebuild's last step
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _REMOVAL_POLLS = 0.1, 20
+_PLAIN_REFUSALS = 400, 401, 403, 413, 429  # statuses that no removal causes
 _LONGEST_ID = 512
-_SOURCES_PAGE, _KEYS_PAGE = 200, 10_000
+_PAGE_HITS, _PAGE_CHARACTERS = 2048, 2_000_000
 # A key is read from doc values, since a stored field costs a block's decompression.
 _KEYS_ONLY = {"stored_fields": "_none_", "docvalue_fields": ["key"]}
 _NOT_FOUND = "index_not_found_exception"
@@ -43,10 +42,15 @@ _NOT_FOUND = "index_not_found_exception"
 
 class OpenSearchStore:
     failures: tuple[type[Exception], ...] = (ServerError,)
+    batch_characters = 150_000
 
     def __init__(self, url: str, name: str) -> None:
+        self._url, self._name = url, name
         self._cluster, self._alias = Cluster(url), f"irseg-{name}"
         self._generation = ""  # if there is none
+
+    def sibling(self) -> Self:
+        return type(self)(self._url, self._name)
 
     def open(self) -> str | None:
         self._generation, layout = self._live()
@@ -84,7 +88,7 @@ class OpenSearchStore:
         self._change([_deletions(keys)] if keys else [])
 
     def top(self, query: Query, count: int) -> list[tuple[str, float]]:
-        fields = dict(zip(_field_names(len(query.weights)), query.weights, strict=True))
+        fields = {f"f{number}": weight for number, weight in query.fields.items()}
         filters = [{"terms": {"labels": list(labels)}} for labels in query.labels]
         wanted = opensearch.query(query.search, fields, filters)
         body = encode({"query": wanted, "size": count, "track_total_hits": False, **_KEYS_ONLY})
@@ -137,22 +141,30 @@ class OpenSearchStore:
 
     @contextmanager
     def _watching(self) -> Iterator[None]:
-        """An index that is removed during a request fails it in many ways."""
+        """An index that is removed during a request fails it in many ways, some time before
+        the server says that it is gone."""
         try:
             yield
-        except RefusedError:
+        except RefusedError as error:
             self._check_live()
+            for _ in range(0 if error.status in _PLAIN_REFUSALS else _REMOVAL_POLLS):
+                time.sleep(_POLL_SECONDS)
+                self._check_live()
             raise
 
-    def _change(self, requests: Iterable[list[str]]) -> None:
+    def _change(self, requests: Iterable[list[bytes]]) -> None:
         gate = _gate(self._generation)
+
+        def send(actions: list[bytes]) -> None:
+            self._gated(partial(self._cluster.bulk, gate, actions))
+            # It fails if the gate is gone, and so says that a rebuild will copy these.
+            self._gated(partial(self._cluster.ask, "GET", f"{gate}/_settings/index.uuid"))
+
         with self._watching():
-            _overlapped(
-                lambda lines: self._gated(partial(self._cluster.bulk, gate, lines)), requests
-            )
+            overlapped(send, requests)
             self._gated(partial(self._refresh, gate))
 
-    def _gated(self, action: Callable[[], None]) -> None:
+    def _gated(self, action: Callable[[], object]) -> object:
         """While the gate is gone, wait for the rebuild to switch, and in the end discard it."""
         deadline = None
         while True:
@@ -190,44 +202,73 @@ class OpenSearchStore:
             {"add": {"index": new, "alias": _gate(new)}},  # This fails if the draft is discarded.
             {"remove": {"index": old, "alias": _gate(old)}},
         )
-        self._catch_up(new, convert, copied)
+        self._catch_up(new, convert, copied, is_last=True)
         self._at_once(
             {"remove_index": {"index": old}},
             {"add": {"index": new, "alias": self._alias, "is_write_index": True}},
         )
 
-    def _catch_up(self, new: str, convert: Convert, copied: int) -> int:
+    def _catch_up(self, new: str, convert: Convert, copied: int, is_last: bool = False) -> int:
         """Bring over the changes after the sequence number `copied`, and return the new number."""
-        cluster, old = self._cluster, self._generation
-        stats = cluster.ask("GET", f"{old}/_stats/docs", level="shards")
+        old, send = self._generation, partial(self._cluster.bulk, _gate(new))
+        from_old, checkpoint = self._primary(old)
         # Every write up to a checkpoint is done, so the refresh shows it.
-        copies = stats["indices"][old]["shards"]["0"]
-        checkpoint = min(int(copy["seq_no"]["local_checkpoint"]) for copy in copies)
         self._refresh(old)
-        changed = {"range": {"_seq_no": {"gt": copied}}}
-        pages = cluster.pages(
-            old, {"query": changed, "size": _SOURCES_PAGE, "stored_fields": ["source"]}
-        )
-        send = partial(cluster.bulk, _gate(new))
-        _overlapped(send, (_additions(convert(_values(page, "source"))) for page in pages))
+
+        def sources() -> Iterator[str]:
+            nonlocal copied
+            for page in self._pages(old, from_old, copied, {"stored_fields": ["source"]}):
+                yield from _values(page, "source")
+                if (copied := page[-1]["sort"][0]) >= (math.inf if is_last else checkpoint):
+                    break
+
+        overlapped(send, map(_additions, convert(sources())))
         self._refresh(new)
+        from_new, _ = self._primary(new)
         # Deletions leave no trace, but for the count.
-        if (surplus := self._count(new) - self._count(old)) > 0:
-            for page in cluster.pages(new, {"size": _KEYS_PAGE, **_KEYS_ONLY}):
+        seen = {"query": {"range": {"_seq_no": {"lte": copied}}}}
+        if (surplus := self._count(new, None, **from_new) - self._count(old, seen, **from_old)) > 0:
+            for page in self._pages(new, from_new, -1, _KEYS_ONLY):
                 keys = _values(page, "key")
-                if gone := set(keys).difference(_values(self._by_key(keys, _KEYS_ONLY), "key")):
+                kept = _values(self._by_key(keys, _KEYS_ONLY, **from_old), "key")
+                if gone := set(keys).difference(kept):
                     send(_deletions(gone))
                 if (surplus := surplus - len(gone)) <= 0:
                     break
             self._refresh(new)
         return checkpoint
 
-    def _by_key(self, keys: list[str], fields: Json) -> list[Json]:
-        wanted = {"ids": {"values": list(map(_id, keys))}}
-        return self._cluster.hits(self._generation, {"query": wanted, "size": len(keys), **fields})
+    def _primary(self, index: str) -> tuple[dict[str, str], int]:
+        """The parameters that read it, and its checkpoint. A replica may lag behind a refresh."""
+        stats = self._cluster.ask("GET", f"{index}/_stats/docs", level="shards")
+        for copy in stats.get("indices", {}).get(index, {}).get("shards", {}).get("0", ()):
+            if copy["routing"]["primary"] and "seq_no" in copy:
+                # Elasticsearch has no `_primary`.
+                preference = f"_only_nodes:{copy['routing']['node']}"
+                return {"preference": preference}, int(copy["seq_no"]["local_checkpoint"])
+        raise ServerError(f"the primary shard of {index} is not running")
 
-    def _count(self, index: str) -> int:
-        return int(self._cluster.ask("GET", f"{index}/_count", None, SEARCH_SECONDS)["count"])
+    def _pages(
+        self, index: str, params: dict[str, str], after: int, fields: Json
+    ) -> Iterator[list[Json]]:
+        """Documents in the order of their last change. Pages grow while documents are short."""
+        size = 1
+        while True:
+            body = {"query": {"range": {"_seq_no": {"gt": after}}}, "sort": "_seq_no", **fields}
+            if not (page := self._cluster.hits(index, body | {"size": size}, **params)):
+                return
+            yield page
+            after = page[-1]["sort"][0]
+            longest = max(len(value) for hit in page for (value,) in hit["fields"].values())
+            size = max(min(4 * size, _PAGE_HITS, _PAGE_CHARACTERS // longest), 1)
+
+    def _by_key(self, keys: list[str], fields: Json, **params: str) -> list[Json]:
+        body = {"query": {"ids": {"values": list(map(_id, keys))}}, "size": len(keys), **fields}
+        return self._cluster.hits(self._generation, body, **params)
+
+    def _count(self, index: str, body: Json | None = None, **params: str) -> int:
+        answer = self._cluster.ask("POST", f"{index}/_count", body, SEARCH_SECONDS, **params)
+        return int(answer["count"])
 
     def _refresh(self, index: str) -> None:
         self._cluster.ask("POST", f"{index}/_refresh")
@@ -272,29 +313,18 @@ def _values(hits: list[Json], field: str) -> list[Any]:
     return [hit["fields"][field][0] for hit in hits]
 
 
-def _additions(records: list[Record]) -> list[str]:
+def _additions(records: list[Record]) -> list[bytes]:
     names = _field_names(len(records[0].fields))
-    lines: list[str] = []
+    actions: list[bytes] = []
     for key, source, fields, labels in records:
         document = opensearch.document(dict(zip(names, fields, strict=True)))
         document["key"], document["source"] = key, source
         if labels:
             document["labels"] = labels
-        lines += f'{{"index":{{"_id":{encode_basestring(_id(key))}}}}}', encode(document)
-    return lines
+        action = f'{{"index":{{"_id":{encode_basestring(_id(key))}}}}}\n{encode(document)}\n'
+        actions.append(action.encode())
+    return actions
 
 
-def _deletions(keys: Iterable[str]) -> list[str]:
-    return [encode({"delete": {"_id": _id(key)}}) for key in keys]
-
-
-def _overlapped(send: Callable[[list[str]], None], requests: Iterable[list[str]]) -> None:
-    """Make each request while the last is served. One at a time keeps a key's versions in order."""
-    with ThreadPoolExecutor(1) as sender:
-        sent: Future[None] | None = None
-        for lines in requests:
-            if sent:
-                sent.result()
-            sent = sender.submit(send, lines)
-        if sent:
-            sent.result()
+def _deletions(keys: Iterable[str]) -> list[bytes]:
+    return [f"{encode({'delete': {'_id': _id(key)}})}\n".encode() for key in keys]

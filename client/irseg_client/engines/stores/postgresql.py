@@ -2,27 +2,30 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Self
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import UndefinedTable
+from psycopg.errors import InsufficientPrivilege, LockNotAvailable, UndefinedTable
 
 from irseg_client.engines import postgresql
-from irseg_client.engines.store import Query, Record, ReplacedError
+from irseg_client.engines.store import Convert, Query, Record, ReplacedError, overlapped
 
 _CONNECT_SECONDS = "10"
 _COPY_CHARACTERS = 4_000_000  # One COPY ends here, or with its block of rows.
 _BATCH = 200  # of sources, in a rebuild
+_DROP_ATTEMPTS, _DROP_PAUSE_SECONDS = 20, 0.05  # while the last searches of old tables end
 # Every statement here has an index to use, also before the planner has statistics to tell it so.
 _SETTINGS = """
     SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; SET work_mem = '64MB';
     SET default_transaction_isolation = 'read committed'
 """
-_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('irseg ' || %s, 0))"
+# A name is made in the path's first schema, but would be sought along all of it.
+_ONE_SCHEMA = "SELECT set_config('search_path', coalesce(quote_ident(current_schema()), ''), false)"
+_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ' irseg ' || %s, 0))"
 _CATALOG = """
     CREATE TABLE IF NOT EXISTS irseg_indexes (name text PRIMARY KEY, generation text, layout text)
 """
@@ -31,8 +34,41 @@ _TABLE = """
     CREATE TABLE {} (key text COLLATE "C" PRIMARY KEY, source text, labels text[])
     WITH (toast_tuple_target = 8160)
 """
-# In the order in which a search locks them, or the two could deadlock.
-_DROP = "DROP TABLE {0}_totals, {0}_postings, {0}; DROP FUNCTION {0}_post"
+# The statements that give a new table the owner of an old one, and the same privileges.
+_SAME_ACCESS = """
+    WITH tables AS (SELECT * FROM pg_class WHERE oid IN (%(old)s::regclass, %(new)s::regclass)),
+    privileges AS (
+        SELECT oid = %(old)s::regclass AS is_old, columns, privilege_type, is_grantable,
+            CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role
+        FROM tables, LATERAL (
+            SELECT '' AS columns, coalesce(relacl, acldefault('r', relowner)) AS acl
+            UNION ALL SELECT format('(%%I)', attname), attacl FROM pg_attribute WHERE attrelid = oid
+                AND attname IN (SELECT attname FROM pg_attribute WHERE attrelid = %(new)s::regclass)
+        ) lists, aclexplode(acl)
+    )
+    SELECT 1, format('REVOKE ALL ON %%s FROM %%s', %(new)s::regclass, role)
+    FROM privileges WHERE NOT is_old
+    UNION SELECT 2, format('ALTER TABLE %%s OWNER TO %%s', %(new)s::regclass, relowner::regrole)
+    FROM tables WHERE oid = %(old)s::regclass
+    UNION SELECT 3, format('GRANT %%s %%s ON %%s TO %%s %%s', privilege_type, columns,
+        %(new)s::regclass, role, CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
+    FROM privileges WHERE is_old ORDER BY 1
+"""
+_OWNER = "SELECT relowner::regrole::text FROM pg_class WHERE oid = %s::regclass"
+# A backup holds the old tables. Searches would queue behind a DROP that waited for it.
+_DROP = """
+    LOCK {0}_totals, {0}_postings, {0} NOWAIT;
+    DROP TABLE {0}_totals, {0}_postings, {0}; DROP FUNCTION {0}_post;
+    DELETE FROM irseg_indexes WHERE generation = '{0}'
+"""
+# A generation that waits to be dropped has a row with no layout, under a name that no index has.
+_RETIRE = "INSERT INTO irseg_indexes VALUES ('retired ' || %(old)s, %(old)s, NULL)"
+_RETIRED = "SELECT generation FROM irseg_indexes WHERE layout IS NULL"
+# Gives no row once the generation is replaced, and one of nulls if the query itself has none.
+_IF_LIVE = """
+    SELECT found.* FROM irseg_indexes LEFT JOIN ({}) found ON true
+    WHERE name = %(index)s AND generation = %(generation)s
+"""
 _SWITCH = """
     INSERT INTO irseg_indexes VALUES (%s, %s, %s)
     ON CONFLICT (name) DO UPDATE SET generation = excluded.generation, layout = excluded.layout
@@ -41,18 +77,22 @@ _SWITCH = """
 
 class PostgresqlStore:
     failures: tuple[type[Exception], ...] = (psycopg.Error,)
+    batch_characters = 1  # It makes blocks of its own.
 
     def __init__(self, url: str, name: str) -> None:
         self._url, self._name = url, name
         self._generation: str | None = None
         self._connection: psycopg.Connection[Any] | None = None
-        self._is_writing = self._is_closed = False
+        self._is_writing = False
+
+    def sibling(self) -> Self:
+        return type(self)(self._url, self._name)
 
     def open(self) -> str | None:
         self._generation, layout = self._live()
         return layout
 
-    def build(self, layout: str, fields: int, convert: Callable[[list[str]], list[Record]]) -> None:
+    def build(self, layout: str, fields: int, convert: Convert) -> None:
         new, old = f"irseg_{secrets.token_hex(8)}", self._generation
         if old is None:
             with self._turn("") as db:  # IF NOT EXISTS alone fails in a race.
@@ -62,15 +102,21 @@ class PostgresqlStore:
             db.execute(postgresql.mapping(new, fields))
             if old:
                 with db.cursor("irseg_sources") as rows:
+                    rows.itersize = _BATCH
                     rows.execute(f"SELECT source FROM {old} ORDER BY irseg_row")
-                    batches = iter(lambda: rows.fetchmany(_BATCH), [])
-                    _load(db, new, (convert([source for (source,) in b]) for b in batches))
-                db.execute(_DROP.format(old))
+                    _load(db, new, convert(source for (source,) in rows))
+                _copy_access(db, old, new)
+                db.execute(_RETIRE, {"old": old})
             db.execute(_SWITCH, [self._name, new, layout])
+        for _ in range(_DROP_ATTEMPTS):
+            if self._drop_retired():
+                break
+            time.sleep(_DROP_PAUSE_SECONDS)
 
     def write(self, batches: Iterable[list[Record]]) -> None:
         with self._writing() as db:
             _load(db, self._table, batches)
+        self._drop_retired()
 
     def delete(self, keys: list[str]) -> None:
         with self._writing() as db:
@@ -85,15 +131,13 @@ class PostgresqlStore:
         return self._read(sql, parameters | labels)
 
     def sources(self, keys: list[str]) -> dict[str, str]:
-        return dict(
-            self._read(f"SELECT key, source FROM {self._table} WHERE key = ANY(%s)", [keys])
-        )
+        sql = f"SELECT key, source FROM {self._table} WHERE key = ANY(%(keys)s)"
+        return dict(self._read(sql, {"keys": keys}))
 
     def count(self) -> int:
-        return int(self._read(f"SELECT count(*) FROM {self._table}")[0][0])
+        return int(self._read(f"SELECT count(*) FROM {self._table}", {})[0][0])
 
     def close(self) -> None:
-        self._is_closed = True
         if self._connection:
             self._connection.close()
 
@@ -106,24 +150,35 @@ class PostgresqlStore:
     def _live(self) -> tuple[str | None, str | None]:
         sql = "SELECT generation, layout FROM irseg_indexes WHERE name = %s"
         try:
-            return next(iter(self._read(sql, [self._name])), (None, None))
-        except ReplacedError:  # The database has no index yet.
+            return self._execute(sql, [self._name]).fetchone() or (None, None)
+        except UndefinedTable:  # The schema has no index yet.
             return None, None
 
-    def _read(self, sql: str, parameters: Any = None) -> list[Any]:
-        """A rebuild drops the old tables as it switches, so a reader need not ask which is live."""
-        try:
-            return self._execute(sql, parameters).fetchall()
-        except UndefinedTable:
-            raise ReplacedError from None
+    def _read(self, sql: str, parameters: dict[str, Any]) -> list[Any]:
+        live = {"index": self._name, "generation": self._generation}
+        with suppress(UndefinedTable):
+            if rows := self._execute(_IF_LIVE.format(sql), parameters | live).fetchall():
+                return [row for row in rows if row[0] is not None]
+        raise ReplacedError
+
+    def _drop_retired(self) -> bool:
+        """Return whether none is still in use. Only an owner may drop one."""
+        is_done = True
+        for (generation,) in self._execute(_RETIRED).fetchall():
+            try:
+                with suppress(InsufficientPrivilege, UndefinedTable):
+                    self._execute(_DROP.format(generation))
+            except LockNotAvailable:
+                is_done = False
+        return is_done
 
     def _execute(self, sql: str, parameters: Any = None) -> psycopg.Cursor[Any]:
-        """Run a statement that changes nothing, on a new connection if the last one was lost."""
+        """Run a statement that can be repeated, on a new connection if the last one was lost."""
         if self._connection:
             try:
                 return self._connection.execute(sql, parameters)
             except psycopg.OperationalError:
-                if not self._connection.closed or self._is_writing or self._is_closed:
+                if not self._connection.closed or self._is_writing:
                     raise
         self._connection = _connect(self._url)
         return self._connection.execute(sql, parameters)
@@ -158,11 +213,19 @@ def _connect(url: str) -> psycopg.Connection[Any]:
             raise psycopg.NotSupportedError(
                 f"the database's encoding is {encoding}. Use one created with ENCODING 'UTF8'"
             )
-        db.execute(_SETTINGS)
+        db.execute(f"{_SETTINGS}; {_ONE_SCHEMA}")
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _copy_access(db: psycopg.Connection[Any], old: str, new: str) -> None:
+    for suffix in "", "_postings", "_totals":
+        for _, statement in db.execute(_SAME_ACCESS, {"old": old + suffix, "new": new + suffix}):
+            db.execute(statement)
+    ((owner,),) = db.execute(_OWNER, [old])
+    db.execute(f"ALTER FUNCTION {new}_post OWNER TO {owner}")
 
 
 def _remove(db: psycopg.Connection[Any], table: str, keys: list[str]) -> None:
@@ -172,14 +235,7 @@ def _remove(db: psycopg.Connection[Any], table: str, keys: list[str]) -> None:
 def _load(db: psycopg.Connection[Any], table: str, batches: Iterable[list[Record]]) -> None:
     """The server makes the postings of one block while the next is analyzed."""
     ((first,),) = db.execute(f"SELECT coalesce(max(irseg_row) + 1, 0) FROM {table}")
-    with ThreadPoolExecutor(1) as sender:
-        sent = None
-        for number, records in _blocks(first, batches):
-            if sent:
-                sent.result()
-            sent = sender.submit(_copy, db, table, number, records)
-        if sent:
-            sent.result()
+    overlapped(lambda block: _copy(db, table, *block), _blocks(first, batches))
 
 
 def _blocks(first: int, batches: Iterable[list[Record]]) -> Iterator[tuple[int, list[Record]]]:

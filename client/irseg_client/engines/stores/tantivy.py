@@ -1,24 +1,29 @@
 """An index in a folder: one Tantivy index for each generation, and `live.json`, which names one."""
 
+import io
 import json
 import os
+import re
 import secrets
 import shutil
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, Self
 
 import tantivy
+from filelock import FileLock, Timeout
 from tantivy import Document, IndexWriter, Occur, SchemaBuilder, Searcher
 
 from irseg_client.engines.searches import Phrase, lookup
-from irseg_client.engines.store import Query, Record, ReplacedError
-from irseg_client.engines.stores.paths import local_path
+from irseg_client.engines.store import Convert, Query, Record, ReplacedError
 from irseg_client.engines.tantivy import any_of, combined, phrase_query
 from irseg_protocol.tokens import COLUMNS, WORDS
 
-_BATCH = 200
+_GENERATION = re.compile("generation-[0-9a-f]{16}")
+# The files of a segment, which start with its id, and Tantivy's drafts of its own lists.
+_WRITTEN = re.compile(r"([0-9a-f]{32})(?:\.(\d+)\.del|\.[a-z.]+)|\.tmp\w{6}")
 _MANY_TERMS = 5
 _WAIT_SECONDS = 30  # for another writer
 # Deleting costs more than adding, so keys are looked up first. Those that are not yet committed
@@ -32,56 +37,47 @@ class TantivyError(Exception):
 
 class TantivyStore:
     failures: tuple[type[Exception], ...] = (TantivyError, OSError)
+    batch_characters = 1
 
-    def __init__(self, url: str, name: str) -> None:
-        self._folder = local_path(url) / name
+    def __init__(self, parent: Path, name: str) -> None:
+        self._folder = parent / name
         self._pointer = self._folder / "live.json"
-        self._generation: str | None = None
+        self._generation = ""  # if there is none
+        self._seen: _Commit | None = None
+
+    def sibling(self) -> Self:
+        return type(self)(self._folder.parent, self._folder.name)
 
     def open(self) -> str | None:
-        if not (live := self._live()):
-            self._generation = None
-            return None
-        if live["generation"] != self._generation:
-            folder = self._folder / live["generation"]
-            with _library():
-                self._index = tantivy.Index.open(str(folder))
-                self._index.config_reader("Manual")
-            self._generation, self._schema = live["generation"], self._index.schema
-            self._meta, self._seen = folder / "meta.json", b""
-        return str(live["layout"])
+        self._generation, layout = self._live()
+        return layout
 
-    def build(self, layout: str, fields: int, convert: Callable[[list[str]], list[Record]]) -> None:
-        generation = f"generation-{secrets.token_hex(8)}"
+    def build(self, layout: str, fields: int, convert: Convert) -> None:
+        new = self._folder / f"generation-{secrets.token_hex(8)}"
         with self._locked():
-            for stale in self._folder.glob("generation-*"):  # of builds that were cut short
-                if not self._generation and any(stale.glob("*.store")):
-                    raise TantivyError(f"{stale} holds documents, but live.json is missing")
-                if stale.name != self._generation:
-                    shutil.rmtree(stale, ignore_errors=True)
-            (self._folder / generation).mkdir()
+            new.mkdir()
             with _library():
-                index = tantivy.Index(_schema(fields), str(self._folder / generation))
-            with _writing(index) as writer:
-                for sources in self._all_sources() if self._generation else ():
-                    _add(writer, convert(sources))
-            with (self._folder / "next.json").open("w") as draft:
-                json.dump({"generation": generation, "layout": layout}, draft)
+                tantivy.Index(_schema(fields), str(new))
+            with _writing(new) as writer:
+                for records in convert(self._all_sources() if self._generation else ()):
+                    _add(writer, records)
+            with (new / "live.json").open("w") as draft:
+                json.dump({"generation": new.name, "layout": layout}, draft)
                 draft.flush()
                 os.fsync(draft.fileno())
-            (self._folder / "next.json").replace(self._pointer)
-            if self._generation:
-                shutil.rmtree(self._folder / self._generation, ignore_errors=True)
+            (new / "live.json").replace(self._pointer)
+            self._sweep()
+        self.close()
 
     def write(self, batches: Iterable[list[Record]]) -> None:
-        with self._locked(), _writing(self._index) as writer:
+        with self._locked(), _writing(self._folder / self._generation) as writer:
             uncommitted: set[str] = set()
             for records in batches:
                 if len(uncommitted) >= _UNCOMMITTED:
                     with _library():
                         writer.commit()
                     uncommitted.clear()
-                searcher, keys = self._searcher(), [record.key for record in records]
+                searcher, keys = self._commit().searcher, [record.key for record in records]
                 has_documents = searcher.num_docs > 0
                 for key in keys:
                     if key in uncommitted or (has_documents and searcher.doc_freq("key", key)):
@@ -90,18 +86,18 @@ class TantivyStore:
                 _add(writer, records)
 
     def delete(self, keys: list[str]) -> None:
-        with self._locked(), _writing(self._index) as writer:
+        with self._locked(), _writing(self._folder / self._generation) as writer:
             for key in keys:
                 writer.delete_documents_by_term("key", key)
 
     def top(self, query: Query, count: int) -> list[tuple[str, float]]:
-        searcher, schema = self._searcher(), self._schema
+        (_, searcher, schema), fields = self._commit(), query.fields
 
         def in_fields(phrase: Phrase) -> list[tuple[tantivy.Query, float]]:
             column, tokens = lookup(phrase)
             return [
-                (phrase_query(schema, f"{column}{field}", tokens), weight)
-                for field, weight in enumerate(query.weights)
+                (phrase_query(schema, f"{column}{field}", tokens, searcher), weight)
+                for field, weight in fields.items()
             ]
 
         with _library():
@@ -115,62 +111,132 @@ class TantivyStore:
             return [(searcher.doc(address)["key"][0], score) for score, address in hits]
 
     def sources(self, keys: list[str]) -> dict[str, str]:
-        searcher = self._searcher()
+        _, searcher, schema = self._commit()
         with _library():
-            wanted = tantivy.Query.term_set_query(self._schema, "key", list(keys))
+            wanted = tantivy.Query.term_set_query(schema, "key", list(keys))
             found = [
                 searcher.doc(address) for _, address in searcher.search(wanted, len(keys)).hits
             ]
         return {each["key"][0]: each["source"][0].decode() for each in found}
 
     def count(self) -> int:
-        return self._searcher().num_docs
+        return self._commit().searcher.num_docs
 
     def close(self) -> None:
-        vars(self).pop("_index", None)
-        self._generation = None
+        self._seen = None
 
-    def _live(self) -> dict[str, str]:
+    def _live(self) -> tuple[str, str | None]:
         try:
-            return dict(json.loads(self._pointer.read_bytes()))
+            with suppress(ValueError, TypeError, KeyError):
+                live = json.loads(self._pointer.read_bytes())
+                if _GENERATION.fullmatch(live["generation"]):
+                    return live["generation"], live["layout"]
         except FileNotFoundError:
-            return {}
-        except (ValueError, TypeError):
-            raise TantivyError(f"{self._pointer} is damaged") from None
+            return "", None
+        raise TantivyError(f"{self._pointer} is damaged, or irseg did not make it")
 
-    def _searcher(self) -> Searcher:
-        """One that sees the last commit, whoever made it."""
-        try:
-            with self._meta.open("rb", buffering=0) as file:
-                meta = file.read()
-        except FileNotFoundError:
-            raise ReplacedError from None
-        if meta != self._seen:
-            with _library():
-                self._index.reload()
-            self._seen = meta
-        return self._index.searcher()
+    def _commit(self) -> "_Commit":
+        """The last one, whoever made it."""
+        folder = f"{self._folder}/{self._generation}"
+        meta = _meta_of(folder)
+        if meta and not (self._seen and self._seen.meta == meta):
+            try:
+                self._seen = _Commit(meta, *_opened(Path(folder)))
+            except (TantivyError, OSError):
+                # Its files are removed once another commit or a rebuild has replaced it.
+                if _meta_of(folder) != meta or self._live()[0] != self._generation:
+                    raise ReplacedError from None
+                raise
+        if meta and self._seen:
+            return self._seen
+        if self._live()[0] == self._generation:
+            raise TantivyError(f"{folder}/meta.json is missing")
+        raise ReplacedError
 
-    def _all_sources(self) -> Iterator[list[str]]:
-        searcher = self._searcher()
+    def _all_sources(self) -> Iterator[str]:
+        searcher = self._commit().searcher
         with _library():
             hits = searcher.search(tantivy.Query.all_query(), max(searcher.num_docs, 1)).hits
-        for start in range(0, len(hits), _BATCH):
-            documents = (searcher.doc(address) for _, address in hits[start : start + _BATCH])
-            yield [each["source"][0].decode() for each in documents]
+        return (searcher.doc(address)["source"][0].decode() for _, address in hits)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """Writers of all generations take turns. SQLite has a lock that waits, on every system."""
+        """Writers of all generations take turns, and clear up after any that failed."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._folder / "lock", _WAIT_SECONDS)) as lock:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.Error as error:
-                raise TantivyError(f"another program is writing to the index: {error}") from None
-            if self._live().get("generation") != self._generation:
+        try:
+            lock = FileLock(self._folder / "irseg.lock").acquire(_WAIT_SECONDS)
+        except Timeout:
+            raise TantivyError("another program is writing to the index") from None
+        with lock:
+            if self._live()[0] != self._generation:
                 raise ReplacedError
-            yield
+            self._sweep()
+            try:
+                yield
+            except BaseException:
+                self._sweep()
+                raise
+
+    def _sweep(self) -> None:
+        """Remove what irseg wrote and no commit names. It may be what fills the disk."""
+        live, _ = self._live()
+        if live:
+            _remove_uncommitted(self._folder / live)
+        for folder in self._folder.iterdir():
+            if folder.name != live and _GENERATION.fullmatch(folder.name) and _is_an_index(folder):
+                if not live and any(folder.glob("*.store")):
+                    raise TantivyError(f"{folder} holds documents, but live.json is missing")
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+class _Commit(NamedTuple):
+    meta: bytes
+    searcher: Searcher
+    schema: tantivy.Schema
+
+
+def _meta_of(folder: str) -> bytes:
+    with suppress(FileNotFoundError), io.FileIO(f"{folder}/meta.json") as file:
+        return file.readall()
+    return b""
+
+
+def _opened(folder: Path) -> tuple[Searcher, tantivy.Schema]:
+    """Even a reader makes a lock file. One that may not write makes it among links to the rest."""
+    with ExitStack() as cleanup, _library():
+        if not all(os.access(x, os.W_OK) for x in (folder, *folder.glob(".tantivy-meta.lock"))):
+            files, folder = (
+                list(folder.iterdir()),
+                Path(cleanup.enter_context(TemporaryDirectory())),
+            )
+            for file in files:
+                if file.suffix != ".lock":
+                    (folder / file.name).symlink_to(file)
+        index = tantivy.Index.open(str(folder))
+        index.config_reader("Manual")
+        return index.searcher(), index.schema
+
+
+def _is_an_index(folder: Path) -> bool:
+    own = {"meta.json", ".managed.json", ".tantivy-meta.lock", ".tantivy-writer.lock", "live.json"}
+    return folder.is_dir() and all(
+        file.name in own or _WRITTEN.fullmatch(file.name) for file in folder.iterdir()
+    )
+
+
+def _remove_uncommitted(folder: Path) -> None:
+    """Tantivy does so only after a commit, which needs room, and may need these names again."""
+    segments = json.loads((folder / "meta.json").read_bytes())["segments"]
+    deletions = {
+        each["segment_id"].replace("-", ""): str((each["deletes"] or {}).get("opstamp"))
+        for each in segments
+    }
+    for file in folder.iterdir():
+        if written := _WRITTEN.fullmatch(file.name):
+            segment, stamp = written.groups()
+            if segment not in deletions or stamp not in (None, deletions[segment]):
+                with suppress(OSError):  # Windows keeps a file that a searcher has mapped.
+                    file.unlink()
 
 
 def _schema(fields: int) -> tantivy.Schema:
@@ -204,17 +270,20 @@ def _add(writer: IndexWriter, records: list[Record]) -> None:
 
 
 @contextmanager
-def _writing(index: tantivy.Index) -> Iterator[IndexWriter]:
+def _writing(folder: Path) -> Iterator[IndexWriter]:
     """Commit unless the block fails."""
     with _library():
-        writer = index.writer()
+        writer = tantivy.Index.open(str(folder)).writer()
     try:
         yield writer
         with _library():
             writer.commit()
     finally:
-        with _library():
+        # A failed merge loses nothing, and after a failed write this would hide the cause.
+        with suppress(ValueError):
             writer.wait_merging_threads()
+        with suppress(OSError):  # A child that was forked meanwhile would go on holding it.
+            (folder / ".tantivy-writer.lock").unlink()
 
 
 @contextmanager
