@@ -23,7 +23,7 @@ test: $(VENV)/.installed-dev
 
 # The engine's tests again, with every array access in a kernel checked.
 test-bounds: $(VENV)/.installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/engine tests/html tests/highlight
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/irseg --ignore=tests/irseg/cli --ignore=tests/irseg/jieba
 
 # The Node.js client and the conformance file, against daemons that the tests start. Needs Node 20.
 test-node: install
@@ -33,11 +33,11 @@ test-node: install
 # The tests that need OpenSearch and PostgreSQL. `.ci/servers make test-servers` provides both.
 test-servers: $(VENV)/.installed-dev
 	@: "$${IRSEG_TEST_OPENSEARCH:?run .ci/servers make $@}" "$${IRSEG_TEST_POSTGRESQL:?run .ci/servers make $@}"
-	$(BIN)/python -m pytest tests/engines -k "opensearch or postgresql"
+	$(BIN)/python -m pytest tests/client/engines -k "opensearch or postgresql"
 
 # The column functions, in a local Spark session. Needs Java 17.
 test-spark: $(SPARK_VENV)/.installed
-	$(SPARK_VENV)/bin/python -m pytest tests/spark
+	$(SPARK_VENV)/bin/python -m pytest tests/irseg/spark
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

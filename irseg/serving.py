@@ -14,8 +14,8 @@ from irseg.runtime.jobs import Steps
 from irseg.runtime.short_texts import SHORT_TEXT, ShortTexts, segment_lines
 from irseg.runtime.stream import Stream
 from irseg.runtime.workspace import Workspace
-from irseg.search.normal import normalize
 from irseg.segment.overrides import UserWords
+from irseg.terms.normal import normalize
 from irseg.text.utf8 import encode_utf8
 from irseg.userdata.dictionary import DICTIONARY_KERNELS
 

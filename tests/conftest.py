@@ -8,13 +8,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import msgpack
 import pytest
+import zmq
 
 import irseg
 from irseg_client import Client
 
 # The first start compiles the kernels, perhaps on a busy machine.
 START_SECONDS = 180
+REPLY_MS, PATIENCE_SECONDS = 20_000, 30
 
 
 def pytest_configure():
@@ -90,3 +93,100 @@ def client(daemon):
 def engine():
     """The shipped model in this process."""
     return irseg.Engine()
+
+
+class Peer:
+    """A bare socket that shares no code with the clients."""
+
+    def __init__(self, socket):
+        self.socket = socket
+
+    def send(self, message):
+        self.socket.send(message if isinstance(message, bytes) else msgpack.packb(message))
+
+    def receive(self):
+        return msgpack.unpackb(self.socket.recv())
+
+    def ask(self, message):
+        self.send(message)
+        return self.receive()
+
+
+@pytest.fixture
+def new_socket():
+    context = zmq.Context()
+    sockets = []
+
+    def make(kind, **options):
+        sockets.append(context.socket(kind))
+        for name, value in {"rcvtimeo": REPLY_MS, "linger": 0, **options}.items():
+            setattr(sockets[-1], name, value)
+        return sockets[-1]
+
+    yield make
+    context.destroy()
+
+
+@pytest.fixture
+def new_peer(daemon, new_socket):
+    def connect(kind=zmq.DEALER, **options):
+        socket = new_socket(kind, **options)
+        socket.connect(daemon.endpoint)
+        return Peer(socket)
+
+    return connect
+
+
+@pytest.fixture
+def peer(new_peer):
+    return new_peer()
+
+
+@pytest.fixture
+def user_env(socket_dir, monkeypatch):
+    """Keep the default socket inside the test's directory, in this process and its children."""
+    monkeypatch.delenv("IRSEG_ENDPOINT", raising=False)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(socket_dir))
+    monkeypatch.setattr("irseg_client.endpoints.SYSTEM_SOCKET", socket_dir / "system.sock")
+    return os.environ
+
+
+@pytest.fixture
+def write(socket_dir):
+    def write_file(name, text):
+        (socket_dir / name).write_text(text, "utf-8")
+        return socket_dir / name
+
+    return write_file
+
+
+@pytest.fixture
+def configure(write):
+    """Write a configuration that listens beside itself, and return the flag that names it."""
+
+    def write_config(text="", bind=("ipc://s",)):
+        return f"--config={write('irsegd.toml', f'bind = {list(bind)}{chr(10)}{text}')}"
+
+    return write_config
+
+
+@pytest.fixture
+def check():
+    def run(*arguments):
+        command = [sys.executable, "-m", "irseg_daemon", "--check", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=180)
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def eventually():
+    def wait(condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    return wait

@@ -12,15 +12,15 @@ from typing import Any
 from irseg_client.blocking import Client
 from irseg_client.dispatcher import Dispatcher
 from irseg_client.keys import create_keys
+from irseg_client.pipelining import answered_in_order
 from irseg_client.pipes import read_batches, read_texts
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Settings
-from irseg_client.shell.flags import add_operation, chosen_form, given
-from irseg_client.shell.output import Form
-from irseg_client.shell.overwriting import STDIN, STDOUT, check_outputs
-from irseg_client.shell.pipelining import answered_in_order
-from irseg_client.shell.terminal import show
 from irseg_protocol import ServiceError
 from irseg_protocol.operations import HIGHLIGHT, SERVED, TEXTS
+from irseg_protocol.shell.flags import add_operation, chosen_form, given
+from irseg_protocol.shell.output import Form
+from irseg_protocol.shell.overwriting import STDIN, STDOUT, check_outputs
+from irseg_protocol.shell.terminal import show
 
 _json_line = Form().line
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from zmq.auth.certs import create_certificates, load_certificate
-from zmq.utils.z85 import Z85CHARS
 
-KEY_CHARACTERS = 40  # 32 bytes in Z85
+from irseg_protocol.sockets import KEY_CHARACTERS, are_keys
 
 KeyFile = str | os.PathLike[str]
 
@@ -18,12 +17,6 @@ class Credentials:
     public: bytes
     secret: bytes = field(repr=False)
     server: bytes
-
-
-def are_keys(public: bytes, secret: bytes | None) -> bool:
-    """Whether a certificate's public key, and its secret key if it has one, are well formed."""
-    keys = [public] if secret is None else [public, secret]
-    return all(len(key) == KEY_CHARACTERS and set(key) <= set(Z85CHARS) for key in keys)
 
 
 def load_credentials(key: KeyFile | None, server_key: KeyFile | None) -> Credentials | None:

@@ -11,13 +11,13 @@ from importlib.util import find_spec
 
 import uvloop
 
-from irseg_client.endpoints import user_socket
 from irseg_daemon.config import Config, read_config
 from irseg_daemon.descriptors import raise_descriptor_limit
 from irseg_daemon.errors import SetupError
 from irseg_daemon.systemd import passed_descriptors
 from irseg_daemon.web import access
 from irseg_daemon.zeromq import binding
+from irseg_protocol.sockets import user_socket
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from irseg.bulk.task import Converted, Fault, Task
 from irseg.jit import entry
 from irseg.jit.bits import BLOCK
 from irseg.operations.analyze import Analyze
-from irseg.search.indexer import Indexer
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides
+from irseg.terms.indexer import Indexer
 from irseg.text.document import Document
 from irseg.text.offsets import OFFSET_UNITS
 from irseg.text.utf8 import NEWLINE

@@ -9,11 +9,11 @@ import numpy as np
 
 from irseg.bulk.formatting import write_literal, write_numbers, write_strings
 from irseg.jit import I32, U8, Array, Bundle, as_int, inline, kernel
-from irseg.search.indexer import Indexer, index_text
-from irseg.search.normal import NO_ROOM
-from irseg.search.terms import NO_CONTEXT
 from irseg.segment.overrides import UserWords
 from irseg.segment.pipeline import segment_document
+from irseg.terms.indexer import Indexer, index_text
+from irseg.terms.making import NO_CONTEXT
+from irseg.terms.normal import NO_ROOM
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offset_table, utf8_width
 from irseg.text.utf8 import NEWLINE, copy_spans, encode_utf8

@@ -11,7 +11,7 @@ import msgspec
 from irseg.bulk.converter import END_OF_TEXT, Converter, suits_kernel
 from irseg.bulk.task import Converted, Fault, Task
 from irseg.errors import InputError
-from irseg_client.shell.output import to_json
+from irseg_protocol.shell.output import to_json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

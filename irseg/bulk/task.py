@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from irseg.engine import Engine
-from irseg_client.shell.output import Form, Result
 from irseg_protocol.declaration import Operation
+from irseg_protocol.shell.output import Form, Result
 
 
 class Fault(NamedTuple):

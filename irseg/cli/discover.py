@@ -10,7 +10,7 @@ from irseg.cli.options import add_engine_options, positive, reading_dictionaries
 from irseg.cli.outputs import open_output
 from irseg.discovery import MIN_COUNT, discover
 from irseg.userdata.wordlist import read_word_list
-from irseg_client.shell.flags import add_encoding_flags
+from irseg_protocol.shell.flags import add_encoding_flags
 
 log = logging.getLogger("irseg")
 

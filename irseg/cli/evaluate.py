@@ -12,8 +12,8 @@ from irseg.errors import InputError
 from irseg.evaluation import retrieval, segmentation
 from irseg.evaluation.collection import read_collection
 from irseg.training.corpus import read_corpus
-from irseg_client.shell.flags import add_encoding_flags, add_flags, given
 from irseg_protocol.operations import ANALYZE, CUT, CUTTING, EXPAND
+from irseg_protocol.shell.flags import add_encoding_flags, add_flags, given
 
 LABELS = {
     "gold_words": "Gold words",

@@ -6,9 +6,9 @@ import unicodedata
 from irseg.cli.options import add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
 from irseg.segment.explanation import Explanation, Row, explain
-from irseg_client.shell.flags import add_flags
-from irseg_client.shell.output import to_json
 from irseg_protocol.operations import CUT
+from irseg_protocol.shell.flags import add_flags
+from irseg_protocol.shell.output import to_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

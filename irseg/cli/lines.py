@@ -23,7 +23,7 @@ from irseg.cli.outputs import marking_failure, open_output
 from irseg.errors import InputError
 from irseg.files import wrong_encoding
 from irseg.text.decoding import codec_name
-from irseg_client.shell.flags import chosen_form, given
+from irseg_protocol.shell.flags import chosen_form, given
 
 log = logging.getLogger("irseg")
 

@@ -15,9 +15,9 @@ from irseg import __version__
 from irseg.cli import operations
 from irseg.errors import InputError, IrsegError
 from irseg.model.tables import shipped_path
-from irseg_client.shell.flags import flag
-from irseg_client.shell.overwriting import STDERR, STDIN, STDOUT, File, check_outputs
 from irseg_protocol.operations import SERVED
+from irseg_protocol.shell.flags import flag
+from irseg_protocol.shell.overwriting import STDERR, STDIN, STDOUT, File, check_outputs
 
 # Besides the operations. Each module has a docstring for --help, `add_arguments` and `run`.
 COMMANDS = {

@@ -8,10 +8,10 @@ from irseg.cli.inputs import STANDARD_INPUT, Source, add_input_kinds, find_sourc
 from irseg.cli.options import add_corpus_options, add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
 from irseg.errors import InputError
-from irseg_client.shell.flags import add_operation, chosen_form, given
-from irseg_client.shell.terminal import show
 from irseg_protocol.declaration import Operation
 from irseg_protocol.operations import HIGHLIGHT, QUERY, TEXTS
+from irseg_protocol.shell.flags import add_operation, chosen_form, given
+from irseg_protocol.shell.terminal import show
 
 
 def add_arguments(parser: argparse.ArgumentParser, operation: Operation) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from irseg.cli.options import add_files_option
 from irseg.training import train
 from irseg.training.labelling import DEFAULT_TEACHER
-from irseg_client.shell.flags import add_encoding_flags
+from irseg_protocol.shell.flags import add_encoding_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from irseg.jit import I32, as_int, inline, kernel
 from irseg.model.language import HUNDRED_MILLION, READ_CHARACTERS, SILENT, ZERO, trait_of
 from irseg.model.lexicon import is_common_pair
 from irseg.model.tables import Model
-from irseg.search.term_list import PART, Terms
+from irseg.terms.term_list import PART, Terms
 from irseg.text.alphabet import HAN, kind_of
 
 _G, _H = b"gh"

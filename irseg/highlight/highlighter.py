@@ -17,9 +17,9 @@ from irseg.jit import Array, entry
 from irseg.model.tables import Model
 from irseg.runtime.resources import Cutter, Resources
 from irseg.runtime.workspace import Workspace
-from irseg.search.indexer import REFLOW
-from irseg.search.term_list import PART
-from irseg.search.terms import FOR_MARKS
+from irseg.terms.indexer import REFLOW
+from irseg.terms.making import FOR_MARKS
+from irseg.terms.term_list import PART
 from irseg.text.document import MAX_CHARACTERS
 from irseg.text.objects import ReadyObjects, make_pairs
 from irseg.text.offsets import OFFSET_UNITS

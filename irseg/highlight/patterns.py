@@ -10,10 +10,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from irseg.jit import Array
-from irseg.search.expansion import Query, stretches
-from irseg.search.needs import Need, Term
-from irseg.search.term_list import FORM, PART, SOUND_SIGN, STEM_SIGN, SUBWORD, WORD
-from irseg.search.terms import PARTS, PHONETIC, SENTENCE_GAP, SPELLINGS
+from irseg.query.expansion import Query, stretches
+from irseg.query.needs import Need, Term
+from irseg.terms.making import PARTS, PHONETIC, SENTENCE_GAP, SPELLINGS
+from irseg.terms.term_list import FORM, PART, SOUND_SIGN, STEM_SIGN, SUBWORD, WORD
 
 PATTERN = np.dtype(
     [

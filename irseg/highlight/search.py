@@ -26,8 +26,8 @@ from irseg.highlight.patterns import (
 )
 from irseg.highlight.sighting import Sights, sight, spells
 from irseg.jit import I32, U8, Bundle, as_int, inline, kernel
-from irseg.search.indexer import Indexer
-from irseg.search.term_list import PART, Terms
+from irseg.terms.indexer import Indexer
+from irseg.terms.term_list import PART, Terms
 
 # In cells of the edit-distance table, or blocks of them: a few milliseconds.
 _STEP_WORK = 1 << 20

@@ -4,7 +4,7 @@ import numpy as np
 
 from irseg.highlight.alignment import Sightings
 from irseg.jit import I32, Bundle, as_int, inline, kernel
-from irseg.search.term_list import PART, SOUND_SIGN, STEM_SIGN, Terms
+from irseg.terms.term_list import PART, SOUND_SIGN, STEM_SIGN, Terms
 
 _KEYS = 1 << 16
 _NEWLINE, _SOUND_SIGN, _STEM_SIGN = ord("\n"), ord(SOUND_SIGN), ord(STEM_SIGN)

@@ -7,8 +7,8 @@ from irseg.runtime.jobs import Job
 from irseg.runtime.resources import Resources
 from irseg.runtime.stream import NormalStream, Stream
 from irseg.runtime.workspace import REUSED_CAPACITY
-from irseg.search.indexer import IS_NORMAL, REFLOW, UNFINISHED, index_text, term_flags
-from irseg.search.normal import normalize
+from irseg.terms.indexer import IS_NORMAL, REFLOW, UNFINISHED, index_text, term_flags
+from irseg.terms.normal import normalize
 from irseg.text.offsets import OFFSET_UNITS
 from irseg_protocol.operations import ANALYZE
 from irseg_protocol.options import AnalyzeOptions

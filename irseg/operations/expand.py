@@ -7,12 +7,12 @@ import numpy as np
 
 from irseg.jit import entry
 from irseg.model.covering import CANDIDATES
+from irseg.query.covering import covering_words
+from irseg.query.expansion import Weighted, expand
+from irseg.query.planner import QueryReader, normal_query
 from irseg.runtime.jobs import Job, check
-from irseg.runtime.queries import QueryReader, normal_query
 from irseg.runtime.resources import Resources
-from irseg.search.covering import covering_words
-from irseg.search.expansion import Weighted, expand
-from irseg.search.indexer import term_flags
+from irseg.terms.indexer import term_flags
 from irseg_protocol.operations import EXPAND, QUERY
 from irseg_protocol.options import ExpandOptions
 

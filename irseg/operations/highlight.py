@@ -4,10 +4,10 @@ from typing import Any
 
 from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter
 from irseg.highlight.patterns import Planner
+from irseg.query.planner import QueryReader
 from irseg.runtime.jobs import Job, check, checked_batch
-from irseg.runtime.queries import QueryReader
 from irseg.runtime.resources import Resources
-from irseg.search.indexer import term_flags
+from irseg.terms.indexer import term_flags
 from irseg_protocol.operations import HIGHLIGHT, QUERY
 from irseg_protocol.options import HighlightOptions
 from irseg_protocol.results import Highlighting

@@ -11,7 +11,7 @@ from irseg.runtime.columns import Columns
 from irseg.runtime.jobs import Job, Steps
 from irseg.runtime.resources import Resources
 from irseg.runtime.workspace import REUSED_CAPACITY
-from irseg.search.token_columns import sort_sounds, sort_terms
+from irseg.terms.token_columns import sort_sounds, sort_terms
 from irseg.text.alphabet import from_code_points, to_code_points
 from irseg.text.document import Document
 from irseg.text.utf8 import NEWLINE

@@ -13,7 +13,7 @@ from irseg.files import StrPath
 from irseg.model.tables import Model, load_model
 from irseg.runtime.jobs import Jobs
 from irseg.runtime.resources import Resources, SharedMemory
-from irseg.search.terms import RULES_VERSION
+from irseg.terms.making import RULES_VERSION
 from irseg.userdata.dictionary import Listing, build_dictionary
 from irseg.userdata.synonym_file import Rule
 from irseg.userdata.synonyms import Synonyms

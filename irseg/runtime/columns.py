@@ -8,7 +8,7 @@ import numpy as np
 
 from irseg.jit import Array, entry
 from irseg.runtime.workspace import Workspace
-from irseg.search.terms import NO_CONTEXT
+from irseg.terms.making import NO_CONTEXT
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offset_table, offsets_in
 from irseg.text.utf8 import join_utf8

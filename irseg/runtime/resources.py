@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from irseg.errors import InputError
 from irseg.model.tables import Model
+from irseg.query.typed_sounds import Syllables
 from irseg.runtime.workspace import Workspace
-from irseg.search.typed_sounds import Syllables
 from irseg.segment.methods import METHODS
 from irseg.text.objects import ReadyObjects
 from irseg.userdata.dictionary import Dictionary

@@ -10,8 +10,8 @@ from irseg.html.reader import PageStream
 from irseg.jit import Array
 from irseg.model.language import Language
 from irseg.runtime.columns import Columns, Progress, Shape, joined
-from irseg.search.normal import LOOK_AHEAD, LOOK_BEHIND, normalized
 from irseg.segment.sizes import WINDOW
+from irseg.terms.normal import LOOK_AHEAD, LOOK_BEHIND, normalized
 from irseg.text.decoding import Decoder
 from irseg.text.offsets import CODE_POINT, length_in, offsets_in
 

@@ -7,14 +7,14 @@ from irseg.html.reader import TOO_LONG, Reader
 from irseg.html.source import SourceMap
 from irseg.jit import Array, Bundle, entry
 from irseg.model.tables import Model
-from irseg.search.indexer import Indexer, index_text
-from irseg.search.normal import NO_ROOM
-from irseg.search.terms import NO_CONTEXT
 from irseg.segment.methods import Scratch
 from irseg.segment.overrides import Overrides, UserWords
 from irseg.segment.pipeline import segment_document
 from irseg.segment.sizes import WINDOW
 from irseg.segment.tagging import TaggedWords, segment_and_tag
+from irseg.terms.indexer import Indexer, index_text
+from irseg.terms.making import NO_CONTEXT
+from irseg.terms.normal import NO_ROOM
 from irseg.text.document import MAX_CHARACTERS, Document, read_plain
 from irseg.text.objects import ReadyObjects, make_integers, make_strings
 from irseg.userdata.dictionary import Dictionary

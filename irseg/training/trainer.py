@@ -23,7 +23,7 @@ from irseg.training.statistics import fit_statistics
 from irseg.training.tagger import fit_tagger
 from irseg.training.weights import fit_weights
 from irseg.userdata.wordlist import Entry, read_word_list
-from irseg_client.shell.overwriting import check_outputs
+from irseg_protocol.shell.overwriting import check_outputs
 
 
 def train(

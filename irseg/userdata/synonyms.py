@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from irseg.model.language import Language
-from irseg.search.normal import normalized
+from irseg.terms.normal import normalized
 from irseg.userdata.synonym_file import Rule
 
 # Whole lines, so many at a time that normalising them takes little memory.

@@ -124,7 +124,7 @@ def _default(parameter: Parameter) -> str:
 
 def _flag(operation: Operation, parameter: Parameter) -> str:
     """As the commands' own parser has it."""
-    from irseg_client.shell.flags import add_operation  # The client is partly generated too.
+    from irseg_protocol.shell.flags import add_operation  # The client is partly generated too.
 
     parser = argparse.ArgumentParser()
     if not operation.shortcut_for:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import zmq
 
-from irseg_client.endpoints import is_listening, secure_directory, user_socket
 from irseg_daemon.errors import BindError
+from irseg_protocol.sockets import is_listening, secure_directory, user_socket
 
 MAX_PORT = 65_535
 

@@ -12,9 +12,9 @@ import zmq
 from zmq.auth import load_certificate
 from zmq.auth.asyncio import AsyncioAuthenticator
 
-from irseg_client.keys import are_keys
 from irseg_daemon.config import Curve
 from irseg_daemon.errors import SetupError
+from irseg_protocol.sockets import are_keys
 
 log = logging.getLogger(__name__)
 

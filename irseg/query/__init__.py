@@ -1,0 +1,1 @@
+"""From what was typed to its plan, and the plan as clauses."""

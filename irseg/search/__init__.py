@@ -1,1 +1,0 @@
-"""Index terms and query expansion."""
