@@ -8,7 +8,7 @@ from irseg_protocol.operations import SERVED
 
 
 def every_call(text: str, query: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    given = {"text": text, "texts": [text, query], "query": query}
+    given = {"text": text, "texts": [text, query], "query": query, "dialect": "opensearch"}
     for name, operation in SERVED.items():
         inputs = {each.name: given[each.name] for each in operation.inputs}
         changes = [{each.name: value} for each in operation.options for value in _values(each)]
@@ -16,7 +16,8 @@ def every_call(text: str, query: str) -> Iterator[tuple[str, dict[str, Any]]]:
             chosen = {key: value for key, value in inputs.items() if key != left_out}
             for change in [{}, *changes]:
                 offsets = {"offsets": True} if name == "segment" and "offset_unit" in change else {}
-                yield name, chosen | change | offsets
+                table = {"table": "goods"} if "dialect" in change else {}
+                yield name, chosen | change | offsets | table
 
 
 def _values(option: Parameter) -> list[Any]:

@@ -13,7 +13,8 @@ from irseg import Engine, InputError
 from irseg.evaluation.bm25 import Analysis
 from irseg.evaluation.collection import Collection, read_collection
 from irseg.evaluation.retrieval import LABELS, score
-from irseg_protocol.results import Expansion
+from irseg_protocol.plans import make_plan
+from irseg_protocol.results import Clause, Plan
 
 MAX_QUERIES = 2000  # of each collection, to keep the run short
 
@@ -22,7 +23,7 @@ EXPANDED = "words"
 UNEXPANDED = "words, no expansion"
 LARGEST = "characters with bigrams"
 
-Contender = tuple[Callable[[str], Analysis], Callable[[str], Expansion]]
+Contender = tuple[Callable[[str], Analysis], Callable[[str], Plan]]
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def _contenders(engine: Engine) -> dict[str, Contender]:
     def weighted(covering: bool = True, **options: Any) -> Contender:
         return (
             partial(engine.analyze, **options),
-            partial(engine.expand, covering=covering, **options),
+            partial(engine.plan, match="any", covering=covering, **options),
         )
 
     def characters(text: str) -> list[str]:
@@ -105,11 +106,12 @@ def _unweighted(tokenize: Callable[[str], list[str]]) -> Contender:
         terms = tokenize(text)
         return {"terms": terms, "positions": range(len(terms))}
 
-    def expand(query: str) -> Expansion:
+    def plan(query: str) -> Plan:
         terms = [(term, 1.0) for term in tokenize(query)]
-        return {"clauses": [{"required": False, "terms": terms, "phrases": []}]}
+        clause: Clause = {"required": False, "terms": terms, "phrases": []}
+        return make_plan({"clauses": [clause]}, "any", room=None)
 
-    return analyze, expand
+    return analyze, plan
 
 
 def _as_terms(cut: Callable[[str], Iterable[str]], text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The methods of `Engine`. Written by `make generate`: edit operations.py instead."""
 
+from collections import abc
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, Unpack, overload
 
@@ -9,10 +10,11 @@ from irseg.operations.cut import Cut
 from irseg.operations.expand import Expand
 from irseg.operations.highlight import Highlight
 from irseg.operations.keywords import Keywords
+from irseg.operations.mapping import Mapping
+from irseg.operations.plan import Plan
 from irseg.operations.segment import Segment
 from irseg.operations.tokens import Tokens
-from irseg.runtime.jobs import Job, Jobs, as_tuple
-from irseg.runtime.short_texts import SHORT_TEXT
+from irseg.runtime.jobs import Job, as_tuple
 from irseg.runtime.stream import Stream
 from irseg_protocol import options, results
 
@@ -22,14 +24,17 @@ JOB_TYPES: dict[str, type[Job[Any, Any]]] = {
     "analyze": Analyze,
     "tokens": Tokens,
     "expand": Expand,
+    "plan": Plan,
+    "mapping": Mapping,
     "highlight": Highlight,
     "keywords": Keywords,
 }
 
 
 class EngineMethods:
-    _jobs: Jobs
-    _short_cut: Callable[[str], list[str]]
+    _jobs: Callable[..., Job[Any, Any]]
+    _uncached: Callable[..., Job[Any, Any]]
+    _short_cut: Callable[[object], list[str] | None]
 
     def cut(
         self,
@@ -56,23 +61,22 @@ class EngineMethods:
             quickest.
         """
         if (
-            type(text) is str
-            and len(text) <= SHORT_TEXT
-            and method == "learned"
+            method == "learned"
             and dictionary is None
             and html is False
             and encoding is None
             and errors == "strict"
             and punctuation is True
             and stop_words is None
+            and (words := self._short_cut(text)) is not None
         ):
-            return self._short_cut(text)
+            return words
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Cut, method, dictionary, html, encoding, errors, punctuation, as_tuple(stop_words)
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Cut, method, dictionary, html, encoding, errors, punctuation, as_tuple(stop_words)
             )
         result: list[str] = job.run(text)
@@ -208,7 +212,7 @@ class EngineMethods:
             are arrays.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Segment,
                 html,
                 encoding,
@@ -222,9 +226,9 @@ class EngineMethods:
                 as_tuple(stop_words),
                 offset_unit,
                 packed,
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Segment,
                 html,
                 encoding,
@@ -313,7 +317,7 @@ class EngineMethods:
             are arrays.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Segment,
                 html,
                 encoding,
@@ -327,9 +331,9 @@ class EngineMethods:
                 as_tuple(stop_words),
                 offset_unit,
                 packed,
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Segment,
                 html,
                 encoding,
@@ -425,7 +429,7 @@ class EngineMethods:
             are arrays.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Analyze,
                 html,
                 encoding,
@@ -437,9 +441,9 @@ class EngineMethods:
                 dictionary,
                 offset_unit,
                 packed,
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Analyze,
                 html,
                 encoding,
@@ -497,7 +501,7 @@ class EngineMethods:
             are arrays.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Analyze,
                 html,
                 encoding,
@@ -509,9 +513,9 @@ class EngineMethods:
                 dictionary,
                 offset_unit,
                 packed,
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Analyze,
                 html,
                 encoding,
@@ -563,11 +567,11 @@ class EngineMethods:
         dictionary: The named dictionary to add to the unnamed ones.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Tokens, html, encoding, errors, reflow, granularity, phonetic, method, dictionary
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Tokens, html, encoding, errors, reflow, granularity, phonetic, method, dictionary
             )
         return job.run(text) if texts is None else job.run_batch(text, texts)
@@ -597,14 +601,111 @@ class EngineMethods:
         covering: At the granularity `words`, also accept the longer words that hold a query word.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Expand, granularity, phonetic, prefix, syntax, method, dictionary, covering
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Expand, granularity, phonetic, prefix, syntax, method, dictionary, covering
             )
         result: results.Expansion = job.run(query)
+        return result
+
+    def plan(
+        self,
+        query: str,
+        *,
+        granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
+        method: str = "learned",
+        dictionary: str | None = None,
+        covering: bool = True,
+        match: Literal["all", "most", "any"] = "all",
+        dialect: Literal["opensearch", "postgresql", "sqlite"] | None = None,
+        fields: abc.Mapping[str, float] | None = None,
+        table: str | None = None,
+        limit: int = 10,
+        id_column: str = "id",
+        where: str = "true",
+    ) -> results.Plan:
+        """Turn a query into what a search engine takes, for an index that was filled by `tokens`.
+
+        query: The query, as the user typed it.
+        granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        covering: At the granularity `words`, also accept the longer words that hold a query word.
+        match: How many of its words to ask for.
+        dialect: The search engine.
+        fields: Each searched field's weight.
+        table: For SQL: the table.
+        limit: For PostgreSQL: the most hits to give.
+        id_column: For PostgreSQL: the column that names a hit.
+        where: For PostgreSQL: SQL that a row must meet before the limit applies. It is inserted
+            as it is, so never take it from a user.
+        """
+        try:
+            job = self._jobs(
+                Plan,
+                granularity,
+                phonetic,
+                prefix,
+                syntax,
+                method,
+                dictionary,
+                covering,
+                match,
+                dialect,
+                as_tuple(fields),
+                table,
+                limit,
+                id_column,
+                where,
+            )
+        except TypeError:
+            job = self._uncached(
+                Plan,
+                granularity,
+                phonetic,
+                prefix,
+                syntax,
+                method,
+                dictionary,
+                covering,
+                match,
+                dialect,
+                as_tuple(fields),
+                table,
+                limit,
+                id_column,
+                where,
+            )
+        result: results.Plan = job.run(query)
+        return result
+
+    def mapping(
+        self,
+        dialect: Literal["opensearch", "postgresql", "sqlite"],
+        *,
+        fields: abc.Mapping[str, float] | None = None,
+        table: str | None = None,
+    ) -> results.Definition:
+        """Give what prepares a search engine for `tokens` and `plan`.
+
+        dialect: The search engine.
+        fields: Each searched field's weight.
+        table: For SQL: the table.
+        """
+        try:
+            job = self._jobs(Mapping, as_tuple(fields), table)
+        except TypeError:
+            job = self._uncached(Mapping, as_tuple(fields), table)
+        result: results.Definition = job.run(dialect)
         return result
 
     @overload
@@ -665,7 +766,7 @@ class EngineMethods:
             JavaScript.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Highlight,
                 html,
                 encoding,
@@ -682,9 +783,9 @@ class EngineMethods:
                 method,
                 dictionary,
                 offset_unit,
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Highlight,
                 html,
                 encoding,
@@ -748,7 +849,7 @@ class EngineMethods:
         dictionary: The named dictionary to add to the unnamed ones.
         """
         try:
-            job = self._jobs[
+            job = self._jobs(
                 Keywords,
                 count,
                 phrases,
@@ -759,9 +860,9 @@ class EngineMethods:
                 errors,
                 method,
                 dictionary,
-            ]
+            )
         except TypeError:
-            job = self._jobs.prepare(
+            job = self._uncached(
                 Keywords,
                 count,
                 phrases,

@@ -66,21 +66,22 @@ class Engine(EngineMethods):
         self._adopt(Assembly(base, Lists(common, named, rules if files or rules else None)))
 
     def _adopt(self, assembly: Assembly) -> None:
-        self._assembly, self._jobs = assembly, assembly.jobs
+        self._assembly, self._jobs, self._uncached = assembly, assembly.jobs, assembly.prepare
         # Through a proxy, so that an engine that is dropped frees its model at once.
         self._short_cut = partial(Engine._first_short_cut, weakref.proxy(self))
         self.model, self.methods = assembly.base.model, tuple(METHODS)
         self.fingerprint, self.fingerprints = assembly.base.fingerprint, assembly.fingerprints
 
-    def _first_short_cut(self, text: str) -> list[str]:
+    def _first_short_cut(self, text: object) -> list[str] | None:
         """A program that never cuts need not load the kernel."""
-        short = Cut(self._jobs.resources, CutOptions()).short
+        short = Cut(self._assembly.resources, CutOptions()).short
         assert short
         self._short_cut = short.cut
         return short.cut(text)
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = "_jobs", "_short_cut", "model", "methods", "fingerprint", "fingerprints"
+        derived = {"_jobs", "_uncached", "_short_cut", "model", "methods"}
+        derived |= {"fingerprint", "fingerprints"}
         return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -108,8 +109,11 @@ class Engine(EngineMethods):
         job_type = JOB_TYPES[operation]
         values = [
             as_tuple(options.get(each.name))
-            if each.kind is list
+            if each.kind in (list, dict)
             else options.get(each.name, each.default)
             for each in job_type.operation.options
         ]
-        return self._jobs[job_type, *values]
+        try:
+            return self._jobs(job_type, *values)
+        except TypeError:  # A value cannot be hashed, and the check will say which.
+            return self._uncached(job_type, *values)

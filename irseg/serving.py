@@ -4,27 +4,23 @@
 """
 
 from irseg.highlight.highlighter import Highlighted, Highlighter
-from irseg.jit import I32, I64, U8, as_int, entry, inline, kernel, load_entries
-from irseg.jit.bits import BLOCK, copy_block
-from irseg.jit.cpython import failed, new_bytes, new_list, release, set_item
+from irseg.jit import I64, U8, entry, kernel, load_entries
 from irseg.operations.highlight import Highlight
 from irseg.operations.segment import Segment
 from irseg.runtime.columns import Columns
 from irseg.runtime.jobs import Steps
-from irseg.runtime.short_texts import SHORT_TEXT, ShortTexts, segment_lines
+from irseg.runtime.short_texts import ShortTexts
 from irseg.runtime.stream import Stream
-from irseg.runtime.workspace import Workspace
-from irseg.segment.overrides import UserWords
 from irseg.terms.normal import normalize
-from irseg.text.utf8 import encode_utf8
 from irseg.userdata.dictionary import DICTIONARY_KERNELS
+from irseg.writers.json import json_items, json_numbers, json_strings
+from irseg.writers.msgpack import msgpack_array, msgpack_numbers, msgpack_strings, word_results
 
 __all__ = [
-    "BLOCK",
-    "I32",
     "I64",
+    "JSON_KERNELS",
     "LIST_KERNELS",
-    "SHORT_TEXT",
+    "MSGPACK_KERNELS",
     "U8",
     "Columns",
     "Highlight",
@@ -34,21 +30,14 @@ __all__ = [
     "ShortTexts",
     "Steps",
     "Stream",
-    "UserWords",
-    "Workspace",
-    "as_int",
-    "copy_block",
-    "encode_utf8",
     "entry",
-    "failed",
-    "inline",
+    "json_items",
     "kernel",
     "load_entries",
-    "new_bytes",
-    "new_list",
-    "release",
-    "segment_lines",
-    "set_item",
+    "msgpack_array",
+    "word_results",
 ]
 
 LIST_KERNELS = *DICTIONARY_KERNELS, normalize  # that read dictionaries and synonyms
+MSGPACK_KERNELS = word_results, msgpack_strings, msgpack_numbers
+JSON_KERNELS = json_strings, json_numbers

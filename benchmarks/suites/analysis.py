@@ -22,10 +22,11 @@ from benchmarks.timing import Timings, interleave
 from irseg import Engine
 from irseg_client.streams import MAX_WRITE_CHARACTERS
 
-QUERY_CHARACTERS = 10
+QUERY_CHARACTERS = 12
 # Each takes milliseconds, far above timer noise.
 PAGES_PER_ROUND = 15
 QUERIES_PER_ROUND = 500
+QUERY_TARGETS = 2, 1
 
 DOCUMENT_BYTES = 10_000_000
 FILE_QUERIES = 20_000
@@ -35,7 +36,7 @@ SLOW_ROUNDS = 4  # The first warms up.
 def run(data: Path) -> Iterator[Finding]:
     texts, engine = Texts(data), Engine()
     yield _analysis(engine, texts.batches(PAGE, PAGES_PER_ROUND))
-    yield _expansion(engine, texts.batches(QUERY_CHARACTERS, QUERIES_PER_ROUND))
+    yield from _queries(engine, texts.batches(QUERY_CHARACTERS, QUERIES_PER_ROUND))
     yield _sound_tokens(engine, texts.batches(PAGE, PAGES_PER_ROUND))
     text = texts.document(DOCUMENT_BYTES)
     page = "".join(f"<p>{escape(line)}</p>\n" for line in text.split("\n"))
@@ -70,16 +71,18 @@ def _analysis(engine: Engine, batches: list[list[str]]) -> Finding:
     )
 
 
-def _expansion(engine: Engine, batches: list[list[str]]) -> Finding:
-    timings = interleave({"irseg": engine.expand, "jieba": quiet_jieba().lcut_for_search}, batches)
-    times = ", ".join(f"{name} {1e6 * timings.seconds(name):.1f}" for name in timings.rounds)
-    return Finding(
-        f"expand, {QUERY_CHARACTERS} characters",
-        timings.ratio("jieba", "irseg"),
-        "x",
-        at_least=1,
-        detail=f"microseconds: {times}; {timings.spread('jieba', 'irseg')}",
-    )
+def _queries(engine: Engine, batches: list[list[str]]) -> Iterator[Finding]:
+    contenders: dict[str, Callable[[str], object]] = {
+        "jieba": quiet_jieba().lcut_for_search,
+        "expand": engine.expand,
+        "plan for OpenSearch": partial(engine.plan, dialect="opensearch"),
+    }
+    timings = interleave(contenders, batches)
+    for name, target in zip(list(contenders)[1:], QUERY_TARGETS, strict=True):
+        times = ", ".join(f"{each} {1e6 * timings.seconds(each):.1f}" for each in (name, "jieba"))
+        detail = f"microseconds: {times}; {timings.spread('jieba', name)}"
+        ratio = timings.ratio("jieba", name)
+        yield Finding(f"{name}, {QUERY_CHARACTERS} characters", ratio, "x", target, detail=detail)
 
 
 def _sound_tokens(engine: Engine, batches: list[list[str]]) -> Finding:

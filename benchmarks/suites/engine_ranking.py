@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,7 +24,8 @@ BUILT_IN = {"OpenSearch": ("standard", "cjk")}
 def run(data: Path) -> Iterator[Finding]:
     analyzer, judged = Engine(), collections(data, QUERIES)
     ideal = 100 * fmean(
-        score(each, analyzer.analyze, analyzer.expand)["ndcg@10"] for each in judged
+        score(each, analyzer.analyze, partial(analyzer.plan, match="any"))["ndcg@10"]
+        for each in judged
     )
     yield Finding("irseg eval", ideal)
     for engine in search_engines():

@@ -57,7 +57,7 @@ def _ndcg(collection: Collection, make: Callable[[list[str]], Ranker]) -> float:
 
 def _reference(engine: Engine, texts: list[str]) -> Ranker:
     index = Index(map(engine.analyze, texts))
-    return lambda query: index.scores(engine.expand(query))
+    return lambda query: index.scores(engine.plan(query, match="any"))
 
 
 def _vectors(engine: Engine, texts: list[str]) -> Ranker:

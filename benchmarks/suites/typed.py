@@ -17,7 +17,6 @@ from irseg.evaluation.bm25 import Index
 from irseg.evaluation.collection import Collection
 from irseg.evaluation.retrieval import measure, read_index
 from irseg.files import read_lines
-from irseg_client.engines import all_words, most_words
 
 QUESTIONS = "dureader"  # the collection on which strictness is measured
 _CHINESE = re.compile("[\u4e00-\u9fff]+")
@@ -53,7 +52,7 @@ def typos(engine: Engine, path: Path) -> Finding:
     def found(phonetic: bool) -> float:
         return 100 * fmean(
             Index([engine.analyze(meant, phonetic=phonetic)])
-            .matches(all_words(engine.expand(typed, phonetic=phonetic)))
+            .matches(engine.plan(typed, phonetic=phonetic))
             .item()
             for typed, meant in pairs
         )
@@ -77,8 +76,8 @@ def rankings(engine: Engine, collection: Collection) -> dict[str, float]:
     def ndcg(queries: dict[str, str], phonetic: bool) -> float:
         judgements = {name: collection.judgements[name] for name in queries}
         asked = replace(collection, queries=queries, judgements=judgements)
-        expand = partial(engine.expand, phonetic=phonetic)
-        return 100 * measure(asked, heard if phonetic else plain, expand)["ndcg@10"]
+        plan = partial(engine.plan, match="any", phonetic=phonetic)
+        return 100 * measure(asked, heard if phonetic else plain, plan)["ndcg@10"]
 
     return {
         "nDCG@10": ndcg(collection.queries, False),
@@ -94,7 +93,7 @@ def strictness(engine: Engine, collection: Collection) -> Iterator[Finding]:
     index, numbers = read_index(collection, engine.analyze)
     shares, relevant = [], []
     for name, text in collection.queries.items():
-        found = index.matches(most_words(engine.expand(text)))
+        found = index.matches(engine.plan(text, match="most"))
         shares.append(100 * found.mean())
         grades = collection.judgements[name]
         relevant += [

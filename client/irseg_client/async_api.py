@@ -1,6 +1,7 @@
 """The operations of `AsyncClient`. Written by `make generate`: edit operations.py instead."""
 
 from abc import ABC, abstractmethod
+from collections import abc
 from collections.abc import AsyncGenerator, Iterable
 from typing import Any, Literal, Unpack, overload
 
@@ -600,6 +601,101 @@ class AsyncClientMethods(ABC):
         if covering is not True:
             params["covering"] = covering
         result: results.Expansion = await self._request("expand", params)
+        return result
+
+    async def plan(
+        self,
+        query: str,
+        *,
+        granularity: Literal["full", "words"] = "full",
+        phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
+        method: str = "learned",
+        dictionary: str | None = None,
+        covering: bool = True,
+        match: Literal["all", "most", "any"] = "all",
+        dialect: Literal["opensearch", "postgresql", "sqlite"] | None = None,
+        fields: abc.Mapping[str, float] | None = None,
+        table: str | None = None,
+        limit: int = 10,
+        id_column: str = "id",
+        where: str = "true",
+    ) -> results.Plan:
+        """Turn a query into what a search engine takes, for an index that was filled by `tokens`.
+
+        query: The query, as the user typed it.
+        granularity: What the index holds: words with their parts, or words alone.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        covering: At the granularity `words`, also accept the longer words that hold a query word.
+        match: How many of its words to ask for.
+        dialect: The search engine.
+        fields: Each searched field's weight.
+        table: For SQL: the table.
+        limit: For PostgreSQL: the most hits to give.
+        id_column: For PostgreSQL: the column that names a hit.
+        where: For PostgreSQL: SQL that a row must meet before the limit applies. It is inserted
+            as it is, so never take it from a user.
+        """
+        params: Params = {}
+        if query is not None:
+            params["query"] = query
+        if granularity != "full":
+            params["granularity"] = granularity
+        if phonetic is not False:
+            params["phonetic"] = phonetic
+        if prefix is not False:
+            params["prefix"] = prefix
+        if syntax is not False:
+            params["syntax"] = syntax
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        if covering is not True:
+            params["covering"] = covering
+        if match != "all":
+            params["match"] = match
+        if dialect is not None:
+            params["dialect"] = dialect
+        if fields is not None:
+            params["fields"] = fields
+        if table is not None:
+            params["table"] = table
+        if limit != 10:
+            params["limit"] = limit
+        if id_column != "id":
+            params["id_column"] = id_column
+        if where != "true":
+            params["where"] = where
+        result: results.Plan = await self._request("plan", params)
+        return result
+
+    async def mapping(
+        self,
+        dialect: Literal["opensearch", "postgresql", "sqlite"],
+        *,
+        fields: abc.Mapping[str, float] | None = None,
+        table: str | None = None,
+    ) -> results.Definition:
+        """Give what prepares a search engine for `tokens` and `plan`.
+
+        dialect: The search engine.
+        fields: Each searched field's weight.
+        table: For SQL: the table.
+        """
+        params: Params = {}
+        if dialect is not None:
+            params["dialect"] = dialect
+        if fields is not None:
+            params["fields"] = fields
+        if table is not None:
+            params["table"] = table
+        result: results.Definition = await self._request("mapping", params)
         return result
 
     @overload

@@ -137,6 +137,50 @@ export interface ExpandOptions extends CallOptions {
   covering?: boolean;
 }
 
+export interface PlanOptions extends CallOptions {
+  /** What the index holds: words with their parts, or words alone. Default: `"full"`. */
+  granularity?: "full" | "words";
+  /** Match by sound too: pinyin, its initials, homophones and Soundex. Default: `false`. */
+  phonetic?: boolean;
+  /** The last word of the query may be unfinished. Default: `false`. */
+  prefix?: boolean;
+  /** Quotes make a phrase, and a minus before a word excludes it. Default: `false`. */
+  syntax?: boolean;
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
+  /**
+   * At the granularity `words`, also accept the longer words that hold a query word. Default:
+   * `true`.
+   */
+  covering?: boolean;
+  /** How many of its words to ask for. Default: `"all"`. */
+  match?: "all" | "most" | "any";
+  /** The search engine. */
+  dialect?: "opensearch" | "postgresql" | "sqlite";
+  /** Each searched field's weight. */
+  fields?: Record<string, number>;
+  /** For SQL: the table. */
+  table?: string;
+  /** For PostgreSQL: the most hits to give. Default: `10`. */
+  limit?: number;
+  /** For PostgreSQL: the column that names a hit. Default: `"id"`. */
+  id_column?: string;
+  /**
+   * For PostgreSQL: SQL that a row must meet before the limit applies. It is inserted as it is,
+   * so never take it from a user. Default: `"true"`.
+   */
+  where?: string;
+}
+
+export interface MappingOptions extends CallOptions {
+  /** Each searched field's weight. */
+  fields?: Record<string, number>;
+  /** For SQL: the table. */
+  table?: string;
+}
+
 export interface HighlightOptions extends CallOptions {
   /** The text is a web page, and only its visible text is read. Default: `false`. */
   html?: boolean;
@@ -286,6 +330,40 @@ export interface Clause {
   prefixes?: string[][];
 }
 
+/**
+ * Without a `dialect`, it has the first five fields, which are made of look-ups. A look-up is
+ * a column of `tokens`, a colon, and tokens that must stand there in a row, as in `parts:羽
+ * 绒`. A token that ends in `*` stands for any that starts so.
+ */
+export interface Plan {
+  /** Each is met by any of its look-ups, in any field. */
+  conditions?: string[][];
+  /** How many of them a document must meet. If 0, nothing is found. */
+  at_least?: number;
+  /** A score is the sum of weight times BM25 over these. */
+  scores?: Record<string, number>;
+  /** A document must also hold all of these. */
+  quoted?: string[];
+  /** It must hold none of these. */
+  excluded?: string[];
+  /** For `opensearch`, so that the result is a search's body. */
+  query?: Record<string, any>;
+  /** A SELECT of each match's id and `score`, the best first. */
+  sql?: string;
+  /** SQLite's, by name. PostgreSQL's SQL needs none, so its list is empty. */
+  parameters?: any;
+}
+
+/** What to do once, before documents are added. */
+export interface Definition {
+  /** For `opensearch`, so that the result creates an index. */
+  mappings?: Record<string, any>;
+  /** It makes SQLite's table, or adds columns and triggers to PostgreSQL's. */
+  sql?: string;
+  /** For each field's `parts`, `words` and `sounds`. */
+  columns?: Record<string, string[]>;
+}
+
 /** Removing the marks from a page gives back the page exactly. */
 export interface Highlighting {
   /** The text with its marks. */
@@ -417,6 +495,18 @@ export interface Operations {
     query: string,
     options?: ExpandOptions,
   ): Promise<Expansion>;
+
+  /** Turn a query into what a search engine takes, for an index that was filled by `tokens`. */
+  plan(
+    query: string,
+    options?: PlanOptions,
+  ): Promise<Plan>;
+
+  /** Give what prepares a search engine for `tokens` and `plan`. */
+  mapping(
+    dialect: "opensearch" | "postgresql" | "sqlite",
+    options?: MappingOptions,
+  ): Promise<Definition>;
 
   /** Mark where a text matches a query, and choose its best passages. */
   highlight<Input extends Text | readonly Text[]>(

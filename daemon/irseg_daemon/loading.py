@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import irseg
-from irseg.serving import LIST_KERNELS, load_entries
+from irseg.serving import JSON_KERNELS, LIST_KERNELS, MSGPACK_KERNELS, load_entries
 from irseg_daemon.config import Config
 from irseg_daemon.core.service import Service
 from irseg_daemon.errors import SetupError
-from irseg_daemon.packing.columns import integer_array, string_array, word_results
 from irseg_daemon.packing.payload import locate_strings
 from irseg_daemon.web import access
 
@@ -23,12 +22,12 @@ class Loaded(NamedTuple):
 
 def load(config: Config) -> Loaded:
     keys = token = None
-    kernels: list[object] = [word_results, string_array, integer_array, locate_strings]
+    kernels: list[object] = [*MSGPACK_KERNELS, locate_strings]
     if config.http:
-        from irseg_daemon.web.codec import KERNELS
+        from irseg_daemon.web.frames import copy_strings
 
         token = access.check(config.http)
-        kernels += KERNELS
+        kernels += *JSON_KERNELS, copy_strings
     if config.curve:
         from irseg_daemon.zeromq.curve import read_keys
 

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.bulk.formatting import write_literal, write_numbers, write_strings
 from irseg.jit import I32, U8, Array, Bundle, as_int, inline, kernel
 from irseg.segment.overrides import UserWords
 from irseg.segment.pipeline import segment_document
@@ -17,6 +16,7 @@ from irseg.terms.normal import NO_ROOM
 from irseg.text.document import Document
 from irseg.text.offsets import CODE_POINT, offset_table, utf8_width
 from irseg.text.utf8 import NEWLINE, copy_spans, encode_utf8
+from irseg.writers.json import write_numbers, write_strings
 
 SETTINGS = np.dtype(
     [("method", "i8"), ("unit", "i8"), ("flags", "i8")]
@@ -145,18 +145,27 @@ def _write_object(
         size, starts, ends = write_literal(_TERMS, output, size), terms.starts, terms.ends
     else:
         size, starts, ends = write_literal(_WORDS, output, size), document.starts, document.ends
-    size = write_strings(bench.encoded, bench.offsets, spans, count, output, size)
+    joined = np.empty(_most_output(spans, count), np.uint8)
+    end = copy_spans(bench.encoded, bench.offsets, spans, count, NEWLINE, joined, as_int(0))
+    size = write_strings(joined[: max(end - 1, 0)], True, output, size)
     if settings.offsets:
         if settings.unit != CODE_POINT:
             table = offset_table(document.chars[:length], settings.unit)
             for span in range(count):
                 starts[span], ends[span] = table[starts[span]], table[ends[span]]
-        size = write_numbers(starts, count, output, write_literal(_STARTS, output, size))
-        size = write_numbers(ends, count, output, write_literal(_ENDS, output, size))
+        size = write_numbers(starts[:count], True, output, write_literal(_STARTS, output, size))
+        size = write_numbers(ends[:count], True, output, write_literal(_ENDS, output, size))
         if settings.terms:
             size = write_literal(_POSITIONS, output, size)
-            size = write_numbers(terms.positions, count, output, size)
+            size = write_numbers(terms.positions[:count], True, output, size)
     return write_literal(_CLOSE, output, size)
+
+
+@kernel
+def write_literal(literal: bytes, output: U8, size: int) -> int:
+    for at in range(len(literal)):
+        output[size + at] = literal[at]
+    return size + len(literal)
 
 
 _WORDS, _TERMS, _CLOSE = b'{"words": [', b'{"terms": [', b"]}\n"

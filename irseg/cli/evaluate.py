@@ -83,8 +83,9 @@ def _retrieval(options: argparse.Namespace) -> Mapping[str, float | None]:
     )
     engine = load_engine(options)
     analyze = partial(engine.analyze, **given(options, ANALYZE))
-    expand = partial(engine.expand, **given(options, EXPAND))
-    return retrieval.score(collection, analyze, expand, options.require_all)
+    match = "all" if options.require_all else "any"
+    plan = engine.prepare("plan", given(options, EXPAND) | {"match": match}).run
+    return retrieval.score(collection, analyze, plan)
 
 
 def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:

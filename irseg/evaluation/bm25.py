@@ -1,20 +1,19 @@
-"""A small positional index in memory, which answers the searches that the real engines answer."""
+"""A small positional index in memory, which answers the plans that the real engines answer."""
 
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from irseg_client.engines import Search, all_words, any_word
-from irseg_client.engines.searches import Phrase, Prefix
-from irseg_protocol.positions import GAP
-from irseg_protocol.results import Expansion
+from irseg_protocol.plans import split
+from irseg_protocol.results import Plan
+from irseg_protocol.tokens import GAP_TOKEN, LONGEST_TERM, token
 
 # Lucene's defaults.
 K1 = 1.2
@@ -35,9 +34,10 @@ class Index:
 
     def __init__(self, documents: Iterable[Analysis]) -> None:
         numbers: dict[str, int] = defaultdict(count().__next__)
+        number_of = cache(lambda term: numbers[token(term[:LONGEST_TERM])])
         tokens, positions, lengths = array("i"), array("i"), array("i")
         for document in documents:
-            tokens.extend(map(numbers.__getitem__, document["terms"]))
+            tokens.extend(map(number_of, document["terms"]))
             positions.extend(document["positions"])
             lengths.append(len(document["terms"]))
         self._numbers = dict(numbers)
@@ -65,27 +65,24 @@ class Index:
             self._idf[terms[firsts]] * frequency / (frequency + self._norms[self._documents])
         )
 
-    def scores(self, expansion: Expansion, require_all: bool = False) -> NDArray[np.float64]:
-        """Each document's score under OR, or under AND. It is 0 for those that are not found."""
-        search = all_words(expansion) if require_all else any_word(expansion)
+    def scores(self, plan: Plan) -> NDArray[np.float64]:
+        """Each document's score. It is 0 for those that are not found."""
         scores = np.full(self.size, LEAST_SCORE)
-        for phrase, weight in search.scoring().items():
-            documents, impacts = self._bm25(phrase)
+        for lookup, weight in plan["scores"].items():
+            documents, impacts = self._bm25(split(lookup)[1])
             scores[documents] += weight * impacts
-        scores *= self.matches(search)
+        scores *= self.matches(plan)
         return scores
 
-    def matches(self, search: Search) -> NDArray[np.bool_]:
-        """Whether the search finds each document."""
-        met = np.zeros(self.size, np.int32)
-        for phrases in search.conditions:
-            met += self._hold_any(phrases)
-        found = (met >= max(search.at_least, 1)) & ~self._hold_any(search.excluded)
-        for phrase in search.quoted:
-            found &= self._hold_any([phrase])
+    def matches(self, plan: Plan) -> NDArray[np.bool_]:
+        """Whether the plan finds each document."""
+        met = sum(map(self._hold_any, plan["conditions"]), np.zeros(self.size, np.int32))
+        found = (met >= max(plan["at_least"], 1)) & ~self._hold_any(plan["excluded"])
+        for lookup in plan["quoted"]:
+            found &= self._hold_any([lookup])
         return found
 
-    def _bm25(self, phrase: Phrase) -> tuple[Integers, NDArray[np.float64]]:
+    def _bm25(self, phrase: list[str]) -> tuple[Integers, NDArray[np.float64]]:
         """Its holders and their scores. As in Lucene, its IDF is the sum of those of its terms."""
         if len(phrase) == 1:
             postings = self._range(phrase[0], self._bounds)
@@ -94,16 +91,16 @@ class Index:
         idf = sum(self._idf[self._numbers[term]] for term in phrase if term in self._numbers)
         return documents, idf * frequency / (frequency + self._norms[documents])
 
-    def _hold_any(self, phrases: Iterable[Phrase]) -> NDArray[np.bool_]:
+    def _hold_any(self, choices: list[str]) -> NDArray[np.bool_]:
         found = np.zeros(self.size, np.bool_)
-        for phrase in phrases:
-            if len(phrase) == 1 and isinstance(phrase[0], str):
+        for _, phrase in map(split, choices):
+            if len(phrase) == 1 and phrase[0][-1] != "*":
                 found[self._documents[self._range(phrase[0], self._bounds)]] = True
             else:
                 found[self._starts(phrase) >> _POSITION_BITS] = True
         return found
 
-    def _starts(self, phrase: Phrase) -> Integers:
+    def _starts(self, phrase: list[str]) -> Integers:
         """Each place of its rarest item is looked up among those of the others."""
         items = sorted(enumerate(map(self._places_of, phrase)), key=lambda item: len(item[1]))
         starts = items[0][1] - items[0][0]
@@ -112,22 +109,21 @@ class Index:
             starts = starts[places.take(places.searchsorted(wanted), mode="clip") == wanted]
         return starts
 
-    def _places_of(self, item: str | Prefix) -> Integers:
-        if isinstance(item, str):
-            if item == GAP:
-                return self._gaps
-            return self._places[self._range(item, self._place_bounds)]
-        terms, runs = self._sorted_terms, [self._places[:0]]
-        for at in range(bisect_left(terms, item.start), len(terms)):
-            if not terms[at].startswith(item.start):
-                break
-            runs.append(self._places_of(terms[at]))
+    def _places_of(self, item: str) -> Integers:
+        if item[-1] != "*":
+            is_gap = item == GAP_TOKEN
+            return self._gaps if is_gap else self._places[self._range(item, self._place_bounds)]
+        terms = self._sorted_terms
+        starting = terms[
+            bisect_left(terms, item[:-1]) : bisect_left(terms, f"{item[:-1]}\U0010ffff")
+        ]
+        runs = [self._places[:0], *map(self._places_of, starting)]
         return np.sort(np.concatenate(runs))
 
     @cached_property
     def _sorted_terms(self) -> list[str]:
         return sorted(self._numbers)
 
-    def _range(self, term: str | Prefix, bounds: NDArray[np.intp]) -> slice:
-        number = self._numbers.get(term) if isinstance(term, str) else None
+    def _range(self, term: str, bounds: NDArray[np.intp]) -> slice:
+        number = self._numbers.get(term)
         return slice(0) if number is None else slice(bounds[number], bounds[number + 1])

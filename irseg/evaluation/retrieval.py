@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from irseg.errors import InputError, IrsegError
 from irseg.evaluation.bm25 import Analysis, Index
 from irseg.evaluation.collection import Collection
-from irseg_protocol.results import Expansion
+from irseg_protocol.results import Plan
 
 log = logging.getLogger("irseg")
 
@@ -43,14 +43,11 @@ class Indexed(NamedTuple):
 
 
 def score(
-    collection: Collection,
-    analyze: Callable[[str], Analysis],
-    expand: Callable[[str], Expansion],
-    require_all: bool = False,
+    collection: Collection, analyze: Callable[[str], Analysis], plan: Callable[[str], Plan]
 ) -> dict[str, float]:
     """The index's size and each measure's mean. A query that finds nothing counts as zero."""
     _ir_measures()  # Indexing may take long, so a missing extra is named first.
-    return measure(collection, read_index(collection, analyze), expand, require_all)
+    return measure(collection, read_index(collection, analyze), plan)
 
 
 def read_index(collection: Collection, analyze: Callable[[str], Analysis]) -> Indexed:
@@ -65,10 +62,7 @@ def read_index(collection: Collection, analyze: Callable[[str], Analysis]) -> In
 
 
 def measure(
-    collection: Collection,
-    indexed: Indexed,
-    expand: Callable[[str], Expansion],
-    require_all: bool = False,
+    collection: Collection, indexed: Indexed, plan: Callable[[str], Plan]
 ) -> dict[str, float]:
     """As `score`, with an index that serves several sets of queries."""
     ir_measures = _ir_measures()
@@ -77,7 +71,7 @@ def measure(
     run = {}
     for query, text in collection.queries.items():
         try:
-            scores = index.scores(expand(text), require_all)
+            scores = index.scores(plan(text))
         except InputError as error:
             log.warning("query %r counts as zero: %s", query, error)
             continue

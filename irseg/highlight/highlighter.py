@@ -9,7 +9,7 @@ import numpy as np
 from irseg.errors import InputError
 from irseg.highlight.hits import PIECE, Collector, begin_piece, take_hits
 from irseg.highlight.marks import Marks, insert_marks, plain_bounds, source_bounds
-from irseg.highlight.patterns import Plan
+from irseg.highlight.patterns import Patterns
 from irseg.highlight.pieces import PagePieces, PlainPieces, in_parts, overlap
 from irseg.highlight.search import Search, find_hits
 from irseg.highlight.snippets import Passages, score_passages
@@ -65,11 +65,11 @@ class Highlighter:
     piece = PIECE  # A smaller one gives the same results.
 
     def __init__(
-        self, resources: Resources, cutter: Cutter, plan: Plan, options: HighlightOptions
+        self, resources: Resources, cutter: Cutter, patterns: Patterns, options: HighlightOptions
     ) -> None:
-        self._resources, self._cutter, self._plan, self._options = resources, cutter, plan, options
-        self._desks = resources.pool(Desk)
-        self._flags = plan.flags | FOR_MARKS | REFLOW * bool(options.reflow)
+        self._resources, self._cutter, self._options = resources, cutter, options
+        self._patterns, self._desks = patterns, resources.pool(Desk)
+        self._flags = patterns.flags | FOR_MARKS | REFLOW * bool(options.reflow)
 
     def highlight(self, text: str) -> Highlighting:
         """Run through all the steps."""
@@ -89,10 +89,7 @@ class Highlighter:
         The text is given as short strings that follow each other.
         """
         options = self._options
-        marks, found = (
-            Marks(options.pre, options.post),
-            np.zeros(len(self._plan.patterns), np.uint8),
-        )
+        marks, found = Marks(options.pre, options.post), np.zeros(self._patterns.count, np.uint8)
         passages = Passages() if options.snippets else None
         if any(parts):
             desk = self._desks.borrow()
@@ -122,13 +119,8 @@ class Highlighter:
         Some patterns are sought only if the whole text has no hit of another. So a text of several
         pieces is first surveyed, until `found` settles that for every pattern.
         """
-        plan, options, work, (dictionary, method) = (
-            self._plan,
-            self._options,
-            desk.work,
-            self._cutter,
-        )
-        page = desk.page if options.html else None
+        patterns, work, (dictionary, method) = self._patterns, desk.work, self._cutter
+        page = desk.page if self._options.html else None
         pieces = page or desk.plain
         pieces.open(parts)
         start, is_last, is_survey = 0, False, False
@@ -142,15 +134,14 @@ class Highlighter:
             if not is_last:
                 terms = indexer.terms
                 part_starts = terms.starts[:count][terms.roles[:count] & PART != 0]
-                resume, settled = overlap(part_starts, work.length, self._longest_hit)
-                is_survey = is_survey or (may_survey and plan.is_undecided(found))
+                resume, settled = overlap(part_starts, work.length, patterns.longest_hit())
+                is_survey = is_survey or (may_survey and patterns.is_undecided(found))
             entry(begin_piece)(desk.hits.address, start, settled, is_last)
-            step, stop = 0, len(found) * (1 if is_survey else 2)
-            while (
-                step := entry(find_hits)(search.address, *plan[:3], count, found, step, stop)
-            ) < stop:
-                yield
-            if is_survey and not plan.is_undecided(found):
+            for table, step, stop in patterns.steps(found, is_survey):
+                arguments = search.address, *table, count, found
+                while (step := entry(find_hits)(*arguments, step, stop)) < stop:
+                    yield
+            if is_survey and not patterns.is_undecided(found):
                 desk.hits.clear()
                 break
             hits, certain = entry(take_hits)(desk.hits.address, resume)
@@ -177,7 +168,3 @@ class Highlighter:
         }
         self._resources.workspaces.give_back(work)
         return sorted(bounds)
-
-    @cached_property
-    def _longest_hit(self) -> int:
-        return self._plan.longest_hit()

@@ -1,38 +1,43 @@
-"""The patterns that a text is searched for: what the query needs, and the longer runs of it."""
+"""The patterns that a text is searched for: what a plan needs, and the longer runs of it.
+
+What a text lacks is sought in looser ways: with errors, as scattered characters, as the words
+inside it, and by less likely sounds.
+"""
 
 import math
 from array import array
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import chain, pairwise
-from typing import Annotated, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import chain, count, pairwise
+from typing import Annotated
 
 import numpy as np
 
 from irseg.jit import Array
-from irseg.query.expansion import Query, stretches
-from irseg.query.needs import Need, Term
+from irseg.query.plan import Need, Phrase, Plan, Term
+from irseg.query.syntax import without_gaps
 from irseg.terms.making import PARTS, PHONETIC, SENTENCE_GAP, SPELLINGS
 from irseg.terms.term_list import FORM, PART, SOUND_SIGN, STEM_SIGN, SUBWORD, WORD
 
-PATTERN = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "kind",
-            "first",  # of its symbols
-            "size",
-            "share",  # the bits that stand for its part of the query
-            "errors",  # that an inexact hit may have
-            "proves",  # the row that counts as found when this one is
-            "unless",  # It is sought last, and only if this row is not found. ALWAYS, or a row.
-        )
-    ]
+_FIELDS = (
+    "kind",
+    "first",  # of its symbols
+    "size",
+    "share",  # the bits that stand for its part of the query
+    "errors",  # that an inexact hit may have
+    "scatters",  # whether its characters will do near each other
+    "proves",  # the row that counts as found when this one is
+    "unless",  # It is sought last, and only if this row is not found. ALWAYS, or a row.
 )
-Patterns = Annotated[Array, PATTERN]
+_ROW = np.dtype([(name, np.int64) for name in _FIELDS])
+Rows = Annotated[Array, _ROW]
+# The rows; their symbols in turn, numbered from 1 and negated for a prefix; and the code points of
+# each symbol with a newline after it.
+Table = tuple[Array, Array, Array]
 # Kinds. The first three are made of parts: the whole query, a run of it without gaps, and a word.
-# SCATTERED finds a word's characters near each other, and PHRASE any terms at adjacent positions.
-WHOLE, RUN, STRETCH, SCATTERED, PHRASE = range(5)
+# PHRASE finds any terms at adjacent positions.
+WHOLE, RUN, STRETCH, PHRASE = range(4)
 ALWAYS = -1
 
 SCATTER_RANGE = 16  # positions
@@ -40,28 +45,7 @@ SCATTER_RANGE = 16  # positions
 SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
 _LONGEST_SCATTERED = 8
 _SHARE_BITS = 62
-_SHARE, _PROVES = 3, 5  # among the fields of a pattern
-_NOT_A_VARIANT = WORD | PART
-
-
-class Plan(NamedTuple):
-    """All that matching needs of a query. It never changes, so texts and threads can share it."""
-
-    patterns: Array
-    symbols: Array  # of the patterns in turn, numbered from 1. A prefix has its number negated.
-    spelling: Array  # the code points of each symbol, and after each a newline
-    flags: int  # for the terms that the patterns can match
-
-    def longest_hit(self) -> int:
-        """In parts."""
-        lengths = self.patterns["size"] + self.patterns["errors"]
-        return max(SCATTER_RANGE, int(lengths.max(initial=0)))
-
-    def is_undecided(self, found: Array) -> bool:
-        """Whether some pattern is still to be sought only because of what has not been found."""
-        unless = self.patterns["unless"]
-        is_fuzzy = self.patterns["errors"][found == 0].any()
-        return bool(is_fuzzy or not found[unless[unless != ALWAYS]].all())
+_SHARE, _SCATTERS, _PROVES = map(_FIELDS.index, ("share", "scatters", "proves"))
 
 
 @cache
@@ -70,137 +54,149 @@ def allowed_errors(size: int) -> int:
     return min(int(size * ratio / (1 + ratio)), SENTENCE_GAP // 4)
 
 
-class Planner:
-    def __init__(self, query: Query, fuzzy: bool) -> None:
-        self._query, self._fuzzy = query, fuzzy
-        self._length = query.needs[-1].end if query.needs else 0
-        self._rows: dict[object, int] = {}  # where each pattern's fields start
-        self._fields: list[int] = []  # of the patterns in turn
-        self._numbers: dict[str, int] = {}
-        self._symbols: list[int] = []
-        self._likeliest = {syllable.sounds[0] for syllable in query.syllables}
-        self._subwords: dict[int, list[Term]] = {}  # by start
-        self._has_forms = False
-        for term in query.terms:
-            if term.role & FORM:
-                self._has_forms = True
-            if term.role & SUBWORD:
-                self._subwords.setdefault(term.start, []).append(term)
+class Patterns:
+    """All that matching needs of a query. Texts and threads can share it."""
 
-    def plan(self) -> Plan:
-        runs, required = _runs(self._query.needs), set(self._query.required())
+    def __init__(self, plan: Plan, fuzzy: bool) -> None:
+        self._plan, self._fuzzy = plan, fuzzy
+        self._likeliest = {syllable.sounds[0] for syllable in plan.syllables}
+        self._with_fallbacks: list[tuple[Need, int]] = []  # and its row
+        rows, runs, required = _Builder(plan, fuzzy), _runs(plan), {*plan.required()}
+        has_forms = any(term.role & FORM for term in plan.terms)
         if len(runs) > 1 and all(_is_spelt(run[0]) for run in runs):
-            self._add_parts(WHOLE, [part for need in self._query.needs for part in need.parts])
+            rows.add_parts(WHOLE, plan.needs)
         for run in runs:
             if required.isdisjoint(run):
                 continue
-            parts = [part for need in run for part in need.parts]
-            whole = self._add_parts(RUN, parts) if _is_spelt(run[0]) else ALWAYS
+            whole = rows.add_parts(RUN, run) if _is_spelt(run[0]) else ALWAYS
             for need in run:
                 if need in required:
-                    self._add_need(need, whole if len(run) > 1 else ALWAYS)
-            if self._has_forms:
-                self._add_latin_pairs(run)
-        for phrase in self._query.quoted:
+                    self._add_need(rows, need, whole if len(run) > 1 else ALWAYS)
+            if has_forms:
+                _add_latin_pairs(rows, run)
+        for quote in plan.quoted:
             # Function words count inside quotes. A mark for each stretch is enough.
-            for stretch in stretches([phrase]):
-                self._add(PHRASE, stretch, 0)
-        spelling = "\n".join([*self._numbers, ""])
-        has_sounds = f"\n{SOUND_SIGN}" in f"\n{spelling}"
-        has_spellings = len(spelling) > 2 * len(self._numbers) or any(
-            map(str.isascii, self._numbers)
-        )
-        return Plan(
-            np.frombuffer(array("q", self._fields), PATTERN),
-            np.frombuffer(array("i", self._symbols), np.int32),
-            np.frombuffer(spelling.encode("utf-32-le", "surrogatepass"), np.int32),
-            PARTS | SPELLINGS * has_spellings | PHONETIC * has_sounds,
-        )
+            for stretch in without_gaps(quote):
+                rows.add(PHRASE, stretch, 0, 0)
+        self._table, self.flags = rows.finished()
+        self.count = len(self._table[0])
 
-    def _add_need(self, need: Need, run: int) -> None:
-        parts, share, row = need.parts, self._share(need.start, need.end), ALWAYS
-        literal = [part.text for part in parts]
-        size = need.end - need.start
+    def steps(self, found: Array, is_survey: bool) -> Iterator[tuple[Table, int, int]]:
+        """The tables for `find_hits`, each with its first step and its stop."""
+        yield self._table, 0, self.count * (1 if is_survey else 2)
+        if self._with_fallbacks and not is_survey and self._misses_a_need(found):
+            yield self._fallbacks, len(self._fallbacks[0]), 2 * len(self._fallbacks[0])
+
+    def longest_hit(self) -> int:
+        """In parts."""
+        return int((self._table[0]["size"] + self._table[0]["errors"]).max(initial=SCATTER_RANGE))
+
+    def is_undecided(self, found: Array) -> bool:
+        """Whether some pattern is still to be sought only because of what has not been found."""
+        rows, missed = self._table[0], found == 0
+        is_loose = (rows["errors"] | rows["scatters"])[missed].any()
+        has_stand_ins = missed[rows["unless"][rows["unless"] != ALWAYS]].any()
+        return bool(is_loose or has_stand_ins or self._misses_a_need(found))
+
+    def _misses_a_need(self, found: Array) -> bool:
+        return not all(found[row] for _, row in self._with_fallbacks)
+
+    def _add_need(self, rows: "_Builder", need: Need, run: int) -> None:
+        start, end, spelling, row = need.start, need.end, need.spelling, ALWAYS
+        has_loose_characters = self._fuzzy and len(spelling) == end - start > 1
         if _is_spelt(need):
             # A lone character says little where the text has the whole run.
-            unless = run if size == 1 else ALWAYS
-            row = self._add(STRETCH, literal, share, self._errors(parts, unless), unless=unless)
+            unless = run if end - start == 1 else ALWAYS
+            scatters = has_loose_characters and len(spelling) <= _LONGEST_SCATTERED
+            row = rows.add(STRETCH, spelling, start, end, ALWAYS, unless, scatters)
+            if need.sounds or (has_loose_characters and len(spelling) > 2):
+                self._with_fallbacks.append((need, row))
         for each in need, *need.synonyms:
             phrases = each.phrases
-            for term in reversed(each.terms):
-                if term.role & ~_NOT_A_VARIANT or term.role & PART:
-                    phrases = [[term.text], *phrases]
+            for term in each.terms:
+                if term.role != WORD:
+                    phrases += ((term.text,),)
             for phrase in phrases:
                 # A Latin word or a number may also be there as another term's spelling.
-                if phrase != literal or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
-                    self._add(PHRASE, phrase, share, proves=row)
+                if phrase != spelling or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
+                    rows.add(PHRASE, phrase, start, end, row)
         for phrase in need.prefixes:
-            self._add(PHRASE, phrase, share, proves=row, has_prefixes=True)
-        for phrase in chain.from_iterable(need.sounds) if need.sounds else ():
+            rows.add(PHRASE, phrase, start, end, row, is_open=True)
+        for phrase in chain(*need.sounds) if need.sounds else ():
+            if row == ALWAYS or self._likeliest.issuperset(phrase):
+                rows.add(PHRASE, phrase, start, end, row, is_open=True)
+
+    @cached_property
+    def _fallbacks(self) -> Table:
+        rows, subwords = _Builder(self._plan, fuzzy=False), defaultdict(list)
+        for term in self._plan.terms:
+            if term.role & SUBWORD:
+                subwords[term.start].append(term)
+        for need, row in self._with_fallbacks:
             # han marks 杭 only in a text that has no 汉.
-            unless = ALWAYS if self._likeliest.issuperset(phrase) else row
-            self._add(PHRASE, phrase, share, proves=row, unless=unless, has_prefixes=True)
-        if self._fuzzy and row != ALWAYS and len(parts) == size > 1:
-            for subword in _longest_subwords(need, self._subwords) if len(parts) > 2 else ():
-                inside = parts[subword.start - need.start : subword.end - need.start]
-                self._add_parts(STRETCH, inside, unless=row)
-            if len(parts) <= _LONGEST_SCATTERED:
-                self._add(SCATTERED, literal, share, unless=row)
+            for phrase in chain(*need.sounds):
+                if not self._likeliest.issuperset(phrase):
+                    rows.add(PHRASE, phrase, need.start, need.end, unless=row, is_open=True)
+            if self._fuzzy and len(need.spelling) == need.end - need.start:
+                for word in _longest_subwords(need, subwords):
+                    inside = need.spelling[word.start - need.start : word.end - need.start]
+                    rows.add(STRETCH, inside, word.start, word.end, unless=row)
+        return rows.finished()[0]
 
-    def _add_latin_pairs(self, run: list[Need]) -> None:
-        """Two words side by side make one mark, with the space between them."""
-        stems = {
-            (term.start, term.end): term.text
-            for need in run
-            for term in need.terms
-            if term.role & FORM and term.text.startswith(STEM_SIGN)
-        }
-        for first, second in pairwise(
-            [part for need in run for part in need.parts] if stems else ()
-        ):
-            if first.end < second.start:
-                phrase = [stems.get((part.start, part.end), part.text) for part in (first, second)]
-                self._add(PHRASE, phrase, self._share(first.start, second.end))
 
-    def _add_parts(self, kind: int, parts: list[Term], unless: int = ALWAYS) -> int:
-        share, errors = self._share(parts[0].start, parts[-1].end), self._errors(parts, unless)
-        return self._add(kind, [part.text for part in parts], share, errors, unless=unless)
+class _Builder:
+    def __init__(self, plan: Plan, fuzzy: bool) -> None:
+        self._fuzzy, self._length = fuzzy, plan.needs[-1].end if plan.needs else 0
+        self._starts: dict[object, int] = {}  # of each pattern's fields
+        self._fields: list[int] = []  # of the patterns in turn
+        self._items: list[str] = []
 
-    def _errors(self, parts: list[Term], unless: int) -> int:
-        return allowed_errors(len(parts)) if self._fuzzy and unless == ALWAYS else 0
+    def add_parts(self, kind: int, needs: list[Need] | tuple[Need, ...]) -> int:
+        spelling: list[str] = []
+        for need in needs:
+            spelling += need.spelling
+        return self.add(kind, tuple(spelling), needs[0].start, needs[-1].end)
 
-    def _add(
+    def add(
         self,
         kind: int,
-        items: Sequence[str],
-        share: int,
-        errors: int = 0,
-        *,
+        items: Phrase,
+        start: int,
+        end: int,
         proves: int = ALWAYS,
         unless: int = ALWAYS,
-        has_prefixes: bool = False,
+        scatters: bool = False,
+        is_open: bool = False,
     ) -> int:
-        """Return the row that a hit of the pattern proves. A repeated pattern is listed once."""
-        rows, fields, numbers, symbols = self._rows, self._fields, self._numbers, self._symbols
-        key = (kind if kind > STRETCH else STRETCH, proves, unless, *items)
-        proved, end = len(rows) if proves == ALWAYS else proves, len(fields)
-        if (at := rows.setdefault(key, end)) < end:
-            fields[at + _SHARE] |= share
-            return fields[at + _PROVES]
-        fields += kind, len(symbols), len(items), share, errors, proved, unless
-        for item in items:
-            if has_prefixes and item[-1] == "*":
-                symbols.append(-numbers.setdefault(item[:-1], len(numbers) + 1))
-            else:
-                symbols.append(numbers.setdefault(item, len(numbers) + 1))
-        return proved
-
-    def _share(self, start: int, end: int) -> int:
-        """A bit for each character of the query, or for each slice of a long one."""
-        if self._length > _SHARE_BITS:
+        """Return the row that a hit proves. If it `is_open`, an item that ends in * is a prefix."""
+        if self._length > _SHARE_BITS:  # Each bit then stands for several characters.
             start = start * _SHARE_BITS // self._length
             end = (end - 1) * _SHARE_BITS // self._length + 1
-        return (1 << end) - (1 << start)
+        fields, share, size = self._fields, (1 << end) - (1 << start), len(items)
+        at = self._starts.setdefault((kind == PHRASE, proves, unless, items), len(fields))
+        if at < len(fields):  # A repeated pattern is listed once.
+            fields[at + _SHARE] |= share
+            fields[at + _SCATTERS] |= scatters
+            return fields[at + _PROVES]
+        errors = allowed_errors(size) if self._fuzzy and kind != PHRASE and unless == ALWAYS else 0
+        proves = at // len(_FIELDS) if proves == ALWAYS else proves
+        fields += kind, len(self._items), size, share, errors, scatters, proves, unless
+        # No term ends in a newline, so that marks a prefix.
+        self._items += [x[:-1] + "\n" if x[-1] == "*" else x for x in items] if is_open else items
+        return proves
+
+    def finished(self) -> tuple[Table, int]:
+        """Also the flags for the terms that the patterns can match."""
+        numbers: dict[str, int] = defaultdict(count(1).__next__)
+        symbols = [-numbers[x[:-1]] if x[-1] == "\n" else numbers[x] for x in self._items]
+        spelling = "\n".join([*numbers, ""])
+        has_sounds = f"\n{SOUND_SIGN}" in f"\n{spelling}"
+        has_spellings = len(spelling) > 2 * len(numbers) or min(numbers, default="").isascii()
+        return (
+            np.frombuffer(array("q", self._fields), _ROW),
+            np.frombuffer(array("i", symbols), np.int32),
+            np.frombuffer(spelling.encode("utf-32-le", "surrogatepass"), np.int32),
+        ), PARTS | SPELLINGS * has_spellings | PHONETIC * has_sounds
 
 
 def _is_spelt(need: Need) -> bool:
@@ -208,11 +204,11 @@ def _is_spelt(need: Need) -> bool:
     return bool(need.phrases or need.terms[0].role & PART)
 
 
-def _runs(needs: list[Need]) -> list[list[Need]]:
+def _runs(plan: Plan) -> list[list[Need]]:
     """Adjacent needs that their parts spell. Any other stands alone."""
     runs: list[list[Need]] = []
     following = None  # the position at which the last run can go on
-    for need in needs:
+    for need in plan.needs:
         is_spelt = _is_spelt(need)
         if is_spelt and need.parts[0].position == following:
             runs[-1].append(need)
@@ -220,6 +216,20 @@ def _runs(needs: list[Need]) -> list[list[Need]]:
             runs.append([need])
         following = need.parts[-1].position + 1 if is_spelt else None
     return runs
+
+
+def _add_latin_pairs(rows: _Builder, run: list[Need]) -> None:
+    """Two words side by side make one mark, with the space between them."""
+    stems = {
+        (term.start, term.end): term.text
+        for need in run
+        for term in need.terms
+        if term.role & FORM and term.text.startswith(STEM_SIGN)
+    }
+    for one, other in pairwise([part for need in run for part in need.parts] if stems else ()):
+        if one.end < other.start:
+            phrase = tuple(stems.get((part.start, part.end), part.text) for part in (one, other))
+            rows.add(PHRASE, phrase, one.start, other.end)
 
 
 def _longest_subwords(need: Need, subwords: dict[int, list[Term]]) -> Iterator[Term]:

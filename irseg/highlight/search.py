@@ -15,15 +15,7 @@ from irseg.highlight.hits import (
     propose_hit,
     settled_length,
 )
-from irseg.highlight.patterns import (
-    ALWAYS,
-    PHRASE,
-    RUN,
-    SCATTER_RANGE,
-    SCATTERED,
-    WHOLE,
-    Patterns,
-)
+from irseg.highlight.patterns import ALWAYS, PHRASE, RUN, SCATTER_RANGE, WHOLE, Rows
 from irseg.highlight.sighting import Sights, sight, spells
 from irseg.jit import I32, U8, Bundle, as_int, inline, kernel
 from irseg.terms.indexer import Indexer
@@ -46,7 +38,7 @@ class Search(Bundle):
 @kernel
 def find_hits(
     search: Search,
-    patterns: Patterns,
+    patterns: Rows,
     symbols: I32,
     spelling: I32,
     count: int,
@@ -61,7 +53,7 @@ def find_hits(
     rows, work, longest, highest, has_phrases = len(patterns), 0, 0, 0, False
     for pattern in patterns:
         has_phrases |= pattern.kind == PHRASE
-        if pattern.kind < SCATTERED:
+        if pattern.kind != PHRASE:
             longest = max(longest, pattern.size)
             for symbol in symbols[pattern.first : pattern.first + pattern.size]:
                 highest = max(highest, symbol)
@@ -74,6 +66,9 @@ def find_hits(
         row, is_late = step % rows, step >= rows
         pattern, step = patterns[row], step + 1
         own, size = symbols[pattern.first : pattern.first + pattern.size], as_int(pattern.size)
+        if is_late and pattern.scatters and not found[row]:
+            work += parts * size
+            _add_scattered(search, own, parts, pattern.share)
         if is_late and pattern.errors and not found[row]:
             limit = as_int(pattern.errors)
             work += min(parts * (limit + 1), count) * size
@@ -88,26 +83,22 @@ def find_hits(
             )
             choose_hits(search.hits, row, frontier, pattern.share)
         elif is_late == (pattern.unless != ALWAYS) and not (is_late and found[pattern.unless]):
-            work += max(parts, listed) * (
-                size if pattern.kind >= SCATTERED else size // WORD_BITS + 1
-            )
-            has_hit = False
             if pattern.kind == PHRASE:
+                work += listed * size
                 has_hit = _add_phrases(search, own, spelling, starts, listed, pattern.share)
-            elif pattern.kind == SCATTERED:
-                _add_scattered(search, own, parts, pattern.share)
-            elif (
-                size <= parts
-                and scan(own, as_int(0), search.sights.parts, parts, masks, column) == 0
-            ):
-                has_hit = _add_exact_hits(search, parts, size, pattern.share)
+            else:
+                work += parts * (size // WORD_BITS + 1)
+                seen = search.sights.parts
+                has_hit = size <= parts and scan(own, as_int(0), seen, parts, masks, column) == 0
+                has_hit = has_hit and _add_exact_hits(search, parts, size, pattern.share)
             # What is sought late may not rule out other things that are, or their order would show.
-            found[pattern.proves] |= has_hit and not is_late
+            if has_hit and not is_late:
+                found[pattern.proves] = 1
     return step
 
 
 @inline
-def _has_every_run(patterns: Patterns, found: U8) -> bool:
+def _has_every_run(patterns: Rows, found: U8) -> bool:
     missing = 0
     for row in range(len(patterns)):
         missing += patterns[row].kind == RUN and not found[row]

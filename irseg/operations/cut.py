@@ -5,7 +5,6 @@ from typing import Any, cast
 from irseg.operations.segment import Segment
 from irseg.runtime.jobs import Job
 from irseg.runtime.resources import Resources
-from irseg.runtime.short_texts import SHORT_TEXT
 from irseg_protocol.operations import CUT
 from irseg_protocol.options import CutOptions, SegmentOptions
 
@@ -19,6 +18,5 @@ class Cut(Job[CutOptions, list[str]]):
         self.short = self._segment.short
 
     def run(self, text: Any, *_: Any) -> list[str]:
-        if self.short and type(text) is str and len(text) <= SHORT_TEXT:
-            return self.short.cut(text)
-        return cast("list[str]", self._segment.run(text)["words"])
+        words = self.short.cut(text) if self.short else None
+        return cast("list[str]", self._segment.run(text)["words"] if words is None else words)

@@ -8,13 +8,14 @@ import numpy as np
 from irseg.jit import entry
 from irseg.model.covering import CANDIDATES
 from irseg.query.covering import covering_words
-from irseg.query.expansion import Weighted, expand
-from irseg.query.planner import QueryReader, normal_query
+from irseg.query.expansion import Rows, expansion_of
+from irseg.query.planner import Planner, normal_query
+from irseg.query.weights import list_terms
 from irseg.runtime.jobs import Job, check
 from irseg.runtime.resources import Resources
-from irseg.terms.indexer import term_flags
 from irseg_protocol.operations import EXPAND, QUERY
 from irseg_protocol.options import ExpandOptions
+from irseg_protocol.results import Expansion
 
 # For each query word. Further covering words are rare ones, which cost a look-up and seldom match.
 MAX_COVERING = 32
@@ -22,25 +23,24 @@ MAX_COVERING = 32
 MIN_COVERING_WEIGHT = 0.01
 
 
-class Expand(Job[ExpandOptions, dict[str, Any]]):
+class Expand(Job[ExpandOptions, Expansion]):
     operation, options_type = EXPAND, ExpandOptions
-    kernels = (covering_words, normal_query)
+    kernels = (covering_words, normal_query, list_terms)
 
     def __init__(self, resources: Resources, options: ExpandOptions) -> None:
         super().__init__(resources, options)
         self._cutter = resources.cutter(options.method, options.dictionary)
-        flags = term_flags(options.granularity, options.phonetic)
-        self._reader = QueryReader(resources, self._cutter, flags, options.prefix, options.syntax)
+        self._planner = Planner.of(resources, options, options.granularity)
 
     def decoded(self, text: Any) -> Any:
         check(QUERY, text)
         return text
 
-    def compute(self, text: str, *_: Any) -> dict[str, Any]:
+    def compute(self, text: str, *_: Any) -> Expansion:
         is_full = self.options.granularity == "full"
-        return expand(self._reader.read(text), None if is_full else self._covering)
+        return expansion_of(self._planner.plan(text), None if is_full else self._covering)
 
-    def _covering(self, word: str) -> Weighted:
+    def _covering(self, word: str) -> Rows:
         if not self.options.covering:
             return []
         model, weights, found = self.resources.model, np.empty(CANDIDATES, np.float32), {}

@@ -3,17 +3,15 @@
 from typing import Any
 
 from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter
-from irseg.highlight.patterns import Planner
-from irseg.query.planner import QueryReader
+from irseg.highlight.patterns import Patterns
+from irseg.query.planner import Planner
 from irseg.runtime.jobs import Job, check, checked_batch
 from irseg.runtime.resources import Resources
-from irseg.terms.indexer import term_flags
 from irseg_protocol.operations import HIGHLIGHT, QUERY
 from irseg_protocol.options import HighlightOptions
 from irseg_protocol.results import Highlighting
 
-# A page of results marks one query in many texts, often by a call for each.
-_KEPT_QUERIES, _LONGEST_KEPT = 1024, 64
+_SHORT_QUERY = 64  # The patterns of a longer one can take megabytes.
 
 
 class Highlight(Job[HighlightOptions, Highlighting]):
@@ -23,21 +21,15 @@ class Highlight(Job[HighlightOptions, Highlighting]):
     def __init__(self, resources: Resources, options: HighlightOptions) -> None:
         super().__init__(resources, options)
         self._cutter = resources.cutter(options.method, options.dictionary)
-        flags = term_flags("full", options.phonetic)
-        self._reader = QueryReader(resources, self._cutter, flags, options.prefix, options.syntax)
-        self._reading = *self._reader[2:], options.fuzzy, options.method, options.dictionary
+        self._planner = Planner.of(resources, options)
 
     def highlighter(self, query: Any) -> Highlighter:
         """The query, prepared once for any number of texts."""
-        recent, key = self.resources.recent_plans, (self._reading, query)
-        if type(query) is not str or (plan := recent.get(key)) is None:
-            check(QUERY, query)
-            plan = Planner(self._reader.read(query), self.options.fuzzy).plan()
-            if len(recent) >= _KEPT_QUERIES:
-                recent.clear()
-            if len(query) <= _LONGEST_KEPT:
-                recent[key] = plan
-        return Highlighter(self.resources, self._cutter, plan, self.options)
+        check(QUERY, query)
+        resources = self.resources
+        remember = resources.remember if len(query) <= _SHORT_QUERY else resources.remember_long
+        patterns = remember(_patterns, self._planner, self.options.fuzzy, query)
+        return Highlighter(resources, self._cutter, patterns, self.options)
 
     def compute(self, text: str, *inputs: Any) -> Highlighting:
         return self.highlighter(*inputs).highlight(text)
@@ -45,3 +37,7 @@ class Highlight(Job[HighlightOptions, Highlighting]):
     def run_batch(self, text: object, texts: object, *inputs: Any) -> list[Highlighting]:
         highlight = self.highlighter(*inputs).highlight
         return [highlight(self.decoded(each)) for each in checked_batch(text, texts)]
+
+
+def _patterns(planner: Planner, fuzzy: bool, query: str) -> Patterns:
+    return Patterns(planner.plan(query), fuzzy)

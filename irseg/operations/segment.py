@@ -7,7 +7,7 @@ from irseg.jit import entry
 from irseg.runtime.columns import Columns, Progress, Shape
 from irseg.runtime.jobs import Job, checked_batch
 from irseg.runtime.resources import Resources
-from irseg.runtime.short_texts import SHORT_TEXT, ShortTexts, cut_short, segment_many
+from irseg.runtime.short_texts import ShortTexts, cut_short, segment_many
 from irseg.runtime.stream import Stream
 from irseg.segment.dropping import drop_words
 from irseg.segment.methods import stays_within_sentences
@@ -57,8 +57,8 @@ class Segment(Job[SegmentOptions, Columns]):
             self.short = ShortTexts(resources.memory.under_gil, dictionary.words, method)
 
     def run(self, text: Any, *_: Any) -> Columns:
-        if self.short and type(text) is str and len(text) <= SHORT_TEXT:
-            return {"words": self.short.cut(text)}
+        if self.short and (words := self.short.cut(text)) is not None:
+            return {"words": words}
         return self.compute(self.decoded(text))
 
     def run_batch(self, text: object, texts: object, *_: Any) -> list[Columns]:

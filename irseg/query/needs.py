@@ -1,14 +1,20 @@
-"""What a document needs in order to match a query. Searching and highlighting both start here."""
+"""From a query's terms to its needs.
+
+Each word is needed as a phrase of its parts, which holds however a document was cut. Other
+spellings of the same stretch of the query will do as well.
+"""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
+
+from msgspec.structs import replace
 
 from irseg.query.function_words import is_function_word
+from irseg.query.plan import Need, Phrase, Term
 from irseg.terms.term_list import FORM, PART, QUANTITY, SIGNED, WORD
-
-Phrase = list[str]
 
 # A name with this many letters may be spaced in other ways, as iphone15promax is. A4 is not.
 _LOOSE_LETTERS = 4
@@ -16,173 +22,142 @@ _COUNTED = re.compile(r"([\d.]+)([^\x00-\x7f]?)")  # a number, and the character
 _VARIANT = FORM | QUANTITY | SIGNED
 
 
-@dataclass(slots=True, eq=False)
-class Term:
-    """Equal terms of two synonyms are two terms."""
-
-    text: str
-    role: int
-    position: int
-    start: int  # in the normal text
-    end: int
-    # These are for `expand` to fill in.
-    weight: float = 0.0  # or 0, if it is not to score by itself
-    uses: int = 0  # the number of required clauses that it stands in
-
-
-class Need:
-    """A word, or a stretch of one, that any of its terms or phrases satisfies."""
-
-    # Few needs have these, so they are left to the class, and making one is quick.
-    prefixes: tuple[Phrase, ...] = ()  # An item that ends in * is unfinished.
-    synonyms: tuple["Need", ...] = ()  # whose terms and phrases will do as well
-    # Or else the document must hold a phrase from each of these lists, in which * may occur too.
-    sounds: tuple[list[Phrase], ...] = ()
-
-    def __init__(
-        self, parts: list[Term], terms: list[Term], phrases: list[Phrase], is_function: bool
-    ) -> None:
-        self.parts = parts
-        self.terms = terms
-        self.phrases = phrases
-        self.is_function = is_function
-        self.start = parts[0].start
-        self.end = parts[-1].end
-
-
-def find_needs(text: str, terms: list[Term]) -> list[Need]:
-    """Need each word as a phrase of its parts, which holds however a document was cut."""
+def find_needs(text: str, terms: Sequence[Term]) -> list[Need]:
     words, parts, variants = [], [], []
     for term in terms:
-        role = term.role
-        if role & PART:
+        if term.role & PART:
             parts.append(term)
-        if role & WORD:
+        if term.role & WORD:
             words.append(term)
-        if role & _VARIANT:
+        if term.role & _VARIANT:
             variants.append(term)
-    parts = parts or words  # The granularity `words` has no parts but the words.
-    needs: list[Need] = []
-    first, previous, count = 0, "", len(parts)
-    for word in words:
-        stop = first
-        while stop < count and parts[stop].start < word.end:
-            stop += 1
-        is_function, previous = is_function_word(word.text, previous), word.text
-        if stop == first + 1 and parts[first] is word:
-            needs.append(Need([word], [word], [], is_function))
-        elif stop == first + 2 and len(word.text) == 2 and min(word.text) > "z":
-            # Most words are two characters, which have no gap, date or spacing to look for.
-            left, right = parts[first], parts[first + 1]
-            needs.append(Need([left, right], [word], [[left.text, right.text]], is_function))
-        elif stop > first:
-            needs += _word_needs(word, parts[first:stop], is_function)
-        first = stop
-    if parts is not words:
-        if "-" in text:
-            needs = list(_with_dates_joined(text, needs))
-        for variant in variants:
-            _accept(variant, needs, parts)
-        if variants and (
-            numerals := {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}
-        ):
-            for need in needs:
-                _accept_in_digits(numerals, need)
-        if "年" in text:
-            _accept_other_dates(needs, parts)
+    if not parts:  # The granularity `words` has no parts but the words.
+        return _of_words(words, tuple(words))
+    needs = _of_words(words, tuple(parts))
+    if "-" in text:
+        needs = _with_dates_joined(text, needs)
+    for variant in variants:
+        _accept(variant, needs, parts)
+    if variants:
+        numerals = {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}
+        needs = [_with_digits(need, numerals) for need in needs] if numerals else needs
+    if "年" in text:
+        _accept_other_dates(needs, parts)
     return needs
 
 
-def _word_needs(word: Term, parts: list[Term], is_function: bool) -> list[Need]:
-    texts = [part.text for part in parts]
-    is_loose = min(texts).isascii() and sum(map(len, filter(_is_letters, texts))) >= _LOOSE_LETTERS
-    if not is_loose and parts[-1].position - parts[0].position < len(parts):
-        return [Need(parts, [word], [texts, *_other_dates(texts)], is_function)]
-    stretches = [[parts[0]]]
-    for part in parts[1:]:
-        last = stretches[-1][-1]
-        is_parted = is_loose and _is_letters(last.text) != _is_letters(part.text)
-        if is_parted or part.position != last.position + 1:
-            stretches.append([])
-        stretches[-1].append(part)
-    if len(stretches) == 1:
-        return [Need(parts, [word], [texts], is_function)]
-    return [_need_of(stretch) for stretch in stretches]
+def need_of(parts: Sequence[Term], word: Term | None = None, is_function: bool = False) -> Need:
+    """For parts that stand side by side."""
+    spelling, start, end = tuple([part.text for part in parts]), parts[0].start, parts[-1].end
+    if len(parts) == 1 and word is None:
+        return Need(tuple(parts), spelling, start, end, tuple(parts), ())
+    terms, phrases = (word,) if word else (), (spelling, *_other_dates(spelling))
+    return Need(tuple(parts), spelling, start, end, terms, phrases, is_function)
 
 
-def _is_letters(text: str) -> bool:
-    return text.isascii() and text.isalpha()
+def stretches(parts: Sequence[Term], is_loose: bool = False) -> list[list[Term]]:
+    """Divide parts at gaps, and in a loose name also where letters start or end."""
+    found = [[parts[0]]]
+    for last, part in pairwise(parts):
+        if part.position != last.position + 1 or (
+            is_loose and _is_letters(last) != _is_letters(part)
+        ):
+            found.append([])
+        found[-1].append(part)
+    return found
 
 
-def _need_of(parts: list[Term]) -> Need:
-    if len(parts) == 1:
-        return Need(parts, list(parts), [], is_function=False)
-    texts = [part.text for part in parts]
-    return Need(parts, [], [texts, *_other_dates(texts)], is_function=False)
+def _of_words(words: list[Term], parts: tuple[Term, ...]) -> list[Need]:
+    needs: list[Need] = []
+    stop, count, previous = 0, len(parts), ""
+    for word in words:
+        first, text, end = stop, word.text, word.end
+        while stop < count and parts[stop].start < end:
+            stop += 1
+        own, is_function, previous = parts[first:stop], is_function_word(text, previous), text
+        if own == (word,):
+            needs.append(Need(own, (text,), word.start, end, own, (), is_function))
+        elif (
+            len(own) == len(text) and own[0].role == PART and min(text) > "z"
+        ):  # Its characters are its parts.
+            spelling = tuple(text)
+            needs.append(Need(own, spelling, word.start, end, (word,), (spelling,), is_function))
+        elif own:
+            letters = sum([len(part.text) for part in own if _is_letters(part)])
+            found = stretches(own, letters >= _LOOSE_LETTERS)
+            needs += map(need_of, found) if found[1:] else [need_of(own, word, is_function)]
+    return needs
 
 
-def _with_dates_joined(text: str, needs: list[Need]) -> Iterator[Need]:
+def _is_letters(part: Term) -> bool:
+    return part.text.isascii() and part.text.isalpha()
+
+
+def _with_dates_joined(text: str, needs: list[Need]) -> list[Need]:
     """Numbers with hyphens between them keep their order."""
-    chain = needs[:1]
-    for need in [*needs[1:], None]:
-        last = chain[-1] if chain else None
-        joint = text[last.end - 1 : need.start + 1] if need and last else ""
-        if need and len(joint) == 3 and joint[1] == "-" and joint[::2].isdecimal():
-            chain.append(need)
-            continue
-        yield from chain if len(chain) < 2 else [_need_of([p for n in chain for p in n.parts])]
-        chain = [need] if need else []
+    joined = needs[:1]
+    for last, need in pairwise(needs):
+        joint = text[last.end - 1 : need.start + 1]
+        if len(joint) == 3 and joint[1] == "-" and joint[::2].isdecimal():
+            need = need_of(joined.pop().parts + need.parts)
+        joined.append(need)
+    return joined
 
 
-def _other_dates(texts: Phrase) -> list[Phrase]:
-    if len(texts) != 3 or len(texts[0]) != 4 or not "".join(texts).isdecimal():
+def _other_dates(spelling: Phrase) -> list[Phrase]:
+    if len(spelling) != 3 or len(spelling[0]) != 4 or not "".join(spelling).isdecimal():
         return []
-    year, month, day = texts
+    year, month, day = spelling
     short, padded = (month.lstrip("0"), day.lstrip("0")), (month.zfill(2), day.zfill(2))
     forms = [
-        form for m, d in {short: 0, padded: 0} for form in ([year, m, d], [year, "年", m, "月", d])
+        form for m, d in {short: 0, padded: 0} for form in ((year, m, d), (year, "年", m, "月", d))
     ]
-    return [form for form in forms if form != texts and all(form)]
+    return [form for form in forms if form != spelling and all(form)]
 
 
 def _accept_other_dates(needs: list[Need], parts: list[Term]) -> None:
     """2019年4月11日 is several words, and 2019-04-11 satisfies them all."""
-    texts = [part.text for part in parts]
+    texts = tuple([part.text for part in parts])
     for at in range(len(parts) - 4):
         numbers = texts[at : at + 5 : 2]
-        if texts[at + 1 : at + 5 : 2] == ["年", "月"] and (forms := _other_dates(numbers)):
-            last = at + 4 + (texts[at + 5 : at + 6] in (["日"], ["号"]))
-            for need in needs:
-                if parts[at].start <= need.start and need.end <= parts[last].end:
-                    need.phrases += [numbers, *forms]
+        if texts[at + 1 : at + 5 : 2] == ("年", "月") and (forms := _other_dates(numbers)):
+            last = at + 4 + (texts[at + 5 : at + 6] in (("日",), ("号",)))
+            for n in _covered(needs, parts[at].start, parts[last].end):
+                needs[n] = replace(needs[n], phrases=(*needs[n].phrases, numbers, *forms))
+
+
+def _covered(needs: list[Need], start: int, end: int) -> range:
+    first = stop = bisect_left(needs, start, key=attrgetter("start"))
+    while stop < len(needs) and needs[stop].end <= end:
+        stop += 1
+    return range(first, stop)
 
 
 def _accept(variant: Term, needs: list[Need], parts: list[Term]) -> None:
     """Another spelling satisfies every need that it covers."""
-    first = stop = bisect_left(needs, variant.start, key=lambda need: need.start)
-    while stop < len(needs) and needs[stop].end <= variant.end:
-        if variant not in needs[stop].terms:
-            needs[stop].terms.append(variant)
-        stop += 1
-    if first < stop and needs[first].start == variant.start and not variant.role & FORM:
-        _bind(variant, needs[first:stop], parts)
+    covered = _covered(needs, variant.start, variant.end)
+    for n in covered:
+        if variant not in needs[n].terms:
+            needs[n] = replace(needs[n], terms=(*needs[n].terms, variant))
+    if covered and needs[covered.start].start == variant.start and not variant.role & FORM:
+        needs[covered.start] = _bound(variant, needs[covered.start : covered.stop], parts)
 
 
-def _bind(variant: Term, covered: list[Need], parts: list[Term]) -> None:
-    """C is not enough for C++, 5 for 5%, or 3 for 3室."""
+def _bound(variant: Term, covered: list[Need], parts: list[Term]) -> Need:
+    """The first need, made stricter: C is not enough for C++, 5 for 5%, or 3 for 3室."""
     need, last = covered[0], covered[-1]
     if variant.end <= need.end or variant.text.startswith("第"):
-        return
+        return need
     has_sign = not any(need.end <= part.start < variant.end for part in parts)
-    has_measure = last.end == variant.end and covered[1].start == need.end if covered[1:] else False
-    is_own_word = bool(need.terms[0].role & WORD)
-    if has_sign or (has_measure and is_own_word and not last.is_function):
-        need.terms = [term for term in need.terms if term.end >= variant.end]
-        need.phrases = [] if has_sign else [[part.text for each in covered for part in each.parts]]
-        need.is_function = False
+    has_measure = last is not need and last.end == variant.end and covered[1].start == need.end
+    if not (has_sign or (has_measure and need.terms[0].role & WORD and not last.is_function)):
+        return need
+    terms = tuple([term for term in need.terms if term.end >= variant.end])
+    phrases = () if has_sign else (tuple([text for each in covered for text in each.spelling]),)
+    return replace(need, terms=terms, phrases=phrases, is_function=False)
 
 
-def _accept_in_digits(numerals: dict[int, Term], need: Need) -> None:
+def _with_digits(need: Need, numerals: dict[int, Term]) -> Need:
     """A word that holds numerals is also spelt with numbers: 三室一厅 as 3室1厅."""
     spelt, covered = [], 0
     for part in need.parts:
@@ -192,5 +167,5 @@ def _accept_in_digits(numerals: dict[int, Term], need: Need) -> None:
             covered = numeral.end - len(number[2])
         elif part.start >= covered:
             spelt.append(part.text)
-    if 0 < covered <= need.end and len(spelt) > 1:
-        need.phrases.append(spelt)
+    is_other = 0 < covered <= need.end and len(spelt) > 1
+    return replace(need, phrases=(*need.phrases, tuple(spelt))) if is_other else need

@@ -1,20 +1,28 @@
-"""Reading a query: the one way from what was typed to what a document needs."""
+"""The one way from what was typed to its plan."""
 
 from bisect import bisect_left, bisect_right
-from typing import NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple, Self
+
+from msgspec.structs import replace
 
 from irseg.jit import as_int, entry, kernel
 from irseg.jit.cpython import UCS4, new_string
-from irseg.query.expansion import Query
-from irseg.query.needs import Need, Term, find_needs
+from irseg.query.needs import find_needs, need_of, stretches
+from irseg.query.plan import Need, Phrase, Plan, Syllable, Term
 from irseg.query.syntax import as_phrase, parse
 from irseg.query.typed_sounds import hear
-from irseg.runtime.resources import Cutter, Resources
+from irseg.query.weights import list_terms
+from irseg.runtime.resources import Resources
 from irseg.runtime.workspace import Workspace
-from irseg.terms.indexer import IS_NORMAL, Indexer
+from irseg.segment.overrides import UserWords
+from irseg.terms.indexer import IS_NORMAL, Indexer, term_flags
 from irseg.terms.making import FULL, PHONETIC
 from irseg.terms.normal import normalize
+from irseg.terms.syllables import Syllables
 from irseg.text.document import Document, read_plain
+from irseg.userdata.synonyms import Synonyms
+from irseg_protocol.pool import Pool
 
 MAX_SYNONYMS = 256  # for a whole query, so that a thesaurus cannot blow it up
 
@@ -29,92 +37,90 @@ def normal_query(indexer: Indexer, source: Document, query: str) -> object:
     return new_string(UCS4, normal.text.chars.ctypes, max(length, 0))
 
 
-class QueryReader(NamedTuple):
-    resources: Resources
-    cutter: Cutter
+class Planner(NamedTuple):
+    """Two that would make the same plans are equal, so one can be part of a cache's key."""
+
+    workspaces: Pool[Workspace]
+    user: UserWords
+    method: int
     flags: int  # as for the documents' terms
+    synonyms: tuple[Synonyms, ...]
+    syllables: Syllables | None
     prefix: bool
     syntax: bool
 
-    def read(self, typed: str) -> Query:
-        work = self.resources.workspaces.borrow()
+    @classmethod
+    def of(cls, resources: Resources, options: Any, granularity: str = "full") -> Self:
+        dictionary, method = resources.cutter(options.method, options.dictionary)
+        flags = term_flags(granularity, options.phonetic) | IS_NORMAL
+        tables = resources.synonyms, resources.syllables if options.phonetic else None
+        typing = options.prefix, options.syntax
+        return cls(resources.workspaces, dictionary.words, method, flags, *tables, *typing)
+
+    def plan(self, typed: str) -> Plan:
+        work = self.workspaces.borrow()
         text = entry(normal_query)(work.indexer.address, work.document.address, typed)
-        quoted = excluded = []
+        quoted: tuple[Phrase, ...] = ()
+        excluded: tuple[Phrase, ...] = ()
+        syllables: tuple[Syllable, ...] = ()
         if self.syntax:
             text, *operands = parse(text)
-            quoted, excluded = (
-                list(filter(None, (as_phrase(self._terms(work, each, False)) for each in texts)))
-                for texts in operands
-            )
+            quoted, excluded = (self._phrases(work, each) for each in operands)
         is_unfinished = self.prefix and text[-1:].isalnum()
         # Synonyms are spaced so. A line break, which leaves a gap, has to stay one.
         if " " in text or not text.isprintable():
             text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
-        terms = self._terms(work, text, True)
-        query = Query(terms, find_needs(text, terms), [], [], quoted, excluded)
-        if query.needs:
-            self._add_synonyms(work, text.lower(), query)
-            if is_unfinished:
-                self._leave_unfinished(query.needs[-1])
-            if self.flags & PHONETIC:
-                query.syllables.extend(
-                    hear(self.resources.syllables, terms, query.needs, is_unfinished)
-                )
-        self.resources.workspaces.give_back(work)
-        return query
+        terms = self._terms(work, text, self.flags)
+        needs = find_needs(text, terms)
+        if needs and is_unfinished:
+            needs[-1] = self._unfinished(needs[-1])
+        if needs and self.syllables:
+            needs, syllables = hear(self.syllables, terms, needs, is_unfinished)
+        synonyms = self._add_synonyms(work, text.lower(), needs)
+        self.workspaces.give_back(work)
+        return Plan(terms, tuple(needs), synonyms, syllables, quoted, excluded)
 
-    def _terms(self, work: Workspace, normal: str, with_sounds: bool) -> list[Term]:
-        flags = (self.flags if with_sounds else self.flags & ~PHONETIC) | IS_NORMAL
-        dictionary, method = self.cutter
-        indexer, count, _, _, _ = work.holding(normal).find_terms(dictionary.words, method, flags)
-        terms, integers = indexer.terms, work.integers
-        return list(
-            map(
-                Term,
-                work.strings(terms.text, count),
-                integers(terms.roles, count),
-                integers(terms.positions, count),
-                integers(terms.starts, count),
-                integers(terms.ends, count),
-            )
-        )
+    def _terms(self, work: Workspace, normal: str, flags: int) -> tuple[Term, ...]:
+        indexer, count, _, _, _ = work.holding(normal).find_terms(self.user, self.method, flags)
+        return tuple(starmap(Term, entry(list_terms)(indexer.terms.address, count, flags & FULL)))
 
-    def _add_synonyms(self, work: Workspace, text: str, query: Query) -> None:
-        """Let a synonym stand in for every need that its entry touches.
+    def _phrases(self, work: Workspace, texts: list[str]) -> tuple[Phrase, ...]:
+        phrases = (as_phrase(self._terms(work, each, self.flags & ~PHONETIC)) for each in texts)
+        return tuple(filter(None, phrases))
+
+    def _unfinished(self, need: Need) -> Need:
+        """Chinese needs nothing here at `full`, where any run of characters is found anyway."""
+        *head, last = need.spelling
+        if self.flags & FULL and not last.isascii():
+            return need
+        is_function = need.is_function and not last.isascii()
+        return replace(need, prefixes=((*head, f"{last}*"),), is_function=is_function)
+
+    def _add_synonyms(self, work: Workspace, text: str, needs: list[Need]) -> tuple[Plan, ...]:
+        """Let a synonym stand in for every need that its entry touches, and return their plans.
 
         An entry inside a word is swapped there, so 番茄酱 accepts 西红柿酱.
         """
-        budget = MAX_SYNONYMS
-        for table in self.resources.synonyms:
+        plans, budget = [], MAX_SYNONYMS
+        for table in self.synonyms:
             for start, end, alternatives in table.find(text):
-                first = bisect_right(query.needs, start, key=lambda need: need.end)
-                stop = bisect_left(query.needs, end, key=lambda need: need.start)
-                touched = query.needs[first:stop]
-                for alternative in alternatives[: budget if touched else 0]:
+                first = bisect_right(needs, start, key=lambda need: need.end)
+                stop = bisect_left(needs, end, key=lambda need: need.start)
+                for other in alternatives[: budget if first < stop else 0]:
                     budget -= 1
                     spelt = (
-                        text[touched[0].start : start] + alternative + text[end : touched[-1].end]
+                        text[needs[first].start : start] + other + text[end : needs[stop - 1].end]
                     )
-                    terms = self._terms(work, spelt, False)
-                    if needs := find_needs(spelt, terms):
-                        query.synonyms.append(Query(terms, needs, [], [], [], []))
-                        for need in touched:
-                            need.synonyms += (needs[0] if len(needs) == 1 else _as_one(needs),)
-
-    def _leave_unfinished(self, need: Need) -> None:
-        """Chinese needs nothing here at `full`, where any run of characters is found anyway."""
-        *head, last = [part.text for part in need.parts]
-        if last.isascii() or not self.flags & FULL:
-            need.prefixes += ([*head, f"{last}*"],)
-            need.is_function = need.is_function and not last.isascii()
+                    terms = self._terms(work, spelt, self.flags & ~PHONETIC)
+                    if own := find_needs(spelt, terms):
+                        plans.append(Plan(terms, tuple(own)))
+                        synonym = _as_one(own) if own[1:] else own[0]
+                        for n in range(first, stop):
+                            needs[n] = replace(needs[n], synonyms=(*needs[n].synonyms, synonym))
+        return tuple(plans)
 
 
 def _as_one(needs: list[Need]) -> Need:
     """Several words as one phrase. That cannot hold a gap, so it is their longest stretch."""
-    stretches: list[list[Term]] = []
-    for part in (part for need in needs for part in need.parts):
-        if not stretches or part.position != stretches[-1][-1].position + 1:
-            stretches.append([])
-        stretches[-1].append(part)
-    parts = max(stretches, key=len)
-    return Need(parts, [], [[part.text for part in parts]], is_function=False)
+    need = need_of(max(stretches([part for each in needs for part in each.parts]), key=len))
+    return replace(need, terms=(), phrases=(need.spelling,))

@@ -3,7 +3,7 @@
 import json
 import logging
 import zlib
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from irseg.errors import ModelError
 from irseg.files import StrPath
 from irseg.model.tables import Model, load_model
-from irseg.runtime.jobs import Jobs
+from irseg.runtime.jobs import prepare
 from irseg.runtime.resources import Resources, SharedMemory
 from irseg.terms.making import RULES_VERSION
 from irseg.userdata.dictionary import Listing, build_dictionary
@@ -20,6 +20,9 @@ from irseg.userdata.synonyms import Synonyms
 from irseg_protocol.results import Fingerprints
 
 log = logging.getLogger("irseg")
+
+# A program uses a few sets of options. One that makes up new ones must not fill the memory.
+_KEPT_JOBS = 256
 
 
 class Base(NamedTuple):
@@ -76,7 +79,10 @@ class Assembly:
             "synonyms": None if rules is None else rules.fingerprint,
         }
         dictionaries = dict([(None, self.unnamed), *named.items()])
-        self.jobs = Jobs(Resources(base.model, dictionaries, rules, base.memory))
+        self.resources = Resources(base.model, dictionaries, rules, base.memory)
+        # A job, from its type and then the values of its options.
+        self.prepare = partial(prepare, self.resources)
+        self.jobs = lru_cache(_KEPT_JOBS)(self.prepare)
 
     @cached_property
     def _compressed(self) -> bytes:

@@ -1,6 +1,6 @@
 """A job is an operation with its options checked and prepared, ready for any number of calls."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from irseg.errors import InputError
@@ -14,9 +14,6 @@ Result = TypeVar("Result")
 
 # Work that yields after each bounded step, so that it can be shared out and cancelled.
 Steps = Generator[None, None, Result]
-
-# A program uses a few sets of options. One that makes up new ones must not fill the memory.
-_KEPT_JOBS = 256
 
 
 class Job(Generic[Options, Result]):
@@ -59,22 +56,10 @@ class Job(Generic[Options, Result]):
         return Decoder(*self._decoding)
 
 
-class Jobs(dict[tuple[Any, ...], Job[Any, Any]]):
-    """An engine's jobs, by their type and then the values of their options."""
-
-    def __init__(self, resources: Resources) -> None:
-        self.resources = resources
-
-    def __missing__(self, key: tuple[Any, ...]) -> Job[Any, Any]:
-        if len(self) >= _KEPT_JOBS:
-            self.clear()
-        job = self[key] = self.prepare(*key)
-        return job
-
-    def prepare(self, job_type: type[Job[Any, Any]], *values: object) -> Job[Any, Any]:
-        for parameter, value in zip(job_type.operation.options, values, strict=True):
-            check(parameter, value)
-        return job_type(self.resources, job_type.options_type(*values))
+def prepare(resources: Resources, job_type: type[Job[Any, Any]], *values: object) -> Job[Any, Any]:
+    for parameter, value in zip(job_type.operation.options, values, strict=True):
+        check(parameter, value)
+    return job_type(resources, job_type.options_type(*values))
 
 
 def check(parameter: Parameter, value: object) -> None:
@@ -89,7 +74,9 @@ def checked_batch(text: object, texts: object) -> Iterable[Any]:
 
 
 def as_tuple(items: object) -> object:
-    """A list in the form that a job's key needs. Anything else is left for `check` to refuse."""
+    """A list or a map as a job's key needs it. Anything else is left for `check` to refuse."""
     if items is None or type(items) is frozenset:  # whose hash is known, however long it is
         return items
+    if isinstance(items, Mapping):
+        return tuple(items.items())
     return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else items

@@ -1,14 +1,15 @@
 """What all the jobs of an engine share."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from operator import call
 from typing import Any, NamedTuple, TypeVar
 
 from irseg.errors import InputError
 from irseg.model.tables import Model
-from irseg.query.typed_sounds import Syllables
 from irseg.runtime.workspace import Workspace
 from irseg.segment.methods import METHODS
+from irseg.terms.syllables import Syllables
 from irseg.text.objects import ReadyObjects
 from irseg.userdata.dictionary import Dictionary
 from irseg.userdata.synonyms import Synonyms
@@ -18,6 +19,7 @@ Memory = TypeVar("Memory")
 
 # Each text in progress has a few megabytes to work in. Those of a burst are not all kept.
 _KEPT = 16
+_KEPT_QUERIES, _KEPT_LONG_QUERIES = 1024, 4
 
 
 class Cutter(NamedTuple):
@@ -54,14 +56,16 @@ class Resources:
         memory: SharedMemory,
     ) -> None:
         self.model, self._synonyms, self._dictionaries = model, synonyms, dictionaries
-        self.recent_plans: dict[object, Any] = {}  # of `highlight`, by query
+        # `remember(function, *arguments)`, for work on a query that a page of results repeats
+        self.remember = lru_cache(_KEPT_QUERIES)(call)
+        self.remember_long = lru_cache(_KEPT_LONG_QUERIES)(call)
         self.memory, self.pool = memory, memory.pool
         self.workspaces = self.pool(Workspace.create)
 
     @cached_property
-    def synonyms(self) -> list[Synonyms]:
+    def synonyms(self) -> tuple[Synonyms, ...]:
         """The user's, and the language's own."""
-        return [*filter(None, [self._synonyms]), Synonyms.twins(self.model.language)]
+        return *filter(None, [self._synonyms]), Synonyms.twins(self.model.language)
 
     @cached_property
     def syllables(self) -> Syllables:

@@ -21,6 +21,7 @@ from irseg.jit.cpython import (
     pause_collector,
     release,
     resume_collector,
+    retain,
     set_entry,
     set_item,
     string_length,
@@ -45,7 +46,9 @@ class ShortTexts:
         self._arguments = work.address, user.address, method
         self._ends = np.empty(WINDOW, np.int32)
         self._can_join = stays_within_sentences(method)
-        self.cut: Callable[[str], list[str]] = partial(entry(cut_short), *self._arguments)
+        # It gives None for anything but a short string.
+        self.cut: Callable[[object], list[str] | None]
+        self.cut = partial(entry(cut_short), *self._arguments, None)
 
     def segment_all(self, texts: list[Any], segment_one: Callable[[Any], Any]) -> list[Any]:
         """Replace each text with its result. Those that are long or no strings go one by one."""
@@ -75,8 +78,10 @@ class ShortTexts:
 
 
 @kernel
-def cut_short(work: Workspace, user: UserWords, method: int, text: str) -> object:
-    count = _segment(work, user, method, read_plain(work.document, text))
+def cut_short(work: Workspace, user: UserWords, method: int, none: object, text: object) -> object:
+    if not 0 <= _length(text) <= SHORT_TEXT:
+        return retain(none)
+    count = _segment(work, user, method, read_plain(work.document, text))  # type: ignore[arg-type]
     was_collecting = pause_collector()
     words = make_new_strings(work.document, count)
     if was_collecting:
@@ -122,15 +127,22 @@ def segment_lines(
     document, items = work.document, items_of(texts)
     taken = length = as_int(0)
     while first + taken < list_length(texts):
-        size = string_length(items[first + taken])
-        if size < 0:
-            clear_error()
+        size = _length(items[first + taken])
         if size < 0 or length + size >= WINDOW:
             break
         copy_code_points(items[first + taken], document.chars[length:].ctypes, size, 0)
         document.chars[length + size], ends[taken] = NEWLINE, length + size
         length, taken = length + size + 1, taken + 1
     return taken, length, _segment(work, user, method, length)
+
+
+@inline
+def _length(text: object) -> int:
+    """Negative for what is no string."""
+    size = as_int(string_length(text))
+    if size < 0:
+        clear_error()
+    return size
 
 
 @inline

@@ -5,23 +5,21 @@ from typing import Any
 import numpy as np
 
 from irseg.jit import I32, as_int, inline, kernel
-from irseg.terms.term_list import SOUND_SIGN
 from irseg.text.document import Document
 from irseg.text.utf8 import NEWLINE
-from irseg_protocol.tokens import FIRST_IDEOGRAPH, GAP_INDEX, GAP_TOKEN, LONGEST_TERM, sound_order
+from irseg_protocol import tokens
+from irseg_protocol.tokens import GAP_INDEX, LONGEST_TERM
 
-_GAP, _FIRST_IDEOGRAPH, _SOUND = map(ord, (GAP_TOKEN, FIRST_IDEOGRAPH, SOUND_SIGN))
-_A, _Z, _ZERO, _NINE = map(ord, "az09")
+_GAP, _A, _Z, _ZERO, _NINE = map(ord, f"{tokens.GAP_TOKEN}az09")
+_WORDS, _SOUNDS = map(tokens.COLUMNS.index, (tokens.WORDS, tokens.SOUNDS))
 
-_sound_order: Any = kernel(sound_order)
+_sound_order: Any = kernel(tokens.sound_order)
+_column_of: Any = inline(tokens.column_of)
 
 
 @kernel
 def sort_terms(terms: Document, positions: I32, count: int) -> tuple[I32, int, bool]:
-    """Return both columns, where `words` starts, and whether anything may need an escape.
-
-    Syllables go in neither. A part goes in both, unless it is one ideograph.
-    """
+    """Return both columns, where `words` starts, and whether anything may need an escape."""
     room = 0
     for index in range(count):
         room += 2 * (terms.ends[index] - terms.starts[index] + 2)
@@ -34,11 +32,7 @@ def sort_terms(terms: Document, positions: I32, count: int) -> tuple[I32, int, b
         size += 2 * (step > 1)
     in_parts, has_signs = size, False
     for index in range(count):
-        start = terms.starts[index]
-        opening, is_lone = terms.chars[start], terms.ends[index] == start + 1
-        if is_lone and opening >= _FIRST_IDEOGRAPH:
-            continue
-        if not _is_syllable(terms, index):
+        if _column(terms, index) == _WORDS:
             size = _write_line(terms, index, output, size)
     for at in range(size):
         char = output[at]
@@ -59,7 +53,7 @@ def sort_sounds(terms: Document, positions: I32, count: int) -> I32:
     )
     syllables = room = size = as_int(0)
     for index in range(count):
-        if _is_syllable(terms, index):
+        if _column(terms, index) == _SOUNDS:
             heard[syllables], places[syllables] = index, positions[index]
             initials[syllables] = terms.chars[terms.starts[index] + 1]
             syllables += 1
@@ -77,10 +71,10 @@ def sort_sounds(terms: Document, positions: I32, count: int) -> I32:
 
 
 @inline
-def _is_syllable(terms: Document, index: int) -> bool:
+def _column(terms: Document, index: int) -> int:
     start = terms.starts[index]
-    has_sign = terms.chars[start] == _SOUND and terms.ends[index] > start + 1
-    return bool(has_sign and _A <= terms.chars[start + 1] <= _Z)
+    second = terms.chars[start + 1] if terms.ends[index] > start + 1 else -1
+    return as_int(_column_of(as_int(terms.chars[start]), as_int(second)))
 
 
 @inline

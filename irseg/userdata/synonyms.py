@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from itertools import compress, count
 
 from irseg.model.language import Language
 from irseg.terms.normal import normalized
@@ -39,8 +40,8 @@ class Synonyms:
 
     def find(self, folded: str) -> Iterator[tuple[int, int, list[str]]]:
         """Yield the start, end and synonyms of each entry in a text, other than in a Latin word."""
-        for start, first in enumerate(folded):
-            for length in self._lengths.get(first, ()):
+        for start in compress(count(), map(self._lengths.__contains__, folded)):
+            for length in self._lengths[folded[start]]:
                 end = start + length
                 groups = self._groups.get(source := folded[start:end])
                 if (

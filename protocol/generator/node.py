@@ -18,6 +18,7 @@ from irseg_protocol.results import DaemonInfo
 DEFAULTS = {OFFSET_UNIT.name: "utf16"}
 
 _SCALARS = {bool: "boolean", int: "number", float: "number", str: "string", NoneType: "null"}
+_SCALARS |= {Any: "any", list: "readonly string[]", dict: "Record<string, number>"}
 
 
 def table() -> str:
@@ -154,8 +155,6 @@ def _type(kind: Any) -> str:
 
 
 def _parameter_type(parameter: Parameter) -> str:
-    if parameter.kind is list:
-        return "readonly string[]"
     return _union(parameter.choices) or _SCALARS[parameter.kind]
 
 

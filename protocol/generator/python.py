@@ -12,10 +12,13 @@ NOTICE = "Written by `make generate`: edit operations.py instead."
 
 _IMPORTS = """
 from abc import ABC, abstractmethod
+from collections import abc
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 """
 _METHOD_IMPORTS = _IMPORTS + "from irseg_protocol import options, results\n"
+_KINDS: dict[type, str] = {list: "Iterable[str]", dict: "abc.Mapping[str, float]"}
+_FROZEN: dict[type, str] = {list: "tuple[str, ...]", dict: "tuple[tuple[str, float], ...]"}
 
 
 class Side(NamedTuple):
@@ -34,7 +37,7 @@ def options() -> str:
         name = operation.name.title()
         classes.append(f"class {name}Options(NamedTuple):")
         for each in operation.options:
-            kind = "tuple[str, ...] | None" if each.kind is list else _annotation(each)
+            kind = f"{_FROZEN[each.kind]} | None" if each.kind in _FROZEN else _annotation(each)
             hides_method = "  # type: ignore[assignment]" * hasattr(tuple, each.name)
             classes.append(f"    {each.name}: {kind} = {each.default!r}{hides_method}")
         if _is_overloaded(operation):
@@ -51,14 +54,12 @@ def engine_methods() -> str:
     methods: list[str] = []
     for name, operation in OPERATIONS.items():
         values = [
-            f"as_tuple({each.name})" if each.kind is list else each.name
+            f"as_tuple({each.name})" if each.kind in _FROZEN else each.name
             for each in operation.options
         ]
-        job = f"self._jobs[{name.title()}, {', '.join(values)}]"
+        key = f"({name.title()}, {', '.join(values)})"
         # This is written out in each method, as another call would show in a short text's time.
-        find = (
-            f"try:\n    job = {job}\nexcept TypeError:\n    job = self._jobs.prepare({job[11:-1]})"
-        )
+        find = f"try:\n    job = self._jobs{key}\nexcept TypeError:\n    job = self._uncached{key}"
         others = "".join(f", {each.name}" for each in operation.inputs[2:])
         call = f"job.run({operation.inputs[0].name}{others})"
         if "texts" in operation.parameters:
@@ -73,15 +74,15 @@ def engine_methods() -> str:
             _METHOD_IMPORTS,
             *imports,
             "from irseg.jit import Array",
-            "from irseg.runtime.jobs import Job, Jobs, as_tuple",
-            "from irseg.runtime.short_texts import SHORT_TEXT",
+            "from irseg.runtime.jobs import Job, as_tuple",
             "from irseg.runtime.stream import Stream",
             "JOB_TYPES: dict[str, type[Job[Any, Any]]] = {",
             *(f"{name!r}: {name.title()}," for name in OPERATIONS),
             "}",
             "class EngineMethods:",
-            "    _jobs: Jobs",
-            "    _short_cut: Callable[[str], list[str]]",
+            "    _jobs: Callable[..., Job[Any, Any]]",
+            "    _uncached: Callable[..., Job[Any, Any]]",
+            "    _short_cut: Callable[[object], list[str] | None]",
             *(textwrap.indent(method, "    ") for method in methods),
         ]
     )
@@ -93,8 +94,8 @@ def _shortest_way(operation: Operation) -> str:
         f"{each.name} {'==' if isinstance(each.default, str) else 'is'} {each.default!r}"
         for each in operation.options
     ]
-    tests = " and ".join(["type(text) is str", "len(text) <= SHORT_TEXT", *defaults])
-    return f"if {tests}:\n    return self._short_{operation.name}(text)\n"
+    tests = " and ".join([*defaults, f"(words := self._short_{operation.name}(text)) is not None"])
+    return f"if {tests}:\n    return words\n"
 
 
 def client_methods(is_async: bool) -> str:
@@ -225,7 +226,7 @@ def _argument(parameter: Parameter, is_optional: bool) -> str:
 
 
 def _annotation(parameter: Parameter) -> str:
-    kind = "Iterable[str]" if parameter.kind is list else parameter.kind.__name__
+    kind = _KINDS.get(parameter.kind, parameter.kind.__name__)
     if parameter.name in ("text", "texts"):
         kind = kind.replace("str", "str | bytes")
     # The name of a method often comes from a program's own settings, as a plain string.

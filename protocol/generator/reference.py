@@ -13,6 +13,7 @@ from generator.records import fields, records_in
 from irseg_protocol.declaration import Operation, Parameter
 from irseg_protocol.operations import OPERATIONS
 from irseg_protocol.results import DaemonInfo
+from irseg_protocol.shell.flags import add_operation
 
 _INTRODUCTION = """\
 # API reference
@@ -47,7 +48,7 @@ A text, parameter or file that cannot be used raises `irseg.InputError`, and a b
 `irseg.ModelError`. Both are an `irseg.IrsegError`, whose `path`, `line` and `parameter` say where
 the fault is, or are `None`."""
 
-_KINDS = {bool: "Boolean", int: "Integer", str: "String", list: "List"}
+_KINDS = {bool: "Boolean", int: "Integer", str: "String", list: "List", dict: "Map"}
 
 
 def page() -> str:
@@ -124,8 +125,6 @@ def _default(parameter: Parameter) -> str:
 
 def _flag(operation: Operation, parameter: Parameter) -> str:
     """As the commands' own parser has it."""
-    from irseg_protocol.shell.flags import add_operation  # The client is partly generated too.
-
     parser = argparse.ArgumentParser()
     if not operation.shortcut_for:
         add_operation(parser, operation, "")

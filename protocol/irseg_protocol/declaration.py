@@ -11,7 +11,7 @@ class Parameter:
     """It has this name in Python, on the wire and, with hyphens, as a flag."""
 
     name: str
-    kind: type  # bool, int, str, or a list of strings
+    kind: type  # bool, int, str, a list of strings, or a dict of weights
     default: Any
     help: str
     choices: tuple[str, ...] = ()
@@ -32,10 +32,17 @@ class Parameter:
             isinstance(value, tuple | frozenset) and all(isinstance(item, str) for item in value)
         ):
             return f"{self.name} must be a list of strings"
+        if self.kind is dict and not (isinstance(value, tuple) and all(map(_is_weight, value))):
+            return f"{self.name} must give each of its names a positive weight"
         if self.kind is not int and self.maximum and len(value) > self.maximum:
             size = f"{len(value):,} {'characters' if self.kind is str else 'items'}"
             return f"{self.name} has {size}, over the limit of {self.maximum:,}"
         return None
+
+
+def _is_weight(item: Any) -> bool:
+    name, weight = item if isinstance(item, tuple) and len(item) == 2 else (None, None)
+    return isinstance(name, str) and isinstance(weight, int | float) and 0 < weight < 1e6
 
 
 @dataclass(frozen=True)

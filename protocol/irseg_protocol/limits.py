@@ -26,6 +26,8 @@ MAX_QUERY = 1000
 
 MAX_MARK = 256  # characters in `pre` or `post`, which are repeated for every hit
 MAX_SNIPPETS = 100
+MAX_FIELDS = 16
+MAX_HITS = 10_000  # of a search, as in Elasticsearch
 MAX_KEYWORDS = 10_000
 MAX_LISTED = 10_000  # items in an option that is a list
 # Marks are the one part of a result that the text's size does not bound well. This is room for

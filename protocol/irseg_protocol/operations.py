@@ -11,6 +11,8 @@ from irseg_protocol.charsets import ERRORS
 from irseg_protocol.declaration import Operation, Parameter
 from irseg_protocol.limits import (
     MAX_BATCH_TEXTS,
+    MAX_FIELDS,
+    MAX_HITS,
     MAX_KEYWORDS,
     MAX_LISTED,
     MAX_MARK,
@@ -181,6 +183,45 @@ EXPAND = Operation(
     positional=("query",),
 )
 
+DIALECT = Parameter(
+    "dialect", str, None, "The search engine.", choices=("opensearch", "postgresql", "sqlite")
+)
+FIELDS = Parameter("fields", dict, None, "Each searched field's weight.", maximum=MAX_FIELDS)
+TABLE = Parameter("table", str, None, "For SQL: the table.")
+
+PLAN = Operation(
+    "plan",
+    "Turn a query into what a search engine takes, for an index that was filled by `tokens`.",
+    inputs=(QUERY,),
+    options=(
+        *EXPAND.options,
+        Parameter("match", str, "all", "How many of its words to ask for.", ("all", "most", "any")),
+        DIALECT,
+        FIELDS,
+        TABLE,
+        Parameter("limit", int, 10, "For PostgreSQL: the most hits to give.", maximum=MAX_HITS),
+        Parameter("id_column", str, "id", "For PostgreSQL: the column that names a hit."),
+        Parameter(
+            "where",
+            str,
+            "true",
+            "For PostgreSQL: SQL that a row must meet before the limit applies. It is inserted as "
+            "it is, so never take it from a user.",
+        ),
+    ),
+    result=results.Plan,
+    positional=("query",),
+)
+
+MAPPING = Operation(
+    "mapping",
+    "Give what prepares a search engine for `tokens` and `plan`.",
+    inputs=(replace(DIALECT, is_required=True),),
+    options=(FIELDS, TABLE),
+    result=results.Definition,
+    positional=("dialect",),
+)
+
 HIGHLIGHT = Operation(
     "highlight",
     "Mark where a text matches a query, and choose its best passages.",
@@ -231,7 +272,8 @@ KEYWORDS = Operation(
 )
 
 OPERATIONS = {
-    each.name: each for each in (CUT, SEGMENT, ANALYZE, TOKENS, EXPAND, HIGHLIGHT, KEYWORDS)
+    each.name: each
+    for each in (CUT, SEGMENT, ANALYZE, TOKENS, EXPAND, PLAN, MAPPING, HIGHLIGHT, KEYWORDS)
 }
 # Those that the daemon serves and the commands offer.
 SERVED = {name: each for name, each in OPERATIONS.items() if each.shortcut_for is None}

@@ -99,6 +99,28 @@ class ExpandOptions(NamedTuple):
     covering: bool = True
 
 
+class PlanOptions(NamedTuple):
+    granularity: Literal["full", "words"] = "full"
+    phonetic: bool = False
+    prefix: bool = False
+    syntax: bool = False
+    method: str = "learned"
+    dictionary: str | None = None
+    covering: bool = True
+    match: Literal["all", "most", "any"] = "all"
+    dialect: Literal["opensearch", "postgresql", "sqlite"] | None = None
+    fields: tuple[tuple[str, float], ...] | None = None
+    table: str | None = None
+    limit: int = 10
+    id_column: str = "id"
+    where: str = "true"
+
+
+class MappingOptions(NamedTuple):
+    fields: tuple[tuple[str, float], ...] | None = None
+    table: str | None = None
+
+
 class HighlightOptions(NamedTuple):
     html: bool = False
     encoding: str | None = None

@@ -1,6 +1,6 @@
 """The results of the operations: plain dicts, the same from the engine and from a client."""
 
-from typing import Annotated, Generic, NotRequired, TypedDict, TypeVar
+from typing import Annotated, Any, Generic, NotRequired, TypedDict, TypeVar
 
 # Packed integers: a NumPy array from the engine, and an `array.array` from a client.
 Numbers = TypeVar("Numbers")
@@ -110,6 +110,33 @@ class Expansion(TypedDict):
             list[list[str]], "With `syntax`: phrases that no document may hold, as in `quoted`."
         ]
     ]
+
+
+class Plan(TypedDict, total=False):
+    """Without a `dialect`, it has the first five fields, which are made of look-ups.
+
+    A look-up is a column of `tokens`, a colon, and tokens that must stand there in a row, as in
+    `parts:羽 绒`. A token that ends in `*` stands for any that starts so.
+    """
+
+    conditions: Annotated[list[list[str]], "Each is met by any of its look-ups, in any field."]
+    at_least: Annotated[int, "How many of them a document must meet. If 0, nothing is found."]
+    scores: Annotated[dict[str, float], "A score is the sum of weight times BM25 over these."]
+    quoted: Annotated[list[str], "A document must also hold all of these."]
+    excluded: Annotated[list[str], "It must hold none of these."]
+    query: Annotated[dict[str, Any], "For `opensearch`, so that the result is a search's body."]
+    sql: Annotated[str, "A SELECT of each match's id and `score`, the best first."]
+    parameters: Annotated[
+        Any, "SQLite's, by name. PostgreSQL's SQL needs none, so its list is empty."
+    ]
+
+
+class Definition(TypedDict, total=False):
+    """What to do once, before documents are added."""
+
+    mappings: Annotated[dict[str, Any], "For `opensearch`, so that the result creates an index."]
+    sql: Annotated[str, "It makes SQLite's table, or adds columns and triggers to PostgreSQL's."]
+    columns: Annotated[dict[str, list[str]], "For each field's `parts`, `words` and `sounds`."]
 
 
 class Highlighting(TypedDict):

@@ -5,24 +5,40 @@ The operation `tokens` writes documents so, and the adapters write queries so.
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from irseg_protocol.results import Analysis
 
 COLUMNS = PARTS, WORDS, SOUNDS = "parts", "words", "sounds"
 
 # Stands where punctuation was. An empty position would let a phrase's comma match any character.
-GAP_TOKEN = "。"
+# No term holds a newline, so text cannot imitate it.
+GAP, GAP_TOKEN = "\n", "。"
 # With its escapes, a token then fits the 255 characters of Lucene's tokenizers.
 LONGEST_TERM = 60
-# A lone character from here on is only ever a part, so `words` need not repeat it.
-FIRST_IDEOGRAPH = "\u2e80"
+KEPT_TERMS = 1 << 13  # Queries are new, but their characters and words seldom are.
+_FIRST_IDEOGRAPH, _SOUND_SIGN, _A, _Z = map(ord, "\u2e80♪az")
 
 # What a tokenizer might cut at or fold, and the half surrogate pairs that databases refuse.
 _ESCAPED = re.compile("[^\n0-9a-z\x80-\ud7ff\ue000-\U0010ffff]")
-_SYLLABLE = re.compile("♪[a-z]")  # The capital of a Soundex term keeps it out.
 # A phrase of sounds is two syllables, or up to eight initials.
 _SYLLABLE_REACH, _INITIALS_REACH = 1, 7
 GAP_INDEX = -1
 
-is_syllable = _SYLLABLE.match
+
+def column_of(first: int, second: int) -> int:
+    """The number of the column in which a term is sought, from its first two code points.
+
+    `second` is -1 if it has only one. The engine compiles this function, for writing documents.
+    """
+    if first == _SOUND_SIGN and _A <= second <= _Z:  # The capital of a Soundex term keeps it out.
+        return 2
+    # A lone ideograph is only ever a part, so `words` need not repeat it.
+    return 0 if second < 0 and first >= _FIRST_IDEOGRAPH else 1
+
+
+def column_for(term: str) -> str:
+    return COLUMNS[column_of(ord(term[0]), ord(term[1]) if term[1:] else -1)]
 
 
 def escape(lines: str) -> str:
@@ -34,14 +50,39 @@ def _as_number(found: re.Match[str]) -> str:
     return f"_{ord(found[0]):x}_"
 
 
+@lru_cache(KEPT_TERMS)
 def token(term: str) -> str:
     """The token for a term of an expansion, in which a newline stands for punctuation."""
-    return GAP_TOKEN if term == "\n" else escape(term)
+    return GAP_TOKEN if term == GAP else escape(term)
+
+
+def term_of(token: str) -> str:
+    """The reverse of `token`."""
+    return GAP if token == GAP_TOKEN else re.sub("_(.+?)_", lambda x: chr(int(x[1], 16)), token)
+
+
+def terms_by_position(analysis: Analysis) -> list[list[str]]:
+    """Group the terms. Each group ends with its part, of which phrases are made.
+
+    大海，南 gives [["大海", "大"], ["海"], [GAP], ["南"]].
+    """
+    if isinstance(analysis["terms"], bytes):
+        raise TypeError("the analysis is packed; call analyze without packed=True")
+    groups: list[list[str]] = []
+    previous = None
+    for term, position in zip(analysis["terms"], analysis["positions"], strict=True):
+        if position != previous:
+            if previous is not None and position > previous + 1:
+                groups.append([GAP])
+            groups.append([])
+            previous = position
+        groups[-1].append(term)
+    return groups
 
 
 def sound_tokens(groups: Iterable[list[str]]) -> list[str]:
     """From the terms of each position, syllables in an order in which phrases can find them."""
-    heard = [(at, term) for at, group in enumerate(groups) for term in filter(is_syllable, group)]
+    heard = [(at, x) for at, group in enumerate(groups) for x in group if column_for(x) == SOUNDS]
     order = sound_order([at for at, _ in heard], [ord(term[1]) for _, term in heard])
     return [GAP_TOKEN if index == GAP_INDEX else heard[index][1] for index in order]
 

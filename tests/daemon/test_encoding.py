@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from irseg_daemon.core.texts import whole
-from irseg_daemon.packing.columns import encode_columns
+from irseg_daemon.packing.codec import MsgpackCodec
 from irseg_daemon.packing.payload import decode_large
-from irseg_protocol import PARAMETERS, Encoder, ServiceError, decode_request
+from irseg_protocol import PARAMETERS, ServiceError, decode_request
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 values = st.recursive(
@@ -47,7 +47,7 @@ def bare(daemon):
 @example(["x" * 32] * 100, [2**40] * 100)
 def test_columns_decode_to_what_went_in(words, numbers):
     packed = {"words": "\n".join(words).encode(), "starts": np.array(numbers, np.int64)}
-    assert msgpack.unpackb(encode_columns(Encoder(), packed, False)) == {
+    assert msgpack.unpackb(MsgpackCodec().columns(packed, False)) == {
         "words": words,
         "starts": numbers,
     }
@@ -59,6 +59,8 @@ def test_columns_decode_to_what_went_in(words, numbers):
         ("segment", ["text"]),
         ("analyze", ["text"]),
         ("expand", ["query"]),
+        ("plan", ["query"]),
+        ("mapping", ["dialect"]),
         ("highlight", ["text", "query"]),
     ],
 )

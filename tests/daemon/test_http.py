@@ -19,7 +19,7 @@ from openapi_spec_validator import validate
 
 from irseg_client import Client
 from irseg_protocol import MAX_REQUEST_BYTES, ServiceError
-from irseg_protocol.operations import SERVED
+from irseg_protocol.operations import DIALECT, SERVED
 from tests.conftest import Daemon
 
 TOKEN = "a-token-for-these-tests"
@@ -105,8 +105,11 @@ def connect():
 def requests_for(name):
     inputs = {each.name for each in SERVED[name].inputs}
     query = {"query": "音乐 图书馆"} if "query" in inputs else {}
+    dialects = [{"dialect": each, "table": "t", "fields": {"题": 2}} for each in DIALECT.choices]
+    if "dialect" in inputs:
+        return dialects
     if "text" not in inputs:
-        return [query, {"query": ODD}]
+        return [query, {"query": ODD}, *(query | each for each in dialects if name == "plan")]
     texts = [{"text": each} for each in ("", "茶", ODD, ODD * 200, ODD * 3000)]
     batches = [{"texts": each} for each in ([], [ODD, ""], [ODD, "", ODD * 2000], [ODD] * 900)]
     return [each | query for each in texts + batches]

@@ -14,11 +14,11 @@ import zmq
 
 from irseg.operations.expand import Expand
 from irseg_daemon.core.capacity import Capacity
+from irseg_daemon.core.joining import Joiner
 from irseg_daemon.core.pending import PendingRequest
 from irseg_daemon.core.scheduler import Scheduler
 from irseg_daemon.core.service import Service
 from irseg_daemon.core.stats import Stats
-from irseg_daemon.packing.columns import ColumnJoiner
 from irseg_daemon.zeromq.router import Router, router_socket
 
 PROSE = "研究人员在圖書館完成了 Wi-Fi 测试🎉，<b>结果</b>令人满意。" + "长" * 7 + "\n"
@@ -273,11 +273,7 @@ def test_a_failed_request_is_freed_without_a_collection(serve):
             assert caller.ask("analyze", params | {"encoding": "gb18030"}) == -32602
         until(lambda: not running.stats.gauges["pending_requests"])
         # The threads of a failed batch may each be finishing a piece.
-        until(
-            lambda: (
-                not any(type(each) in (PendingRequest, ColumnJoiner) for each in gc.get_objects())
-            )
-        )
+        until(lambda: not any(type(each) in (PendingRequest, Joiner) for each in gc.get_objects()))
     finally:
         gc.enable()
 

@@ -9,33 +9,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any, Literal, NotRequired, Self, TypedDict, TypeVar
+from typing import Any, Literal, NotRequired, Self, TypedDict, TypeVar, get_args
 
 from irseg_client.engines.analyzer import Analyzer, fingerprints_of
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
 from irseg_client.engines.handles import Handle, Handles
 from irseg_client.engines.layout import LAYOUT_VERSION, Layout, Options
 from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, filter_labels, key_of
-from irseg_client.engines.searches import (
-    all_words,
-    any_word,
-    most_words,
-    within,
-    without_light_terms,
-)
 from irseg_client.engines.store import UNSETTLED_BATCHES, Query, Record, ReplacedError, Store
 from irseg_client.engines.urls import open_store, without_passwords
+from irseg_protocol.limits import MAX_HITS
+from irseg_protocol.operations import FIELDS
+from irseg_protocol.results import Plan
 
 log = logging.getLogger("irseg")
 
 Result = TypeVar("Result")
 Matched = Literal["all", "most", "any"]
 
-MAX_DEPTH = 10_000  # of offset plus limit, as in Elasticsearch
-MAX_FIELDS = 16
 _ATTEMPTS = 10  # of a call that rebuilds keep overtaking
-
-_SEARCHES = {"all": all_words, "most": most_words, "any": any_word}
 
 
 class Hit(TypedDict):
@@ -179,9 +171,9 @@ class Index:
             or min(limit, offset, snippets) < 0
         ):
             raise ValueError("limit, offset and snippets must be ints of 0 or more")
-        if limit + offset > MAX_DEPTH:
-            raise ValueError(f"offset plus limit is over {MAX_DEPTH:,}")
-        if loosest not in _SEARCHES:
+        if limit + offset > MAX_HITS:
+            raise ValueError(f"offset plus limit is over {MAX_HITS:,}")
+        if loosest not in get_args(Matched):
             raise ValueError('loosest must be "all", "most" or "any"')
         if not isinstance(filter := filter or {}, Mapping):
             raise ValueError('a filter is a dict, such as {"shop": "北京"}')
@@ -192,8 +184,8 @@ class Index:
             layout, store = self._usable_layout(handle), handle.store
             weights = [self._fields.get(name, 0.0) for name in layout.fields]
             labels = _labels(filter, layout)
-            expansion = self._analyzer.expand(query, **typing)
-            scores, matched = _relaxing(store, expansion, weights, labels, offset + limit, loosest)
+            planned = partial(self._analyzer.plan, query, **typing)
+            scores, matched = _relaxing(store, planned, weights, labels, offset + limit, loosest)
             keys = list(scores)[offset : offset + limit]
             hits: list[Hit] = [
                 {"id": json.loads(k), "score": scores[k], "snippets": []} for k in keys
@@ -309,7 +301,7 @@ class Index:
 
 def _relaxing(
     store: Store,
-    expansion: Any,
+    planned: Callable[..., Plan],
     weights: list[float],
     labels: list[list[str]],
     wanted: int,
@@ -318,20 +310,19 @@ def _relaxing(
     """Each step finds all that the one before did, so its best hold enough new ones."""
     scores: dict[str, float] = {}
     matched, ceiling, tried = loosest, math.inf, None
-    expansion = without_light_terms(expansion)
     # A step for most words between these would rank worse than the scores do.
     steps: list[Matched] = ["all", loosest]
     for name in steps:
-        search = within(_SEARCHES[name](expansion))
-        if wanted and search.conditions and all(labels) and search != tried:
-            for key, score in store.top(Query(search, weights, labels), wanted):
+        plan = planned(match=name)
+        if wanted and plan["conditions"] and all(labels) and plan != tried:
+            for key, score in store.top(Query(plan, weights, labels), wanted):
                 if key not in scores and len(scores) < wanted:
                     # A looser match never outscores a closer one.
                     scores[key] = ceiling = min(ceiling, score)
                     matched = name
         if len(scores) == wanted or name == loosest:
             break
-        tried = search
+        tried = plan
     return scores, matched
 
 
@@ -359,10 +350,9 @@ def _keys(ids: Iterable[str | int]) -> Iterator[str]:
 
 
 def _check_fields(fields: Mapping[str, float], html: list[str]) -> None:
-    if not isinstance(fields, Mapping) or not 0 < len(fields) <= MAX_FIELDS:
-        raise ValueError(f"fields must give a weight to each of 1 to {MAX_FIELDS} names")
-    for name, weight in fields.items():
-        if not isinstance(name, str) or not isinstance(weight, int | float) or not 0 < weight < 1e6:
-            raise ValueError(f"the field {name!r} needs a string as its name and a positive weight")
+    if not isinstance(fields, Mapping) or not fields:
+        raise ValueError("fields must give a weight to at least one name")
+    if fault := FIELDS.fault(tuple(fields.items())):
+        raise ValueError(fault)
     if unknown := set(html) - set(fields):
         raise ValueError(f"html names {min(unknown)!r}, which is not among the fields")

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from irseg_client.engines.searches import any_word
 from irseg_protocol.results import Analysis, Expansion
 
 # The most that pgvector allows. Qdrant and Milvus take 32 bits.
@@ -62,11 +61,10 @@ def document_vector(
 
 def query_vector(expansion: Expansion) -> Vector:
     """The expansion's weights, short of IDF. Qdrant can apply that; otherwise use `with_idf`."""
-    search = any_word(expansion)
-    if search.quoted or search.excluded:
+    if expansion.get("quoted") or expansion.get("excluded"):
         raise ValueError("a vector cannot require or exclude a phrase; expand without syntax=True")
     weights: dict[int, float] = {}
-    for term, weight in search.weights.items():
+    for term, weight in (each for clause in expansion["clauses"] for each in clause["terms"]):
         index = term_id(term)
         weights[index] = weights.get(index, 0.0) + weight
     return _vector(weights)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol, Self, TypeVar
 
-from irseg_client.engines.searches import Search
-from irseg_protocol.results import TokenColumns
+from irseg_protocol.results import Plan, TokenColumns
 
 Item = TypeVar("Item")
 
@@ -29,7 +28,7 @@ Convert = Callable[[Iterable[str]], Iterator[list[Record]]]  # from sources to b
 class Query(NamedTuple):
     """A condition can be met in any field. A score is the weighted sum of those of the fields."""
 
-    search: Search
+    plan: Plan
     weights: Sequence[float]  # by the field's number. A field of weight 0 is not searched.
     labels: Sequence[Sequence[str]] = ()  # A document needs one label of each list. None is empty.
 

@@ -36,6 +36,20 @@ export const OPERATIONS = {
     column: null,
     isStreamed: false,
   },
+  plan: {
+    request: "plan",
+    inputs: ["query"],
+    defaults: {},
+    column: null,
+    isStreamed: false,
+  },
+  mapping: {
+    request: "mapping",
+    inputs: ["dialect"],
+    defaults: {},
+    column: null,
+    isStreamed: false,
+  },
   highlight: {
     request: "highlight",
     inputs: ["text", "query"],

@@ -1,9 +1,9 @@
 """All that the core asks of a transport and of its codec."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, Protocol, Self, TypeVar
 
-from irseg.serving import Columns, Highlighted, ShortTexts, Steps
+from irseg.serving import Columns, ShortTexts
 from irseg_protocol import Params, RequestId, ServiceError
 
 Reply = TypeVar("Reply")
@@ -19,15 +19,11 @@ Parts = list[bytes]
 # The id (None for a notification), the operation, the unchecked parameters, and for a large
 # request, the `text` or `texts` that were left undecoded and replaced by empty ones.
 Decoded = tuple[RequestId | None, str, Any, Params | None]
+# A value that is being joined: the codec's number for its kind, its parts, and how many it counts.
+Field = tuple[int, Parts, int]
 
-
-class Joiner(Protocol):
-    """Encodes the packed columns of a text's pieces as one result."""
-
-    size: int  # in bytes, so far
-
-    def add(self, columns: Columns) -> None: ...
-    def encoded(self) -> Parts: ...
+# How packed numbers travel. Only a stream's offsets can outgrow 32 bits.
+REQUEST_NUMBERS, STREAM_NUMBERS = "<i4", "<i8"
 
 
 class Codec(Protocol[Made]):
@@ -40,10 +36,12 @@ class Codec(Protocol[Made]):
     def array(self, items: Sequence[Sequence[bytes]]) -> Parts: ...
     def columns(self, columns: Columns, packed: bool) -> bytes: ...
     def words(self, short: ShortTexts, texts: list[str], packed: bool) -> list[bytes]: ...
-    def joiner(self, packed: bool, is_stream: bool) -> Joiner: ...
-    def highlighting(self, outcome: Highlighted) -> Steps[Parts]: ...
+    def record(self, fields: Mapping[str, Field]) -> Parts: ...
     def result(self, request_id: RequestId, *parts: bytes) -> Made: ...
     def error(self, request_id: RequestId | None, error: ServiceError) -> Made: ...
+
+    def items(self, value: Any, numbers: str | None) -> tuple[int, bytes, bytes, int]:
+        """A value's kind, what goes between two of its pieces, its content, and its count."""
 
 
 class Transport(Protocol[Reply]):

@@ -8,12 +8,12 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
-from irseg.serving import SHORT_TEXT, Steps
+from irseg.serving import Steps
 from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.core.contracts import Body, Codec, Envelope, Parts, Reply, Request, Transport
 from irseg_daemon.core.failures import check_reply_size, for_peer
 from irseg_daemon.core.pending import Pending, PendingRequest
-from irseg_daemon.core.service import Batch, Plan, Service
+from irseg_daemon.core.service import Batch, Recipe, Service
 from irseg_daemon.core.stats import INVALID, Stats
 from irseg_daemon.core.streams import OpenStream, Streams
 from irseg_daemon.core.workers import Workers
@@ -44,9 +44,9 @@ SWITCH_SECONDS = 0.0001
 LAST_CALL_SECONDS = 1.0
 
 Work = Callable[[], Awaitable[Parts]]
-# Short requests that wait for the end of their burst. For each plan: the operation, when the first
-# was read, and each one's text, and its id with the place of its reply.
-Waiting = dict[Plan, tuple[str, float, list[str], list[tuple[RequestId | None, int]]]]
+# Short requests that wait for the end of their burst. For each recipe: when the first was read, and
+# each one's text, id and place among the replies.
+Waiting = dict[Recipe, tuple[float, list[tuple[str, RequestId | None, int]]]]
 
 
 class Scheduler:
@@ -94,57 +94,53 @@ class Scheduler:
         self, transport: Transport[Reply], requests: Iterable[Request]
     ) -> list[Reply | None]:
         """`handle` each of a burst. Short texts with the same options share one kernel call."""
-        codec = transport.codec
         replies: list[Reply | None] = []
         waiting: Waiting = {}
         for envelope, body, refusal in requests:
-            started, size = monotonic(), len(body)
             if refusal:
-                replies.append(self.refuse(codec, body, refusal))
-                continue
-            try:
-                request_id, operation, params, raw = codec.decode(envelope, body)
-            except ServiceError as error:
-                replies.append(self.refuse(codec, body, error))
-                continue
-            result: bytes | None = None
-            try:
-                params = check_params(operation, params)
-                # Nearly every request takes this path, so it makes no object that it can spare.
-                if not raw and operation in SERVED and _is_quick(params, size):
-                    if self._is_stopping or transport.backlogs:
-                        self._check_open(transport, envelope[0])
-                    plan, subject, inputs = self.service.take(operation, params)
-                    if type(subject) is list:
-                        results = plan.answer_all(codec, subject, inputs)
-                        result = b"".join(codec.array(list(zip(results))))
-                    elif plan.short and type(subject) is str and len(subject) <= SHORT_TEXT:
-                        if plan not in waiting:
-                            waiting[plan] = operation, started, [], []
-                        _, _, texts, askers = waiting[plan]
-                        texts.append(subject)
-                        askers.append((request_id, len(replies)))
-                    else:
-                        result = plan.answer(codec, subject, inputs)
-                else:
-                    self._answer_waiting(codec, waiting, replies)  # `stats` must count them.
-                    request = PendingRequest(
-                        transport, envelope, request_id, operation, size, started
-                    )
-                    result = self._dispatch(request, params | (raw or {}))
-            except Exception as error:
-                if operation == "stream/write":
-                    self._fail_stream(envelope[0], params)
-                failure = self._failed(operation, started, error)
-                replies.append(None if request_id is None else codec.error(request_id, failure))
-                continue
-            replies.append(None)
-            if result is not None:
-                self._stats.operations[operation].add(monotonic() - started)
-                if request_id is not None:
-                    replies[-1] = codec.result(request_id, result)
-        self._answer_waiting(codec, waiting, replies)
+                replies.append(self.refuse(transport.codec, body, refusal))
+            else:
+                replies.append(self._take(transport, envelope, body, waiting, replies))
+        self._answer_waiting(transport.codec, waiting, replies)
         return replies
+
+    def _take(
+        self,
+        transport: Transport[Reply],
+        envelope: Envelope,
+        body: Body,
+        waiting: Waiting,
+        replies: list[Reply | None],
+    ) -> Reply | None:
+        """Answer a quick request, add a short one to those `waiting`, and dispatch any other."""
+        codec, started, size = transport.codec, monotonic(), len(body)
+        try:
+            request_id, operation, params, raw = codec.decode(envelope, body)
+        except ServiceError as error:
+            return self.refuse(codec, body, error)
+        try:
+            params = check_params(operation, params)
+            if raw or operation not in SERVED or not _is_quick(params, size):
+                self._answer_waiting(codec, waiting, replies)  # `stats` must count them.
+                request = PendingRequest(transport, envelope, request_id, operation, size, started)
+                if (result := self._dispatch(request, params | (raw or {}))) is None:
+                    return None
+            else:
+                if self._is_stopping or transport.backlogs:
+                    self._check_open(transport, envelope[0])
+                recipe, subject, inputs = self.service.take(operation, params)
+                if recipe.can_join([subject]):
+                    asked = waiting.setdefault(recipe, (started, []))[1]
+                    asked.append((subject, request_id, len(replies)))
+                    return None
+                result = recipe.answer(codec, subject, inputs)
+        except Exception as error:
+            if operation == "stream/write":
+                self._fail_stream(envelope[0], params)
+            failure = self._failed(operation, started, error)
+            return None if request_id is None else codec.error(request_id, failure)
+        self._stats.operations[operation].add(monotonic() - started)
+        return None if request_id is None else codec.result(request_id, result)
 
     def refuse(self, codec: Codec[Reply], body: Body, error: ServiceError) -> Reply:
         """Return the reply to a request that must not be served."""
@@ -161,17 +157,18 @@ class Scheduler:
         self, codec: Codec[Reply], waiting: Waiting, replies: list[Reply | None]
     ) -> None:
         while waiting:
-            plan, (operation, started, texts, askers) = waiting.popitem()
+            recipe, (started, asked) = waiting.popitem()
+            operation = recipe.job.operation.name
             try:
-                results = plan.answer_all(codec, texts, ())
+                results = recipe.answer_all(codec, [text for text, _, _ in asked], ())
             except Exception as error:  # No string is bad input, so the fault is the daemon's.
-                for request_id, place in askers:
+                for _, request_id, place in asked:
                     failure = self._failed(operation, started, error)
                     if request_id is not None:
                         replies[place] = codec.error(request_id, failure)
                 continue
-            self._stats.operations[operation].add(monotonic() - started, len(texts))
-            for (request_id, place), result in zip(askers, results, strict=True):
+            self._stats.operations[operation].add(monotonic() - started, len(asked))
+            for (_, request_id, place), result in zip(asked, results, strict=True):
                 if request_id is not None:
                     replies[place] = codec.result(request_id, result)
 
@@ -194,8 +191,8 @@ class Scheduler:
         if operation == "initialize":
             return encode(self.service.describe())
         if operation == "stream/open":
-            plan = self.service.plan(params["method"], params["params"])
-            return encode({"stream": self._streams.add(peer, plan.job.stream(), plan.packed)})
+            recipe = self.service.recipe(params["method"], params["params"])
+            return encode({"stream": self._streams.add(peer, recipe.job.stream(), recipe.packed)})
         self._check_room(request)
         if operation == "reload":
             self._defer(request, partial(self._reloaded, request.transport.codec))

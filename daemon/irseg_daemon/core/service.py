@@ -1,14 +1,15 @@
 """The declared operations as work: at once, in steps, or over a batch. No scheduling."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any
 
 import irseg
 from irseg.serving import Highlight, Highlighter, Segment, Steps, Stream
-from irseg_daemon.core.contracts import Codec, Joiner, Parts
+from irseg_daemon.core.contracts import REQUEST_NUMBERS, Codec, Parts
 from irseg_daemon.core.failures import check_reply_size
+from irseg_daemon.core.joining import Joiner, highlighting
 from irseg_daemon.core.texts import PIECE_BYTES, Text, pieces_of, size_of, whole
 from irseg_protocol import PARAMETERS, InvalidParamsError, Params
 from irseg_protocol import limits as wire
@@ -22,16 +23,16 @@ _MARKED_GROWTH = 12
 # Each stretch of a query of this many characters adds as much work again.
 _SHORT_QUERY = 16
 # A peer that makes up new sets of options must not fill the memory.
-_KEPT_PLANS = 256
+_KEPT_RECIPES = 256
 # Joined texts are cut under the GIL, so longer ones than this are left for threads to share.
 _JOINED_BYTES = 1024
 _RUN_TEXTS, _RUN_BYTES = 512, PIECE_BYTES // 2
 
 
-class Plan:
+class Recipe:
     """How one operation is answered with one set of options. Threads can share it."""
 
-    def __init__(self, engine: irseg.Engine, operation: str, options: Params) -> None:
+    def __init__(self, engine: irseg.Engine, operation: str, **options: Any) -> None:
         self.packed: bool = options.get("packed", False)
         # Columns are always made packed, which the codec encodes with no object for each item.
         self._is_columns = "packed" in SERVED[operation].parameters
@@ -41,6 +42,9 @@ class Plan:
         self.short = job.short if isinstance(job, Segment) else None
 
     def answer(self, codec: Codec[Any], text: Any, inputs: Sequence[Any]) -> bytes:
+        """For a text or a list of them."""
+        if type(text) is list:
+            return b"".join(codec.array(list(zip(self.answer_all(codec, text, inputs)))))
         if joined := self.answer_joined(codec, [text]):
             return joined[0]
         return self.encoded(codec, self.job.run(text, *inputs))
@@ -50,9 +54,12 @@ class Plan:
             self.encoded(codec, each) for each in self.job.run_batch(None, texts, *inputs)
         ]
 
+    def can_join(self, texts: list[Any]) -> bool:
+        """Whether they can share calls of the kernel."""
+        return self.short is not None and self.short.can_join(texts)
+
     def answer_joined(self, codec: Codec[Any], texts: list[Any]) -> list[bytes] | None:
-        """Each text's result, if they can share calls of the kernel."""
-        if self.short and self.short.can_join(texts):
+        if self.short and self.can_join(texts):
             return codec.words(self.short, texts, self.packed)
         return None
 
@@ -71,7 +78,8 @@ class Plan:
         if size_of(text) <= PIECE_BYTES or "text" not in self.job.operation.parameters:
             return [self.encoded(codec, self.job.run(whole(text), *inputs))]
         if self.job.operation.is_streamed:
-            stream, joiner = self.job.stream(), codec.joiner(self.packed, is_stream=False)
+            stream = self.job.stream()
+            joiner = Joiner(codec, REQUEST_NUMBERS if self.packed else None)
             yield from write_in_pieces(stream, text, joiner)
             joiner.add(stream.close())
             return joiner.encoded()
@@ -83,7 +91,7 @@ class Plan:
             if outcome is None:
                 yield
         assert outcome
-        return (yield from codec.highlighting(outcome))
+        return (yield from highlighting(codec, outcome))
 
     def _decoded(self, text: Text) -> Steps[list[str]]:
         """The text in parts. Joining them would hold the GIL, and could widen every character."""
@@ -101,7 +109,7 @@ class Service:
 
     def __init__(self, engine: irseg.Engine) -> None:
         self.engine = engine
-        self._plans: dict[object, Plan] = {}
+        self._recipes = lru_cache(_KEPT_RECIPES)(partial(Recipe, engine))
         # The first input is what the job works on, or with `texts`, on each of.
         self._inputs = {
             name: (each.inputs[0].name, [one for one in each.inputs[1:] if one.name != "texts"])
@@ -123,50 +131,46 @@ class Service:
             "fingerprints": self.engine.fingerprints,
         }
 
-    def plan(self, operation: str, options: Params) -> Plan:
-        key = (operation, *options.items()) if options else operation
+    def recipe(self, operation: str, options: Params) -> Recipe:
         try:
-            return self._plans[key]
+            return self._recipes(operation, **options)
         except TypeError:  # A list cannot be hashed. The engine keeps its job.
-            return Plan(self.engine, operation, options)
-        except KeyError:
-            if len(self._plans) >= _KEPT_PLANS:
-                self._plans.clear()
-        plan = self._plans[key] = Plan(self.engine, operation, options)
-        return plan
+            return Recipe(self.engine, operation, **options)
 
-    def take(self, operation: str, params: Params) -> tuple[Plan, Any, Sequence[Any]]:
-        """Use up the parameters. Return their plan, the text or texts, and the other inputs."""
+    def take(self, operation: str, params: Params) -> tuple[Recipe, Any, Sequence[Any]]:
+        """Use up the parameters. Return their recipe, the text or texts, and the other inputs."""
         first, others = self._inputs[operation]
         subject = params.pop("texts" if "texts" in params else first)
         inputs = [params.pop(each.name, each.default) for each in others] if others else ()
-        return self.plan(operation, params), subject, inputs
+        return self.recipe(operation, params), subject, inputs
 
     def answer_in_steps(self, codec: Codec[Any], operation: str, params: Params) -> Steps[Parts]:
         """Answer a request that is not a batch."""
-        plan, text, inputs = self.take(operation, params)
-        return (yield from plan.answerer(codec, inputs)(text))
+        recipe, text, inputs = self.take(operation, params)
+        return (yield from recipe.answerer(codec, inputs)(text))
 
 
 class Batch:
     """The texts of one request, shared out among the threads that work on it."""
 
-    def __init__(self, plan: Plan, texts: Sequence[Text], inputs: Sequence[Any], size: int) -> None:
+    def __init__(
+        self, recipe: Recipe, texts: Sequence[Text], inputs: Sequence[Any], size: int
+    ) -> None:
         self.results: list[tuple[bytes, ...]] = [()] * len(texts)
-        self._plan, self._texts, self._inputs = plan, texts, inputs
+        self._recipe, self._texts, self._inputs = recipe, texts, inputs
         mean = 1 + size // max(len(texts), 1)
-        is_joined = plan.short and mean <= _JOINED_BYTES
+        is_joined = recipe.short and mean <= _JOINED_BYTES
         self._run = min(_RUN_TEXTS, _RUN_BYTES // mean) if is_joined else 1  # taken at a time
         self._starts = count(0, self._run)  # whose `next` is atomic
         self._size = self._excess = 0
 
     def work(self, codec: Codec[Any]) -> Steps[None]:
-        answer, done = self._plan.answerer(codec, self._inputs), 0
+        answer, done = self._recipe.answerer(codec, self._inputs), 0
         weight = 1 + sum(len(each) for each in self._inputs if type(each) is str) // _SHORT_QUERY
         while (start := next(self._starts)) < len(self._texts):
             is_run = self._run > 1
             texts = list(self._texts[start : start + self._run]) if is_run else [self._texts[start]]
-            if is_run and (joined := self._plan.answer_joined(codec, texts)):
+            if is_run and (joined := self._recipe.answer_joined(codec, texts)):
                 self.results[start : start + len(texts)] = zip(joined)
                 self._add_size(sum(map(len, joined)))
                 yield
@@ -184,7 +188,7 @@ class Batch:
         self._add_size(size)
         # The engine bounds one text's marks, but not their sum.
         self._excess += size - _MARKED_GROWTH * size_of(text)
-        if self._excess > wire.MAX_MARK_BYTES and isinstance(self._plan.job, Highlight):
+        if self._excess > wire.MAX_MARK_BYTES and isinstance(self._recipe.job, Highlight):
             raise InvalidParamsError(
                 f"the reply would be too large: its marks are over the limit of "
                 f"{wire.MAX_MARK_BYTES >> 20} MiB; send less text, or shorten 'pre' and 'post'"

@@ -9,7 +9,8 @@ from typing import Any
 
 from irseg.serving import Steps, Stream
 from irseg_daemon.core.capacity import Capacity
-from irseg_daemon.core.contracts import Codec, Parts
+from irseg_daemon.core.contracts import STREAM_NUMBERS, Codec, Parts
+from irseg_daemon.core.joining import Joiner
 from irseg_daemon.core.service import write_in_pieces
 from irseg_daemon.core.stats import Stats
 from irseg_daemon.core.texts import Text
@@ -36,7 +37,7 @@ class OpenStream:
         """Write a text, or with None, close."""
         if self.is_broken:
             raise RequestFailedError("the stream has ended, as an earlier write to it failed")
-        joiner = codec.joiner(self.packed, is_stream=True)
+        joiner = Joiner(codec, STREAM_NUMBERS if self.packed else None)
         if text is None:
             joiner.add(self.stream.close())
         else:

@@ -1,20 +1,18 @@
 """The wire's msgpack, as the core's `Codec`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
-from irseg.serving import Highlighted, ShortTexts, Steps
-from irseg_daemon.core.contracts import Body, Decoded, Envelope, Parts
-from irseg_daemon.packing.columns import HEADER, ColumnJoiner, encode_columns, word_results
-from irseg_daemon.packing.payload import SMALL_BYTES, decode_large, find_id
-from irseg_protocol import UNICODE_ERRORS, Encoder, decode_request
+from irseg.serving import Columns, ShortTexts, msgpack_array, word_results
+from irseg_daemon.core.contracts import REQUEST_NUMBERS, Body, Decoded, Envelope, Field, Parts
+from irseg_daemon.packing.payload import ARRAY32, HEADER, SMALL_BYTES, decode_large, find_id
+from irseg_protocol import UNICODE_ERRORS, WORD_SEPARATOR, Encoder, decode_request
 
-_STR32 = 0xDB
+_BIN32, _STR32 = 0xC6, 0xDB
 
 
 class MsgpackCodec(Encoder):
-    columns = encode_columns
     find_id = staticmethod(find_id)
 
     def fresh(self) -> Self:
@@ -33,27 +31,28 @@ class MsgpackCodec(Encoder):
     def words(self, short: ShortTexts, texts: list[str], packed: bool) -> list[bytes]:
         return short.write_all(word_results, texts, packed)
 
-    def joiner(self, packed: bool, is_stream: bool) -> ColumnJoiner:
-        return ColumnJoiner(self, packed, is_stream)
+    def columns(self, columns: Columns, packed: bool) -> bytes:
+        if not packed:
+            return self.map({name: msgpack_array(column) for name, column in columns.items()})
+        for name, column in columns.items():
+            if type(column) is not bytes:
+                columns[name] = column.astype(REQUEST_NUMBERS, copy=False).tobytes()
+        return self.value(columns)
 
-    def highlighting(self, outcome: Highlighted) -> Steps[Parts]:
-        marked: Parts = []
-        spans: Parts = []
-        unpaired: list[int] = []
-        size = count = 0
-        for stretch, bounds in outcome.stretches:
-            if marked:
-                yield
-            marked.append(stretch.encode("utf-8", UNICODE_ERRORS))
-            bounds[:0] = unpaired
-            # Unlike lists, tuples of numbers do not bring on a full garbage collection.
-            pairs = list(zip(bounds[::2], bounds[1::2], strict=False))
-            unpaired = bounds[2 * len(pairs) :]
-            spans.append(self.value(pairs)[len(self.array_header(len(pairs))) :])
-            size, count = size + len(marked[-1]), count + len(pairs)
-        return [
-            self.map_header(3),
-            *(self.value("marked"), HEADER.pack(_STR32, size), *marked),
-            *(self.value("spans"), self.array_header(count), *spans),
-            *(self.value("snippets"), self.value(outcome.snippets)),
-        ]
+    def items(self, value: Any, numbers: str | None) -> tuple[int, bytes, bytes, int]:
+        if type(value) is list:
+            return ARRAY32, b"", self.value(value)[len(self.array_header(len(value))) :], len(value)
+        if type(value) is str:
+            return _STR32, b"", (data := value.encode("utf-8", UNICODE_ERRORS)), len(data)
+        if numbers is None:
+            data = msgpack_array(value)
+            return ARRAY32, b"", data[HEADER.size :], HEADER.unpack_from(data)[1]
+        if type(value) is bytes:
+            return _BIN32, WORD_SEPARATOR.encode(), value, len(value)
+        return _BIN32, b"", (data := value.astype(numbers).tobytes()), len(data)
+
+    def record(self, fields: Mapping[str, Field]) -> Parts:
+        pieces = [self.map_header(len(fields))]
+        for name, (kind, parts, count) in fields.items():
+            pieces += self.value(name), HEADER.pack(kind, count), *parts
+        return pieces

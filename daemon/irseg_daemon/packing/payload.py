@@ -4,6 +4,7 @@ The text is cut out of the frame and an empty one is put in its place. The rest 
 checked as any request is, and workers decode the text a piece at a time.
 """
 
+import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, cast
@@ -14,7 +15,6 @@ from msgpack import Unpacker, UnpackException, unpackb
 from irseg.serving import I64, U8, entry, kernel
 from irseg_daemon.core.contracts import Decoded
 from irseg_daemon.core.texts import PIECE_BYTES, RawText, Text
-from irseg_daemon.packing.columns import ARRAY32, HEADER
 from irseg_protocol import (
     MAX_BATCH_TEXTS,
     MAX_REQUEST_BYTES,
@@ -31,6 +31,7 @@ from irseg_protocol.limits import MAX_FIELD_BYTES
 # A frame up to this size is decoded whole.
 SMALL_BYTES = 16 * 1024
 
+HEADER, ARRAY32 = struct.Struct(">BI"), 0xDD
 _EMPTY_STRING, _EMPTY_ARRAY = b"\xa0", b"\x90"
 _CONTAINERS = frozenset([*range(0x80, 0xA0), *range(0xDC, 0xE0)])
 _NIL, _FIXSTR, _STR8, _BIN8 = 0xC0, 0xA0, 0xD9, 0xC4

@@ -1,17 +1,16 @@
 """JSON replies, as the core's `Codec`. Requests reach it as the wire's frames: see `frames`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from itertools import chain, repeat
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from irseg.serving import Columns, Highlighted, ShortTexts, Steps
-from irseg_daemon.core.contracts import Body, Parts
+from irseg.serving import Columns, ShortTexts, json_items
+from irseg_daemon.core.contracts import Body, Field, Parts
 from irseg_daemon.core.texts import PIECE_BYTES
 from irseg_daemon.packing.codec import MsgpackCodec
-from irseg_daemon.web.columns import ColumnJoiner, integer_items, string_items
-from irseg_daemon.web.frames import REQUEST_ID, copy_strings
+from irseg_daemon.web.frames import REQUEST_ID
 from irseg_protocol import (
     BusyError,
     InternalError,
@@ -21,7 +20,7 @@ from irseg_protocol import (
     ServiceError,
 )
 
-KERNELS = string_items, integer_items, copy_strings
+_BRACKETS = (b"[", b"]"), (b'"', b'"')  # by kind: an array, and a string
 
 # Any other error is the sender's fault.
 _STATUSES: dict[type[ServiceError], HTTPStatus] = {
@@ -62,34 +61,23 @@ class JsonCodec:
         return [b"[", *parts, b"]"]
 
     def columns(self, columns: Columns, packed: bool) -> bytes:
-        joiner = ColumnJoiner()
-        joiner.add(columns)
-        return b"".join(joiner.encoded())
+        fields = (b'"%b":[%b]' % (name.encode(), json_items(x)) for name, x in columns.items())
+        return b"{%b}" % b",".join(fields)
 
     def words(self, short: ShortTexts, texts: list[str], packed: bool) -> list[bytes]:
-        return [_encoded({"words": short.cut(text)}) for text in texts]
+        return list(map(_encoded, short.segment_all([*texts], short.cut)))
 
-    def joiner(self, packed: bool, is_stream: bool) -> ColumnJoiner:
-        return ColumnJoiner()
+    def items(self, value: Any, numbers: str | None) -> tuple[int, bytes, bytes, int]:
+        is_string = type(value) is str
+        data = _encoded(value)[1:-1] if is_string or type(value) is list else json_items(value)
+        return is_string, b"" if is_string else b",", data, 0
 
-    def highlighting(self, outcome: Highlighted) -> Steps[Parts]:
-        marked: Parts = []
-        spans: Parts = []
-        unpaired: list[int] = []
-        for stretch, bounds in outcome.stretches:
-            if marked:
-                yield
-            marked.append(_encoded(stretch)[1:-1])
-            bounds[:0] = unpaired
-            pairs = list(zip(bounds[::2], bounds[1::2], strict=False))
-            unpaired = bounds[2 * len(pairs) :]
-            if pairs:
-                spans += b",", _encoded(pairs)[1:-1]
-        return [
-            *(b'{"marked":"', *marked),
-            *(b'","spans":[', *spans[1:]),
-            *(b'],"snippets":', _encoded(outcome.snippets), b"}"),
-        ]
+    def record(self, fields: Mapping[str, Field]) -> Parts:
+        pieces = []
+        for name, (kind, parts, _) in fields.items():
+            opening, closing = _BRACKETS[kind]
+            pieces += [b",", _encoded(name), b":", opening, *parts, closing]
+        return [b"{", *pieces[1:], b"}"]
 
     def result(self, request_id: RequestId, *parts: bytes) -> Answer:
         return Answer(HTTPStatus.OK, b"".join(parts))

@@ -7,8 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from irseg.serving import U8, entry, kernel
-from irseg_daemon.packing.columns import HEADER
-from irseg_daemon.packing.payload import too_many_fields
+from irseg_daemon.packing.payload import ARRAY32, HEADER, too_many_fields
 from irseg_protocol import UNICODE_ERRORS, Encoder, InvalidParamsError, ParseError
 from irseg_protocol.limits import MAX_FIELD_BYTES
 
@@ -18,7 +17,7 @@ REQUEST_ID = 0
 # No JSON string can hold this, as its quotes are not escaped.
 _TEXT = re.compile(rb'[{,]\s*"(?:(text)"\s*:\s*(?=")|(texts)"\s*:\s*(?=\[))')
 _QUOTE, _BACKSLASH, _COMMA, _CLOSE, _SPACE, _U = b'"\\,] u'
-_STR32, _ARRAY32, _MAP32 = 0xDB, 0xDD, 0xDF
+_STR32, _MAP32 = 0xDB, 0xDF
 # Room in a frame for what comes before the text.
 _HEAD_BYTES = 256
 
@@ -63,7 +62,7 @@ def large_frame(operation: str, body: bytes | bytearray) -> bytes | memoryview:
     if params.pop(name, None) not in ("", []):  # A key that comes twice has its later value.
         return frame
     head = encoder.request(REQUEST_ID, operation, {})[:-1] + HEADER.pack(_MAP32, len(params) + 1)
-    head += encoder.value(name) + (HEADER.pack(_ARRAY32, count) if is_batch else b"")
+    head += encoder.value(name) + (HEADER.pack(ARRAY32, count) if is_batch else b"")
     tail = encoder.value(params)[len(encoder.map_header(len(params))) :]
     view = out.data[_HEAD_BYTES - len(head) : size + len(tail)]
     view[: len(head)], view[len(view) - len(tail) :] = head, tail

@@ -14,8 +14,8 @@ HEALTH, FINGERPRINTS, OPENAPI = "/health", "/fingerprints", "/openapi.json"
 Schema = dict[str, Any]
 
 _SCHEMAS = "#/components/schemas/{name}"
-_TYPES = {bool: "boolean", int: "integer", str: "string", list: "array"}
-_MAXIMA = {int: "maximum", str: "maxLength", list: "maxItems"}
+_TYPES = {bool: "boolean", int: "integer", str: "string", list: "array", dict: "object"}
+_MAXIMA = {int: "maximum", str: "maxLength", list: "maxItems", dict: "maxProperties"}
 _ERRORS = {
     "400": "The body is not JSON (-32700) or not a request (-32600), or a parameter is missing, "
     "unknown or wrong (-32602).",

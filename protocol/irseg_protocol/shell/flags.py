@@ -58,8 +58,10 @@ def add_flags(
             settings["action"] = "store_false" if each.default else "store_true"
             if each.default:
                 name, text = flag(f"no_{each.name}"), f"Turn this off: {text}"
-        elif each.kind is list:
+        elif each.kind in (list, dict):
             settings["action"], text = "append", f"{text} Can be repeated."
+            if each.kind is dict:
+                settings |= {"type": weight, "metavar": "NAME=WEIGHT"}
         else:
             settings["type"] = each.kind
             if each.name == "method":  # Left to the engine, since a daemon's may know more.
@@ -87,8 +89,14 @@ def add_encoding_flags(parser: argparse.ArgumentParser) -> None:
 
 def given(options: argparse.Namespace, operation: Operation) -> dict[str, Any]:
     """The keywords for a call of `operation` that were given on the command line."""
-    names = (each.name for each in _passed_on(operation))
-    return {name: getattr(options, name) for name in names if name in options}
+    present = (each for each in _passed_on(operation) if each.name in options)
+    return {each.name: each.kind(getattr(options, each.name)) for each in present}
+
+
+def weight(argument: str) -> tuple[str, float]:
+    """argparse shows this function's name in its error."""
+    name, _, number = argument.partition("=")
+    return name, float(number or 1)
 
 
 def chosen_form(options: argparse.Namespace) -> Form:

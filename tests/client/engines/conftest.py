@@ -56,7 +56,10 @@ def sqlite_index(analyses):
 
     def find(search):
         scores = dict(db.execute(*fts5.select('my "terms', search)))
-        if not search.may_miss or len(search.conditions) <= fts5.MAX_COUNTED_CONDITIONS:
+        if (
+            search.match != "most"
+            or len(search.plan()["conditions"]) <= fts5.MAX_COUNTED_CONDITIONS
+        ):
             rows = db.execute('SELECT rowid FROM "my ""terms"(?)', [fts5.match(search)])
             assert {number for (number,) in rows} == scores.keys()
         return scores
@@ -98,7 +101,7 @@ def build_all():
         in_memory = bm25.Index(analyses)
 
         def find(search):
-            found = set(in_memory.matches(search).nonzero()[0].tolist())
+            found = set(in_memory.matches(search.plan()).nonzero()[0].tolist())
             assert set(in_tantivy(search)) == found
             assert set(in_sqlite(search)) == found
             return found

@@ -11,8 +11,8 @@ import pytest
 
 import irseg
 from irseg_client import Client
-from irseg_client.engines import StaleIndexError, all_words, any_word, most_words
-from irseg_client.engines.searches import MAX_WORK, within
+from irseg_client.engines import StaleIndexError
+from irseg_protocol.plans import MAX_WORK
 from tests.client.engines.shop import FIELDS, SHOP, ids, in_child
 
 COATS = ["coat", "kids", "quilt"]
@@ -185,7 +185,7 @@ def test_reloads_and_rebuilds_under_load_fail_no_call(opened, start_daemon, sock
 
 def test_searches_do_not_wait_for_a_rebuild_of_the_same_object(shop, opened, engine):
     class Searching:
-        fingerprints, expand = engine.fingerprints, engine.expand
+        fingerprints, plan = engine.fingerprints, engine.plan
 
         def tokens(self, **options):
             found.append(pool.submit(ids, index, "羽绒服").result(30))
@@ -210,10 +210,10 @@ DEAR = [f'"{"的" * 998}"', "的" * 1000, "a" * 1000, "zhsxjlyd " * 111, "shi de
 
 @pytest.mark.parametrize("query", DEAR, ids=range(len(DEAR)))
 def test_a_search_is_bounded(engine, query):
-    expansion = engine.expand(query, phonetic=True, prefix=True, syntax=True)
-    for search in (within(kind(expansion)) for kind in (all_words, most_words, any_word)):
-        phrases = [*search.quoted, *(phrase for each in search.conditions for phrase in each)]
-        assert 0 < sum(map(len, phrases)) < 4 * MAX_WORK
+    for match in "all", "most", "any":
+        plan = engine.plan(query, match=match, phonetic=True, prefix=True, syntax=True)
+        lookups = [*plan["quoted"], *(lookup for each in plan["conditions"] for lookup in each)]
+        assert 0 < len(" ".join(lookups).split()) < 4 * MAX_WORK
 
 
 def test_a_bounded_search_still_finds_its_own_text(opened):

@@ -132,7 +132,7 @@ def test_a_failed_add_loses_nothing(shop):
 
 def test_the_old_index_is_whole_during_a_rebuild_and_after_a_failed_one(shop, opened, engine):
     class Failing:
-        fingerprints, expand, highlight = engine.fingerprints, engine.expand, engine.highlight
+        fingerprints = engine.fingerprints
 
         def tokens(self, **_):
             assert ids(shop, "羽绒服") == ["coat", "kids", "quilt"]

@@ -30,7 +30,8 @@ from irseg_client.engines.stores import opensearch as stores
 
 pytestmark = pytest.mark.filterwarnings("error::opensearchpy.exceptions.OpenSearchWarning")
 
-PAGE = Path(__file__).parents[3] / "docs/opensearch.md"
+ROOT = Path(__file__).parents[3]
+PAGE, GSON = ROOT / "docs/opensearch.md", "/usr/share/java/gson.jar"
 TEAS = [{"id": n, "body": "红茶"} for n in range(5)]
 
 
@@ -370,25 +371,39 @@ def test_it_finds_what_sqlite_finds(opened, engine, tmp_path):
             assert ours == theirs, (query, how)
 
 
-def test_the_page_works(url, server, name, engine):
-    page = re.sub(r"\b(shop(?=\")|goods|plain(?![ a-z]))", rf"{name}_\1", PAGE.read_text())
+@pytest.fixture
+def http_daemon(start_daemon, socket_dir):
+    daemon = start_daemon(f"--bind=ipc://{socket_dir}/s", "--http=127.0.0.1:0")
+    return re.search(r"http://[\d.:]+", daemon.log)[0]
+
+
+def test_the_page_works(url, name, http_daemon):
+    page = re.sub(r"\b(shop(?=\")|goods|teas)", rf"{name}_\1", PAGE.read_text())
     blocks = re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)
     for code in (text for kind, text in blocks if kind == "python"):
         names = {}
         exec(code.replace("http://localhost:9200", url), names)
         assert len(names["found"]["hits"]) == 1
-    bodies = []
-    for request in (text for kind, text in blocks if kind == "http"):
-        method, path, body = request.split(maxsplit=2)
-        answer = server.transport.perform_request(method, path, body=body)
-        bodies.append(json.loads(body))
-    assert bodies[0]["mappings"]["properties"] == opensearch.mapping(["title"])
-    assert [bodies[1]["title"]] == engine.tokens(texts=["乌龙茶叶"])
-    expansion = engine.expand("茶叶")
-    assert [json.loads(text) for kind, text in blocks if kind == "json"] == [expansion]
-    query = opensearch.query(all_words(expansion), {"title": 1})
-    made = server.search(index=f"{name}_plain", body={"query": query})
-    assert answer["hits"]["hits"] == made["hits"]["hits"] != []
+    (script,) = (text for kind, text in blocks if kind == "sh")
+    script = script.replace("localhost:9200", url).replace("localhost:5580", http_daemon)
+    shown = subprocess.check_output(["sh", "-ec", script], text=True)
+    assert '"_id":"a1"' in shown.rpartition('"hits"')[2]
+
+
+def test_the_java_example_gets_pythons_hits(url, name, opened, http_daemon, tmp_path):
+    long = "".join(map(chr, range(0x5000, 0x5000 + 990)))
+    titles = ["长款羽绒服", "儿童羽绒被", "MacBook 电脑", "C++ 入门", "C 语言", "涨幅 8%", long]
+    queries = ["羽绒", "yrf", "macb", "c++", "8%", "羽绒 -儿童", "", "？？", long, f"电脑{long}"]
+    (tmp_path / "titles").write_text("\n".join(titles), "utf-8")
+    command = ["java", "-cp", GSON, ROOT / "examples/java/Search.java", http_daemon, url, name]
+    typed = "".join(f"{query}\n" for query in queries)
+    shown = subprocess.check_output([*command, tmp_path / "titles"], input=typed, encoding="utf-8")
+    index = opened(fields={"title": 1}, phonetic=True)
+    index.add({"id": str(n), "title": title} for n, title in enumerate(titles))
+    found = (index.search(query, prefix=True, loosest="all")["hits"] for query in queries)
+    expected = [[hit["id"] for hit in hits] for hits in found]
+    assert [line.split() for line in shown.splitlines()] == expected
+    assert [*expected[1:4], *expected[6:9]] == [["0"], ["2"], ["3"], [], [], ["6"]]
 
 
 def test_the_adapter_needs_no_client_library():

@@ -24,6 +24,7 @@ from irseg_client.engines import (
     most_words,
     postgresql,
 )
+from irseg_protocol.dialects.postings import BLOCK_ROWS
 
 PAGE = Path(__file__).parents[3] / "docs" / "postgresql.md"
 VOCABULARY = "红茶 绿茶 茶叶 乌龙茶 羽绒服 冬天 银行 的 的 很 哈哈哈 C++ Wi-Fi wifi 2024年 ， 。"
@@ -106,7 +107,9 @@ def test_matches_are_those_of_the_reference_and_order_is_the_same_at_any_limit(d
         expansion = engine.expand(query, syntax=True, prefix=True, phonetic=True)
         for search in all_words(expansion), most_words(expansion), any_word(expansion):
             hits = found(db, search)
-            assert {key for key, _ in hits} == set(reference.matches(search).nonzero()[0]), query
+            assert {key for key, _ in hits} == set(reference.matches(search.plan()).nonzero()[0]), (
+                query
+            )
             assert [found(db, search, n) for n in (7, 120)] == [hits[:7], hits[:120]]
 
 
@@ -116,7 +119,7 @@ def test_scores_are_near_those_of_the_reference(db, engine):
     put(db, engine, dict(enumerate(bodies)))
     reference = bm25.Index(map(engine.analyze, bodies))
     for query in "冬天的乌龙茶", "银行很哈哈哈", "羽绒服茶叶":
-        expected = reference.scores(engine.expand(query))
+        expected = reference.scores(any_word(engine.expand(query)).plan())
         scores = dict(found(db, any_word(engine.expand(query))))
         # A posting holds a rounded length.
         assert scores == pytest.approx({n: x for n, x in enumerate(expected) if x}, rel=0.03)
@@ -124,7 +127,7 @@ def test_scores_are_near_those_of_the_reference(db, engine):
 
 def test_any_history_of_writes_scores_as_a_fresh_load(db, engine):
     db.execute(postgresql.mapping("goods"))
-    db.execute(f"ALTER TABLE goods ALTER irseg_row RESTART {postgresql.BLOCK_ROWS - 200}")
+    db.execute(f"ALTER TABLE goods ALTER irseg_row RESTART {BLOCK_ROWS - 200}")
     chance, live = random.Random(4), {}
     for step, size in enumerate([3, 400, 1, 40, 300, 1, 7]):
         batch = dict(zip(chance.sample(range(600), size), texts(step, size), strict=True))
@@ -133,7 +136,7 @@ def test_any_history_of_writes_scores_as_a_fresh_load(db, engine):
         db.execute("DELETE FROM goods WHERE id = ANY(%s)", [gone])
         db.execute("UPDATE goods SET price = %s", [step])
         live = {key: body for key, body in (live | batch).items() if key not in gone}
-    searches = [any_word(engine.expand(word))._replace(pairs=()) for word in WORDS]
+    searches = [any_word(engine.expand(word) | {"pairs": []}) for word in WORDS]
     before = [dict(found(db, search)) for search in searches]
     db.execute("TRUNCATE goods")
     put(db, engine, live)
@@ -144,7 +147,7 @@ def test_any_history_of_writes_scores_as_a_fresh_load(db, engine):
 
 
 def test_an_add_across_blocks_keeps_the_last_of_each_id(url, engine):
-    count = postgresql.BLOCK_ROWS + 50
+    count = BLOCK_ROWS + 50
     with Index(url, engine) as index:
         index.add({"id": n % count, "body": "茶雪"[n // count]} for n in range(count + 70))
         assert (index.count(), ids(index, "雪")) == (count, list(range(70)))
@@ -300,16 +303,26 @@ def test_the_manual(url, db, engine):
     exec(own_table, names)
     assert [key for key, _ in names["found"]] == [1]
 
-    update, rank, phrase = re.findall("```sql\n(.*?)```", page, re.DOTALL)
-    run = psycopg.RawCursor(db).execute
-    for key, body in enumerate(["学 C++ 的冬天", "天冬是一味药", "红茶"], 2):
-        run("INSERT INTO goods (id) VALUES ($1)", [key])
-        run(update, [json.dumps(engine.tokens(body)), key])
-    expansion = engine.expand("冬天 c++")
-    expected = found(db, any_word(expansion)._replace(pairs=()))
-    ranked = run(rank, [json.dumps(expansion)]).fetchall()
-    assert [key for key, _ in ranked] == [key for key, _ in expected]
-    assert dict(ranked) == pytest.approx(dict(expected), rel=0.01)
-    strict = rank.replace("ORDER BY score", f"{phrase} ORDER BY score")
-    hits = run(strict, [json.dumps(expansion), engine.tokens("冬天")["parts"]])
-    assert [key for key, _ in hits] == [2, 1]
+
+@pytest.mark.parametrize("fields", [None, {"title": 3, "body": 1}])
+def test_a_program_in_another_language_needs_only_the_operations(url, db, client, fields):
+    names, bodies = sorted(fields or ["body"]), texts(5, 120)
+    documents = [{"id": n, "body": bodies[n], "title": bodies[-n][:4]} for n in range(120)]
+    made = client.mapping("postgresql", table="goods", fields=fields)
+    db.execute(made["sql"])
+    for document in documents:
+        db.execute("INSERT INTO goods (id, price) VALUES (%(id)s, %(id)s)", document)
+        for name in names:
+            tokens = client.tokens(document[name], phonetic=True)
+            update = f"UPDATE goods SET ({', '.join(made['columns'][name])}) = (%s, %s, %s)"
+            db.execute(f"{update} WHERE id = %s", [*tokens.values(), document["id"]])
+    typing = {"phonetic": True, "prefix": True, "syntax": True}
+    with Index(url, client, fields=fields, phonetic=True) as index:
+        index.add(documents)
+        for query in "红茶 冬天", "yrf", "wi", "c++ -绿茶", "'; DROP TABLE goods; %s $1", "？", "":
+            options = {"dialect": "postgresql", "table": "goods", "fields": fields, "limit": 200}
+            plan = client.plan(query, where="price < $1", **options, **typing)
+            hits = psycopg.RawCursor(db).execute(plan["sql"], [*plan["parameters"], 100]).fetchall()
+            expected = index.search(query, 200, loosest="all", prefix=True)["hits"]
+            assert {key for key, _ in hits} == {x["id"] for x in expected if x["id"] < 100}, query
+            assert plan["sql"].isascii()

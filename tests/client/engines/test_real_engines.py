@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irseg_client import Client
-from irseg_client.engines import Search, all_words, any_word, exact_phrase, fts5
-from irseg_protocol.positions import GAP
+from irseg_client.engines import all_words, any_word, exact_phrase, fts5, most_words
+from irseg_protocol.plans import split
+from irseg_protocol.tokens import GAP, term_of
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 
@@ -121,7 +122,7 @@ def test_other_kinds_of_index(build, service, options):
 
 def test_scores_are_weighted_sums_and_phrases_only_filter(build):
     find = build([one_per_position(*text) for text in ["abc", "ax", "bx", "y", "y", "y", "y"]])
-    a, b = (find(Search([[(term,)]], {term: 1.0})) for term in "ab")
+    a, b = (find(all_words({"clauses": [clause((term, 1.0))]})) for term in "ab")
     phrase = clause(phrases=[["b", "c"]])
     expansion = {
         "clauses": [clause(("a", 0.25)), clause(("a", 0.5), ("b", 3.0), required=False), phrase]
@@ -164,18 +165,17 @@ def test_one_letter_may_start_very_many_terms(build):
 
 
 @pytest.mark.parametrize("size", [*range(1, 8), fts5.MAX_COUNTED_CONDITIONS])
-def test_any_number_of_conditions_may_be_missed(build_all, size):
+def test_half_of_any_number_of_conditions_may_be_missed(build_all, size):
     terms, chance = [f"t{n}" for n in range(size)], random.Random(size)
     documents = [chance.sample(terms, n % (size + 1)) for n in range(60)]
     find = build_all([one_per_position(*each) for each in documents])
-    for may_miss in range(size):
-        expected = {n for n, each in enumerate(documents) if len(each) >= size - may_miss}
-        assert find(Search([[(term,)] for term in terms], {}, may_miss)) == expected
+    expected = {n for n, each in enumerate(documents) if len(each) >= size - size // 2}
+    assert find(most_words({"clauses": [clause((term, 1.0)) for term in terms]})) == expected
 
 
 def test_match_refuses_to_count_too_many_conditions():
     with pytest.raises(ValueError, match="select"):
-        fts5.match(Search([[("a",)]] * (fts5.MAX_COUNTED_CONDITIONS + 1), {}, may_miss=1))
+        fts5.match(most_words({"clauses": [clause(("a", 1))] * (fts5.MAX_COUNTED_CONDITIONS + 1)}))
 
 
 def test_a_phrase_of_sounds_may_take_any_reading(build_all):
@@ -184,7 +184,7 @@ def test_a_phrase_of_sounds_may_take_any_reading(build_all):
     find = build_all([dict(zip(["terms", "positions"], zip(*terms, strict=True), strict=True))])
     for phrase in itertools.product([term for each in sounds for term in each], repeat=2):
         expected = any(phrase[0] in a and phrase[1] in b for a, b in itertools.pairwise(sounds))
-        assert bool(find(Search([[phrase]], {}))) == expected, phrase
+        assert bool(find(all_words({"clauses": [clause(phrases=[phrase])]}))) == expected, phrase
     assert find(all_words({"clauses": [clause() | {"prefixes": [["♪a*", "♪c*", "♪d*", "♪f*"]]}]}))
 
 
@@ -201,7 +201,8 @@ def test_every_term_stays_itself(build):
 def holders(analyses, search):
     """Evaluate a search with no engine."""
 
-    def holds(analysis, phrase):
+    def holds(analysis, lookup):
+        phrase = list(map(term_of, split(lookup)[1]))
         held = set(zip(analysis["terms"], analysis["positions"], strict=True))
         positions = set(analysis["positions"])
         held |= {(GAP, n) for n in range(max(positions, default=0)) if n not in positions}
@@ -209,11 +210,11 @@ def holders(analyses, search):
             all((term, start + n) in held for n, term in enumerate(phrase)) for _, start in held
         )
 
+    conditions = search.plan(longest=None)["conditions"]
     return {
         number
         for number, analysis in enumerate(analyses)
-        if search.conditions
-        and all(any(map(partial(holds, analysis), phrases)) for phrases in search.conditions)
+        if conditions and all(any(map(partial(holds, analysis), each)) for each in conditions)
     }
 
 

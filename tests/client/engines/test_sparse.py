@@ -9,7 +9,7 @@ import pytest
 from qdrant_client import QdrantClient, models
 
 from irseg.evaluation.bm25 import Index
-from irseg_client.engines import sparse
+from irseg_client.engines import any_word, sparse
 
 WORDS = ["乌龙茶", "水温", "沖泡", "羽绒服", "儿童", "冬天", "的", "，", "Wi-Fi", "C++", "𠮷"]
 QUERIES = ["乌龙茶的水温", "儿童 儿童 羽绒", "wifi c++", "火山", "？"]
@@ -32,7 +32,7 @@ def vectors(engine, texts):
 def case(request, engine, texts):
     """A query's vector, and each document's score without pairs."""
     expansion = engine.expand(request.param)
-    scores = Index(map(engine.analyze, texts)).scores({"clauses": expansion["clauses"]})
+    scores = Index(map(engine.analyze, texts)).scores(any_word(expansion | {"pairs": []}).plan())
     return sparse.query_vector(expansion), pytest.approx(scores.tolist(), rel=1e-5)
 
 
@@ -110,5 +110,6 @@ def test_the_manual():
 
     names = examples.globs
     query, analyses = "绿茶和乌龙茶的水温", names["analyses"]
-    scores = Index(analyses).scores({"clauses": names["engine"].expand(query)["clauses"]})
+    search = any_word({"clauses": names["engine"].expand(query)["clauses"]})
+    scores = Index(analyses).scores(search.plan())
     assert names["retrieve"](query) == [names["chunks"][n] for n in (-scores).argsort()[:2]]

@@ -71,7 +71,7 @@ def test_a_page_is_one_text_for_an_operation_with_no_stream(irseg, declare):
 def test_help_is_shown(irseg, capfd, command):
     with pytest.raises(SystemExit, match="0"):
         irseg(command, "--help")
-    assert "--method" in capfd.readouterr().out
+    assert ("--table" if command == "mapping" else "--method") in capfd.readouterr().out
 
 
 def test_errors_replace_reaches_dictionaries_and_collections(irseg):

@@ -11,6 +11,7 @@ from irseg import InputError, IrsegError
 from irseg.evaluation.bm25 import LEAST_SCORE, Index
 from irseg.evaluation.collection import read_collection
 from irseg.evaluation.retrieval import INTERPOLATED, MEASURES, score
+from irseg_protocol.plans import make_plan
 
 TITLES = "query-id\tcorpus-id\tscore\n"
 
@@ -22,7 +23,7 @@ def letters(text):
 
 def any_letter(query):
     terms = [[letter, 1.0] for letter in query]
-    return {"clauses": [{"required": True, "terms": terms, "phrases": []}]}
+    return make_plan({"clauses": [{"required": True, "terms": terms, "phrases": []}]}, "any")
 
 
 def write(folder, documents, queries, qrels):
@@ -90,7 +91,8 @@ expansions = st.fixed_dictionaries(
 def test_the_index_agrees_with_plain_bm25(documents, expansion, require_all):
     index = Index(map(letters, documents))
     expected = [plain_score(documents, each, expansion, require_all) for each in documents]
-    assert index.scores(expansion, require_all).tolist() == pytest.approx(expected, abs=0, rel=1e-9)
+    plan = make_plan(expansion, "all" if require_all else "any", room=None)
+    assert index.scores(plan).tolist() == pytest.approx(expected, abs=0, rel=1e-9)
     assert index.postings == sum(len(set(each) - {" "}) for each in documents)
 
 

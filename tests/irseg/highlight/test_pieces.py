@@ -8,8 +8,8 @@ import pytest
 
 from irseg.highlight.hits import PIECE
 from irseg.highlight.marks import TooManyMarksError
-from irseg.highlight.patterns import Planner
 from irseg.highlight.pieces import in_parts
+from irseg.query.planner import Planner
 
 WORDS = [
     *"天气好啊哈阿银行音乐，的 𠮷",
@@ -113,7 +113,7 @@ def test_too_many_marks_are_refused_before_the_rest_is_read(engine):
 
 def test_a_batch_prepares_its_query_once(engine, monkeypatch):
     plans, plan = [], Planner.plan
-    monkeypatch.setattr(Planner, "plan", lambda planner: plans.append(planner) or plan(planner))
+    monkeypatch.setattr(Planner, "plan", lambda *given: plans.append(given) or plan(*given))
     results = engine.highlight(texts=["", "天气"] * 50, query="天气很好，" * 200)
     assert [result["spans"] for result in results] == [[], [[0, 2]]] * 50
     assert len(plans) == 1

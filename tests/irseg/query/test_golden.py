@@ -1,4 +1,4 @@
-"""Results that must not change by accident. `python -m tests.irseg.query.test_golden` renews them."""
+"""Results that must not change by accident. Run this module with `python -m` to renew them."""
 
 import json
 from pathlib import Path
@@ -27,7 +27,9 @@ QUERIES = [
 
 
 def results(engine, query, options):
-    return {"query": query, "expand": engine.expand(query, **options)}
+    return {"query": query, "expand": engine.expand(query, **options)} | {
+        match: engine.plan(query, match=match, **options) for match in ("all", "any")
+    }
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,7 @@ import random
 
 import pytest
 
-from irseg_client.engines.searches import lookup
-from irseg_protocol.positions import terms_by_position
-from irseg_protocol.tokens import sound_tokens, token
+from irseg_protocol.tokens import column_for, sound_tokens, term_of, terms_by_position, token
 
 PIECES = [
     *"银行长的三百个，。 \n😀𠮷é♪\ud83d",
@@ -29,9 +27,10 @@ def test_each_term_is_in_the_column_where_it_is_sought(engine, seed):
     analysis = engine.analyze(text, **options)
     columns = {name: tokens.split() for name, tokens in engine.tokens(text, **options).items()}
     assert columns["parts"] == [token(group[-1][:60]) for group in terms_by_position(analysis)]
-    sought = [lookup((term,)) for term in analysis["terms"]]
-    assert all(tokens[0] in columns[column] for column, tokens in sought)
-    assert columns["words"] == [tokens[0] for column, tokens in sought if column == "words"]
+    sought = [(column_for(term), token(term[:60])) for term in analysis["terms"]]
+    assert [term_of(each) for _, each in sought] == [term[:60] for term in analysis["terms"]]
+    assert all(each in columns[column] for column, each in sought)
+    assert columns["words"] == [each for column, each in sought if column == "words"]
     assert columns["sounds"] == sound_tokens(terms_by_position(analysis))
 
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from opensearchpy import OpenSearch, exceptions
 from urllib3 import Timeout
 
-from irseg_client.engines.opensearch import Json
+from irseg_protocol.dialects.opensearch import Json
 
 # How long the server may be silent: when asked what it holds, when it searches, when it writes.
 LOOK_SECONDS, SEARCH_SECONDS, WRITE_SECONDS = 10, 30, 120

@@ -18,8 +18,7 @@ from hashlib import blake2b
 from json.encoder import encode_basestring
 from typing import Any, Self
 
-from irseg_client.engines import opensearch
-from irseg_client.engines.opensearch import Json
+from irseg_client.engines.opensearch import document
 from irseg_client.engines.store import Convert, Query, Record, ReplacedError, overlapped
 from irseg_client.engines.stores.cluster import (
     LOOK_SECONDS,
@@ -29,6 +28,8 @@ from irseg_client.engines.stores.cluster import (
     ServerError,
     encode,
 )
+from irseg_protocol.dialects import opensearch
+from irseg_protocol.dialects.opensearch import Json
 
 _WAIT_SECONDS = 30  # for a rebuild's last step
 _POLL_SECONDS, _REMOVAL_POLLS = 0.1, 20
@@ -90,10 +91,10 @@ class OpenSearchStore:
     def top(self, query: Query, count: int) -> list[tuple[str, float]]:
         fields = {f"f{number}": weight for number, weight in query.fields.items()}
         filters = [{"terms": {"labels": list(labels)}} for labels in query.labels]
-        wanted = opensearch.query(query.search, fields, filters)
+        wanted = opensearch.query(query.plan, fields, filters)
         body = encode({"query": wanted, "size": count, "track_total_hits": False, **_KEYS_ONLY})
         # Replicas order ties differently, so the same words always go to the same one.
-        replica = str(zlib.crc32(ascii(query.search.weights).encode()))
+        replica = str(zlib.crc32(ascii(query.plan["scores"]).encode()))
         with self._watching():
             hits = self._cluster.hits(self._generation, body, preference=replica)
         return [(hit["fields"]["key"][0], hit["_score"]) for hit in hits]
@@ -317,11 +318,10 @@ def _additions(records: list[Record]) -> list[bytes]:
     names = _field_names(len(records[0].fields))
     actions: list[bytes] = []
     for key, source, fields, labels in records:
-        document = opensearch.document(dict(zip(names, fields, strict=True)))
-        document["key"], document["source"] = key, source
+        body = document(dict(zip(names, fields, strict=True))) | {"key": key, "source": source}
         if labels:
-            document["labels"] = labels
-        action = f'{{"index":{{"_id":{encode_basestring(_id(key))}}}}}\n{encode(document)}\n'
+            body["labels"] = labels
+        action = f'{{"index":{{"_id":{encode_basestring(_id(key))}}}}}\n{encode(body)}\n'
         actions.append(action.encode())
     return actions
 

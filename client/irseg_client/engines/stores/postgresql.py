@@ -11,8 +11,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import InsufficientPrivilege, LockNotAvailable, UndefinedTable
 
-from irseg_client.engines import postgresql
 from irseg_client.engines.store import Convert, Query, Record, ReplacedError, overlapped
+from irseg_protocol.dialects import postgresql, postings
 
 _CONNECT_SECONDS = "10"
 _COPY_CHARACTERS = 4_000_000  # One COPY ends here, or with its block of rows.
@@ -99,7 +99,7 @@ class PostgresqlStore:
                 db.execute(_CATALOG)
         with self._writing() as db:
             db.execute(_TABLE.format(new))
-            db.execute(postgresql.mapping(new, fields))
+            db.execute(postings.mapping(new, fields))
             if old:
                 with db.cursor("irseg_sources") as rows:
                     rows.itersize = _BATCH
@@ -125,10 +125,8 @@ class PostgresqlStore:
     def top(self, query: Query, count: int) -> list[tuple[str, float]]:
         labels = {f"labels{number}": list(each) for number, each in enumerate(query.labels)}
         where = " AND ".join(f"labels && %({name})s::text[]" for name in labels) or "true"
-        sql, parameters = postgresql.select(
-            self._table, query.search, count, weights=query.weights, key="key", where=where
-        )
-        return self._read(sql, parameters | labels)
+        sql = postgresql.select(self._table, query.plan, count, query.weights, "key", where)
+        return self._read(sql, labels)
 
     def sources(self, keys: list[str]) -> dict[str, str]:
         sql = f"SELECT key, source FROM {self._table} WHERE key = ANY(%(keys)s)"
@@ -246,7 +244,7 @@ def _blocks(first: int, batches: Iterable[list[Record]]) -> Iterator[tuple[int, 
         for record in batch:
             block[record.key] = record
             size += len(record.source)
-            if (first + len(block)) % postgresql.BLOCK_ROWS == 0 or size >= _COPY_CHARACTERS:
+            if (first + len(block)) % postings.BLOCK_ROWS == 0 or size >= _COPY_CHARACTERS:
                 yield first, list(block.values())
                 first, block, size = first + len(block), {}, 0
     if block:
@@ -255,7 +253,7 @@ def _blocks(first: int, batches: Iterable[list[Record]]) -> Iterator[tuple[int, 
 
 def _copy(db: psycopg.Connection[Any], table: str, first: int, records: list[Record]) -> None:
     _remove(db, table, [record.key for record in records])
-    names = postgresql.columns(len(records[0].fields))
+    names = postings.columns(len(records[0].fields))
     sql = f"COPY {table} (irseg_row, key, source, labels, {', '.join(names)}) FROM STDIN BINARY"
     with db.cursor().copy(sql) as copy:
         copy.set_types(["bigint", "text", "text", "text[]", *["text"] * len(names)])

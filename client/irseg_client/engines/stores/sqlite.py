@@ -11,10 +11,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
-from irseg_client.engines import fts5
-from irseg_client.engines.searches import Phrase, lookup
 from irseg_client.engines.store import Convert, Query, Record, ReplacedError
 from irseg_client.engines.stores.database import CACHE_KIB, Database
+from irseg_protocol.dialects import sqlite as dialect
 from irseg_protocol.tokens import COLUMNS
 
 _CATALOG = "CREATE TABLE IF NOT EXISTS irseg_indexes (name TEXT PRIMARY KEY, generation, layout)"
@@ -41,12 +40,11 @@ class SqliteStore:
 
     def build(self, layout: str, fields: int, convert: Convert) -> None:
         new = f"irseg_{secrets.token_hex(8)}"
-        columns = ", ".join(f"{column}{field}" for field in range(fields) for column in COLUMNS)
         with self._transaction("IMMEDIATE") as (db, old):
             run = db.execute
             run(_CATALOG)
             run(f"CREATE TABLE {new}_documents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, source)")
-            run(f"CREATE VIRTUAL TABLE {new} USING fts5(labels, {columns}, {fts5.TOKENIZER})")
+            run(dialect.mapping(new, ["labels", *dialect.columns(fields)]))
             # By default FTS5 writes a segment for each megabyte, and spends its time merging them.
             run(f"INSERT INTO {new} ({new}, rank) VALUES ('hashsize', {CACHE_KIB * 1000})")
             if old:
@@ -68,17 +66,9 @@ class SqliteStore:
             _remove(db, table, keys)
 
     def top(self, query: Query, count: int) -> list[tuple[str, float]]:
-        fields = query.fields
-
-        def expression(phrase: Phrase) -> str:
-            column, tokens = lookup(phrase)
-            columns = " ".join(f"{column}{field}" for field in fields)
-            return f"{{{columns}}} : {fts5.quoted(tokens)}"
-
         needed = [f"labels : ({' OR '.join(labels)})" for labels in query.labels]
-        weights = [0.0, *(weight for weight in query.weights for _ in COLUMNS)]
         with self._transaction() as (db, table):
-            sql, parameters = fts5.Syntax(expression).select(table, query.search, needed, weights)
+            sql, parameters = dialect.Table(query.weights, 1).select(table, query.plan, needed)
             sql = f"""SELECT key, score FROM ({sql} LIMIT :count) JOIN {table}_documents USING (id)
                 ORDER BY score DESC, id"""
             return db.execute(sql, {**parameters, "count": count}).fetchall()
@@ -130,7 +120,7 @@ def _insert(db: sqlite3.Connection, table: str, records: list[Record]) -> None:
         f"INSERT INTO {table}_documents VALUES (?, ?, ?)",
         [(number, record.key, record.source) for number, record in numbered],
     )
-    names = [f"{c}{field}" for field in range(len(records[0].fields)) for c in COLUMNS]
+    names = dialect.columns(len(records[0].fields))
     places, in_order = ", ?" * len(names), itemgetter(*COLUMNS)
     db.executemany(
         f"INSERT INTO {table} (rowid, labels, {', '.join(names)}) VALUES (?, ?{places})",

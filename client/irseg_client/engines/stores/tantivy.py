@@ -16,9 +16,9 @@ import tantivy
 from filelock import FileLock, Timeout
 from tantivy import Document, IndexWriter, Occur, SchemaBuilder, Searcher
 
-from irseg_client.engines.searches import Phrase, lookup
 from irseg_client.engines.store import Convert, Query, Record, ReplacedError
 from irseg_client.engines.tantivy import any_of, combined, phrase_query
+from irseg_protocol.plans import certain_terms, split
 from irseg_protocol.tokens import COLUMNS, WORDS
 
 _GENERATION = re.compile("generation-[0-9a-f]{16}")
@@ -93,8 +93,8 @@ class TantivyStore:
     def top(self, query: Query, count: int) -> list[tuple[str, float]]:
         (_, searcher, schema), fields = self._commit(), query.fields
 
-        def in_fields(phrase: Phrase) -> list[tuple[tantivy.Query, float]]:
-            column, tokens = lookup(phrase)
+        def in_fields(lookup: str) -> list[tuple[tantivy.Query, float]]:
+            column, tokens = split(lookup)
             return [
                 (phrase_query(schema, f"{column}{field}", tokens, searcher), weight)
                 for field, weight in fields.items()
@@ -102,12 +102,12 @@ class TantivyStore:
 
         with _library():
             # Most questions have no strict match, and that is quicker to see without phrases.
-            if len(certain := {*query.search.certain_terms()}) >= _MANY_TERMS:
-                each = [(Occur.Must, any_of([(term,)], in_fields)) for term in certain]
+            if len(certain := certain_terms(query.plan)) >= _MANY_TERMS:
+                each = [(Occur.Must, any_of([term], in_fields)) for term in certain]
                 if not searcher.search(tantivy.Query.boolean_query(each), 1, False).hits:
                     return []
             needed = [tantivy.Query.term_set_query(schema, "labels", list(x)) for x in query.labels]
-            hits = searcher.search(combined(query.search, in_fields, needed), count, False).hits
+            hits = searcher.search(combined(query.plan, in_fields, needed), count, False).hits
             return [(searcher.doc(address)["key"][0], score) for score, address in hits]
 
     def sources(self, keys: list[str]) -> dict[str, str]:

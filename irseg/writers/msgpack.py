@@ -1,41 +1,20 @@
-"""The engine's packed columns as msgpack, with no Python object for each token."""
+"""Columns as msgpack."""
 
-import struct
 from typing import Any
 
 import numpy as np
 
-from irseg.serving import (
-    BLOCK,
-    I32,
-    I64,
-    U8,
-    Columns,
-    UserWords,
-    Workspace,
-    as_int,
-    copy_block,
-    encode_utf8,
-    entry,
-    failed,
-    inline,
-    kernel,
-    new_bytes,
-    new_list,
-    release,
-    segment_lines,
-    set_item,
-)
-from irseg_protocol import WORD_SEPARATOR, Encoder
+from irseg.jit import I32, I64, U8, as_int, entry, inline, kernel
+from irseg.jit.bits import BLOCK, copy_block
+from irseg.jit.cpython import failed, new_bytes, new_list, release, set_item
+from irseg.runtime.short_texts import segment_lines
+from irseg.runtime.workspace import Workspace
+from irseg.segment.overrides import UserWords
+from irseg.text.utf8 import NEWLINE, encode_utf8
 
-# How packed numbers travel. Only a stream's offsets can outgrow 32 bits.
-REQUEST_NUMBERS, STREAM_NUMBERS = "<i4", "<i8"
-
-_SEPARATOR = ord(WORD_SEPARATOR)
 _FIXSTR, _STR16, _UINT16, _UINT32, _UINT64 = 0xA0, 0xDA, 0xCD, 0xCE, 0xCF
-_BIN32, ARRAY32 = 0xC6, 0xDD
+_BIN32, _ARRAY32 = 0xC6, 0xDD
 _FIXINT_END = 128
-HEADER = struct.Struct(">BI")
 _HEADER_BYTES = 5
 _WORDS_MAP = np.frombuffer(b"\x81\xa5words", np.uint8)  # A map of one pair, and its key.
 
@@ -97,7 +76,7 @@ def word_results(
             start = as_int(offsets[np.uint32(starts[np.uint64(word)])])
             size = offsets[np.uint32(stops[np.uint64(word)])] - start
             if packed:
-                at = _put(out, _copy(out, at, encoded, start, size), _SEPARATOR, 0, 0)
+                at = _put(out, _copy(out, at, encoded, start, size), NEWLINE, 0, 0)
             else:
                 at = _put_string(out, at, encoded, start, size)
             word += 1
@@ -105,7 +84,7 @@ def word_results(
             at = max(head, at - 1)
             _put(out, len(_WORDS_MAP), _BIN32, at - head, 4)
         else:
-            _put(out, len(_WORDS_MAP), ARRAY32, word - first_word, 4)
+            _put(out, len(_WORDS_MAP), _ARRAY32, word - first_word, 4)
         result = new_bytes(out.ctypes, at)
         if failed(result):
             release(results)
@@ -115,7 +94,7 @@ def word_results(
 
 
 @kernel
-def string_array(joined: bytes) -> U8:
+def msgpack_strings(joined: bytes) -> U8:
     """Turn separator-joined words into a msgpack array of strings."""
     size, count = len(joined), 0
     ends, padded = np.empty(size + 1, np.uint32), np.empty(size + BLOCK, np.uint8)
@@ -124,21 +103,21 @@ def string_array(joined: bytes) -> U8:
     # Neither finding the words nor copying a short one takes a branch.
     for index in range(size):
         ends[np.uint64(count)] = index
-        count += joined[index] == _SEPARATOR
+        count += joined[index] == NEWLINE
     ends[count] = size
     count += size > 0
     out = np.empty(_HEADER_BYTES + 3 * count + size + BLOCK, np.uint8)
-    at, start = _put(out, 0, ARRAY32, count, 4), 0
+    at, start = _put(out, 0, _ARRAY32, count, 4), 0
     for end in ends[:count]:
         at, start = _put_string(out, at, padded, start, end - start), as_int(end) + 1
     return out[:at]
 
 
 @kernel
-def integer_array(numbers: I64) -> U8:
+def msgpack_numbers(numbers: I64) -> U8:
     """Turn numbers, none of them negative, into a msgpack array."""
     out = np.empty(_HEADER_BYTES + 9 * len(numbers), np.uint8)
-    at = _put(out, 0, ARRAY32, len(numbers), 4)
+    at = _put(out, 0, _ARRAY32, len(numbers), 4)
     for number in numbers:
         if number < _FIXINT_END:
             at = _put(out, at, number, 0, 0)
@@ -151,52 +130,8 @@ def integer_array(numbers: I64) -> U8:
     return out[:at]
 
 
-def as_array(column: Any) -> bytes:
+def msgpack_array(column: Any) -> bytes:
+    """For a packed column. Its header always has a 32-bit count."""
     if type(column) is bytes:
-        return bytes(entry(string_array)(column).data)
-    return bytes(entry(integer_array)(column.astype(np.int64, copy=False)).data)
-
-
-def encode_columns(encoder: Encoder, columns: Columns, packed: bool) -> bytes:
-    """Encode the result of one call of the engine."""
-    if not packed:
-        return encoder.map({name: as_array(column) for name, column in columns.items()})
-    for name, column in columns.items():
-        if type(column) is not bytes:
-            columns[name] = column.astype(REQUEST_NUMBERS, copy=False).tobytes()
-    return encoder.value(columns)
-
-
-class ColumnJoiner:
-    """Encodes the results of a text's pieces as one, leaving the joining to the caller."""
-
-    def __init__(self, encoder: Encoder, packed: bool, is_stream: bool) -> None:
-        self._encoder, self._packed = encoder, packed
-        self._numbers = STREAM_NUMBERS if is_stream else REQUEST_NUMBERS
-        self._parts: dict[str, list[bytes]] = {}
-        self._sizes: dict[str, int] = {}  # in bytes if packed, and otherwise in items
-        self.size = 0
-
-    def add(self, columns: Columns) -> None:
-        for name, column in columns.items():
-            parts, size = self._parts.setdefault(name, []), self._sizes.get(name, 0)
-            if not self._packed:
-                encoded = as_array(column)
-                part, added = encoded[_HEADER_BYTES:], HEADER.unpack_from(encoded)[1]
-            else:
-                if type(column) is not bytes:
-                    part = column.astype(self._numbers).tobytes()
-                else:
-                    part = WORD_SEPARATOR.encode() + column if size and column else column
-                added = len(part)
-            parts.append(part)
-            self._sizes[name] = size + added
-            self.size += len(part)
-
-    def encoded(self) -> list[bytes]:
-        """The pieces of one msgpack map."""
-        pieces = [self._encoder.map_header(len(self._parts))]
-        for name, parts in self._parts.items():
-            header = HEADER.pack(_BIN32 if self._packed else ARRAY32, self._sizes[name])
-            pieces += self._encoder.value(name), header, *parts
-        return pieces
+        return bytes(entry(msgpack_strings)(column).data)
+    return bytes(entry(msgpack_numbers)(column.astype(np.int64, copy=False)).data)

@@ -1,0 +1,59 @@
+"""A query's plan: what a document needs in order to match. It is made once and never changes.
+
+`expansion` writes it as clauses for a search, and the highlighter as patterns, so the two agree.
+These are Structs because a query makes dozens, and a named tuple takes four times as long.
+"""
+
+from msgspec import Struct
+
+Phrase = tuple[str, ...]  # terms at consecutive positions
+
+
+class Term(Struct, frozen=True, eq=False, gc=False):
+    """Equal terms of two synonyms are two terms."""
+
+    text: str
+    role: int
+    position: int
+    start: int  # in the normal text
+    end: int
+    weight: float  # unless it is in a function word. Sounds have none.
+
+
+class Need(Struct, frozen=True, eq=False, gc=False):
+    """A word, or a stretch of one, that any of its terms or phrases satisfies."""
+
+    parts: tuple[Term, ...]
+    spelling: Phrase  # of its parts
+    start: int
+    end: int
+    terms: tuple[Term, ...]
+    phrases: tuple[Phrase, ...]
+    is_function: bool = False
+    prefixes: tuple[Phrase, ...] = ()  # An item that ends in * is unfinished.
+    synonyms: tuple["Need", ...] = ()  # whose terms and phrases will do as well
+    # Or else the document must hold a phrase from each of these, in which * may occur too.
+    sounds: tuple[tuple[Phrase, ...], ...] = ()
+
+
+class Syllable(Struct, frozen=True, eq=False, gc=False):
+    start: int
+    end: int
+    following: int  # where the next one starts if it is to be adjacent
+    sounds: Phrase  # as terms, the likeliest first; an unfinished one ends in *
+    is_typed: bool
+    share: float = 1.0  # less, if it comes from a longer reading of its letters
+    is_function: bool = False
+
+
+class Plan(Struct, frozen=True, gc=False):
+    terms: tuple[Term, ...]
+    needs: tuple[Need, ...]
+    synonyms: tuple["Plan", ...] = ()
+    syllables: tuple[Syllable, ...] = ()
+    quoted: tuple[Phrase, ...] = ()
+    excluded: tuple[Phrase, ...] = ()
+
+    def required(self) -> list[Need]:
+        """Function words are needed only where there is nothing else."""
+        return [need for need in self.needs if not need.is_function] or [*self.needs]
