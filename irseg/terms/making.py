@@ -7,7 +7,7 @@ part and comes before it, so the last term at each position is the part.
 """
 
 from irseg.jit import I32, as_int, inline, kernel
-from irseg.model.language import ORDINAL, PLAIN, Language
+from irseg.model.language import ORDINAL, PLAIN, Language, trait_of
 from irseg.model.tables import Model
 from irseg.segment.rules import NAME_DOT
 from irseg.terms.latin_forms import add_latin_forms, add_soundex, is_capital, letters_end
@@ -25,6 +25,7 @@ from irseg.text.alphabet import (
     SENTENCE_ENDS,
     SPACE,
     code_of,
+    kind_of,
     row_of,
 )
 from irseg.text.document import Document
@@ -67,14 +68,14 @@ def make_terms(
     language, chars = model.language, text.chars[:length]
     if length >= len(terms.roles):
         return NO_ROOM, 0, 0
-    for at in range(length):
-        terms.text.chars[at] = chars[at] | _CASE_BIT * is_capital(chars[at])
-    terms.size[0] = length
+    _copy_in_lower_case(chars, terms)
     number_end, context = context >> _CONTEXT_BITS, context & (1 << _CONTEXT_BITS) - 1
-    count = position = at = word = word_start = word_end = first_term = as_int(0)
+    count = position = at = word = start = first_term = as_int(0)
     stop = as_int(0) if words else settled  # of the parts that belong to the present word
+    has_shortcuts, has_parts = flags & (PARTS | PHONETIC) == PARTS, flags & PARTS != 0
     while at < settled:
-        if context == _AFTER_CHARACTER and flags & (PARTS | PHONETIC) == PARTS:
+        # Most text is plain characters, which need none of the steps below.
+        if has_shortcuts and context == _AFTER_CHARACTER:
             if words == 0:
                 at, count, position = _add_plain_parts(
                     language, chars[:settled], at, position, terms, count
@@ -86,37 +87,34 @@ def make_terms(
                 stop = at
             if at >= settled:
                 break
-        character = language.characters.characters[row_of(language.characters, chars[at])]
-        kind, end = as_int(character.kind), at + 1
+        # A separator only changes the context, which decides whether a position stays empty.
+        kind = as_int(kind_of(language.characters, chars[at]))
         if _is_separator(kind):
-            context, at = context | _separator_flag(kind, chars[at], context), end
+            context, at = context | _separator_flag(kind, chars[at], context), at + 1
             continue
-        is_latin = kind == LETTER or kind == DIGIT
+        is_latin, end = kind == LETTER or kind == DIGIT, at + 1
+        if at >= stop or has_parts:
+            position += _gap(context, is_latin, flags)
+        # A word's own term comes first.
         if at >= stop:
             word, stop = _word_at(text, word, words, at, settled)
-            word_start, word_end = as_int(text.starts[word]), as_int(text.ends[word])
-            position += _gap(context, is_latin, flags)
-            first_term, count = count, add_term(terms, count, word_start, word_end, position, WORD)
-            position += not flags & PARTS
-        elif flags & PARTS:
-            position += _gap(context, is_latin, flags)
-        if flags & PARTS:
-            if word_end - word_start > 2 and word_end - at >= 2:
-                count = _add_subwords(
-                    model, chars, at, word_start, word_end, position, terms, count
-                )
-            if kind == LETTER:
-                end = letters_end(language, chars, at, stop)
-                if flags & SPELLINGS:
-                    count = _add_letter_terms(model, chars, at, end, position, flags, terms, count)
-            elif kind == DIGIT:
-                end = digits_end(language, chars, at, stop)
-            is_number = kind == DIGIT or PLAIN < character.code <= ORDINAL
+            start, first_term = as_int(text.starts[word]), count
+            count = add_term(terms, count, start, as_int(text.ends[word]), position, WORD)
+            position += not has_parts
+        # Then come the other terms that start at this part, and last the part itself.
+        if has_parts:
+            word_end = as_int(text.ends[word]) if words else 0
+            if word_end - start > 2 and word_end - at >= 2:
+                count = _add_subwords(model, chars, at, start, word_end, position, terms, count)
+            end = _part_end(language, kind, chars, at, stop)
+            if kind == LETTER and flags & SPELLINGS:
+                count = _add_letter_terms(model, chars, at, end, position, flags, terms, count)
+            is_number = kind == DIGIT or PLAIN < trait_of(language, chars[at]) <= ORDINAL
             if is_number and at >= number_end and flags & SPELLINGS:
                 count, number_end = add_quantity(language, chars, at, position, terms, count)
-            if flags & PHONETIC and kind == HAN:
+            if kind == HAN and flags & PHONETIC:
                 count = add_sounds(language.readings, sounds[at], at, position, terms, count)
-            if at == word_start and end == word_end:
+            if at == start and end == word_end:
                 _make_last(terms, first_term, count)
             else:
                 count = add_term(terms, count, at, end, position, PART)
@@ -125,6 +123,20 @@ def make_terms(
     if max(count, terms.size[0]) >= len(terms.roles):
         return NO_ROOM, 0, 0
     return count, position, context | max(number_end - settled, 0) << _CONTEXT_BITS
+
+
+@inline
+def _copy_in_lower_case(chars: I32, terms: Terms) -> None:
+    for at in range(len(chars)):
+        terms.text.chars[at] = chars[at] | _CASE_BIT * is_capital(chars[at])
+    terms.size[0] = len(chars)
+
+
+@inline
+def _part_end(language: Language, kind: int, chars: I32, at: int, stop: int) -> int:
+    if kind == LETTER:
+        return letters_end(language, chars, at, stop)
+    return digits_end(language, chars, at, stop) if kind == DIGIT else at + 1
 
 
 @inline
