@@ -1,8 +1,7 @@
 """Clients for irsegd. They need only pyzmq and msgpack."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+from irseg_client.asynchronous import AsyncClient
+from irseg_client.blocking import Client
 from irseg_client.columns import Numbers
 from irseg_client.errors import ClientClosedError, DaemonUnavailableError, RequestTimeoutError
 from irseg_protocol import (
@@ -27,18 +26,6 @@ from irseg_protocol.results import (
     Offsets,
     Segmentation,
 )
-
-if TYPE_CHECKING:
-    from irseg_client.asynchronous import AsyncClient
-    from irseg_client.blocking import Client
-else:
-
-    def __getattr__(name: str) -> type:
-        """Import a client when it is first named, so that `irseg` does not wait for ZeroMQ."""
-        if module := {"AsyncClient": "asynchronous", "Client": "blocking"}.get(name):
-            return getattr(import_module(f"{__name__}.{module}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
 
 PackedAnalysis = results.PackedAnalysis[Numbers]
 PackedOffsets = results.PackedOffsets[Numbers]
