@@ -13,7 +13,6 @@ from zmq.utils.monitor import parse_monitor_message
 
 from irseg_client.errors import DaemonUnavailableError
 from irseg_client.exchange import Connection
-from irseg_client.keys import Credentials
 from irseg_client.policy import TICK_SECONDS
 from irseg_protocol import Encoder, Params
 
@@ -30,7 +29,7 @@ SPARE_DESCRIPTORS = 16
 NO_WAIT = int(zmq.DONTWAIT)
 _send = Socket.send
 
-_SOCKET_OPTIONS = {
+_SOCKET_OPTIONS: dict[int, int | bytes] = {
     # Lets a last cancellation out. Closing does not wait for it.
     zmq.LINGER: 200,
     zmq.RCVTIMEO: TICK_MS,
@@ -77,11 +76,9 @@ class Dealer(Connection):
     _is_made = False
     is_touched = True  # It has been used since a look at it last found nothing.
 
-    def __init__(
-        self, endpoint: str, credentials: Credentials | None, watcher: Watcher | None
-    ) -> None:
+    def __init__(self, endpoint: str, curve: dict[int, bytes], watcher: Watcher | None) -> None:
         super().__init__(endpoint)
-        self._credentials = credentials
+        self._curve = curve
         self._watcher = watcher
         self._pid = os.getpid()
         try:
@@ -137,7 +134,7 @@ class Dealer(Connection):
             self.is_refused = True
             self.fault = f"irsegd at {self.endpoint} refused the handshake: {_REFUSALS[event]}"
         elif not event & _ENDINGS:
-            cause = "have another server key, or none" if self._credentials else "need CURVE keys"
+            cause = "have another server key, or none" if self._curve else "need CURVE keys"
             self.fault = f"irsegd at {self.endpoint} broke off the handshake: it may {cause}"
         return True
 
@@ -151,13 +148,9 @@ class Dealer(Connection):
                 spares.enter_context(socket.socket())
         with ExitStack() as undo:
             self.socket = undo.enter_context(_ClientContext.instance().socket(zmq.DEALER))
-            for option, value in _SOCKET_OPTIONS.items():
+            for option, value in (_SOCKET_OPTIONS | self._curve).items():
                 self.socket.set(option, value)
             self.socket.set(zmq.IPV6, self.endpoint.startswith("tcp://["))
-            if self._credentials is not None:
-                self.socket.set(zmq.CURVE_PUBLICKEY, self._credentials.public)
-                self.socket.set(zmq.CURVE_SECRETKEY, self._credentials.secret)
-                self.socket.set(zmq.CURVE_SERVERKEY, self._credentials.server)
             # The default address is named after a descriptor, which may be reused too soon.
             self._monitor: zmq.Socket[bytes] = self.socket.get_monitor_socket(
                 _ENDINGS | sum(_REFUSALS) | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL,

@@ -31,7 +31,7 @@ class Dispatcher:
         endpoints = settings.endpoints or list_endpoints(find_endpoint())
         self.policy: Policy[Dealer] = Policy(
             endpoints,
-            partial(Dealer, credentials=settings.credentials, watcher=watcher),
+            partial(Dealer, curve=settings.curve, watcher=watcher),
             settings.connect_timeout,
             # Short-lived clients must not all begin with the first daemon.
             SystemRandom().randrange(len(endpoints)),

@@ -1,10 +1,10 @@
 """CURVE keys, in ZeroMQ's certificate files."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import zmq
 from zmq.auth.certs import create_certificates, load_certificate
 
 from irseg_protocol.sockets import KEY_CHARACTERS, are_keys
@@ -12,23 +12,17 @@ from irseg_protocol.sockets import KEY_CHARACTERS, are_keys
 KeyFile = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Credentials:
-    public: bytes
-    secret: bytes = field(repr=False)
-    server: bytes
-
-
-def load_credentials(key: KeyFile | None, server_key: KeyFile | None) -> Credentials | None:
-    """Read the client's secret certificate and the daemon's public one."""
+def curve_options(key: KeyFile | None, server_key: KeyFile | None) -> dict[int, bytes]:
+    """The socket options for the client's secret certificate and the daemon's public one."""
     if key is None and server_key is None:
-        return None
+        return {}
     if key is None or server_key is None:
         raise ValueError("CURVE needs both the client's key and the server key")
     public, secret = _load(key)
     if secret is None:
         raise ValueError(f"{key} holds no secret key; give the client's .key_secret file")
-    return Credentials(public, secret, _load(server_key)[0])
+    server, _ = _load(server_key)
+    return {zmq.CURVE_PUBLICKEY: public, zmq.CURVE_SECRETKEY: secret, zmq.CURVE_SERVERKEY: server}
 
 
 def create_keys(name: str) -> tuple[Path, Path]:

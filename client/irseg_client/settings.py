@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from irseg_client.keys import KeyFile, load_credentials
+from irseg_client.keys import KeyFile, curve_options
 
 Endpoints = str | Iterable[str]
 
@@ -27,7 +27,7 @@ class Settings:
         self.endpoints = None if endpoint is None or endpoint == "" else list_endpoints(endpoint)
         self.timeout = timeout
         self.connect_timeout = connect_timeout
-        self.credentials = load_credentials(key, server_key)
+        self.curve = curve_options(key, server_key)
 
 
 def list_endpoints(given: Endpoints) -> list[str]:
