@@ -8,31 +8,22 @@ from typing import Any, Self, cast
 from irseg_client.async_api import AsyncClientMethods
 from irseg_client.broadcast import by_endpoint, submit_to_all
 from irseg_client.errors import ClientClosedError
-from irseg_client.keys import KeyFile
 from irseg_client.pipeline import Pipeline
-from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
+from irseg_client.settings import BaseClient, Settings
 from irseg_client.streams import AsyncParts, Parts, RemoteStream, each_part
 from irseg_protocol import Params
 from irseg_protocol.results import DaemonInfo
 
 
-class AsyncClient(AsyncClientMethods):
+class AsyncClient(BaseClient, AsyncClientMethods):
     """Calls one irsegd or several from the tasks of one event loop at a time.
 
     `timeout` bounds each call, and `connect_timeout` its wait for a daemon to be there, in seconds.
     For CURVE, `key` is the client's secret certificate and `server_key` the daemons' public one.
     """
 
-    def __init__(
-        self,
-        endpoint: Endpoints | None = None,
-        *,
-        timeout: float = DEFAULT_TIMEOUT,
-        connect_timeout: float = DEFAULT_CONNECT_TIMEOUT,
-        key: KeyFile | None = None,
-        server_key: KeyFile | None = None,
-    ) -> None:
-        self._settings = Settings(endpoint, timeout, connect_timeout, key, server_key)
+    def _begin(self, settings: Settings) -> None:
+        self._settings = settings
         self._pipeline: Pipeline | None = None
         self._is_closed = False
 
@@ -83,7 +74,7 @@ class AsyncClient(AsyncClientMethods):
         stream = RemoteStream(pipeline.dispatcher, method, params, packed)
         try:
             await pipeline.wait(stream.opening)
-            stream.begin()
+            stream.opening.result()  # It raises if the daemon refused.
             async for part in parts if isinstance(parts, AsyncIterable) else _each_part(parts):
                 for exchange in stream.writes(part):
                     await pipeline.wait(exchange)

@@ -10,31 +10,22 @@ from irseg_client.blocking_api import ClientMethods
 from irseg_client.broadcast import by_endpoint, submit_to_all
 from irseg_client.dispatcher import Dispatcher
 from irseg_client.errors import ClientClosedError
-from irseg_client.keys import KeyFile
-from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Endpoints, Settings
+from irseg_client.settings import BaseClient, Settings
 from irseg_client.streams import Parts, RemoteStream, each_part
 from irseg_protocol import Params
 from irseg_protocol.pool import Pool
 from irseg_protocol.results import DaemonInfo
 
 
-class Client(ClientMethods):
+class Client(BaseClient, ClientMethods):
     """Calls one irsegd or several. Threads can share it, and it survives a fork.
 
     `timeout` bounds each call, and `connect_timeout` its wait for a daemon to be there, in seconds.
     For CURVE, `key` is the client's secret certificate and `server_key` the daemons' public one.
     """
 
-    def __init__(
-        self,
-        endpoint: Endpoints | None = None,
-        *,
-        timeout: float = DEFAULT_TIMEOUT,
-        connect_timeout: float = DEFAULT_CONNECT_TIMEOUT,
-        key: KeyFile | None = None,
-        server_key: KeyFile | None = None,
-    ) -> None:
-        self._settings = Settings(endpoint, timeout, connect_timeout, key, server_key)
+    def _begin(self, settings: Settings) -> None:
+        self._settings = settings
         self._dispatchers = Pool(partial(Dispatcher, self._settings))  # Each call takes its own.
         self._is_closed = False
 
@@ -44,12 +35,11 @@ class Client(ClientMethods):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> Settings:
         """Pickle the settings alone, so that a client can be passed to a worker process."""
-        return type(self), (), self._settings
+        return self._settings
 
-    def __setstate__(self, settings: Settings) -> None:
-        self._settings, self._dispatchers = settings, Pool(partial(Dispatcher, settings))
+    __setstate__ = _begin
 
     def close(self) -> None:
         """Refuse new calls and close the sockets. Calls under way in other threads finish."""
@@ -106,7 +96,7 @@ class Client(ClientMethods):
             stream = RemoteStream(dispatcher, method, params, packed)
             cleanup.callback(stream.abandon)
             dispatcher.wait(stream.opening)
-            stream.begin()
+            stream.opening.result()  # It raises if the daemon refused.
             for part in each_part(parts):
                 for exchange in stream.writes(part):
                     dispatcher.wait(exchange)

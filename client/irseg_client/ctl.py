@@ -14,7 +14,7 @@ from irseg_client.dispatcher import Dispatcher
 from irseg_client.keys import create_keys
 from irseg_client.pipelining import answered_in_order
 from irseg_client.pipes import read_batches, read_texts
-from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT, Settings
+from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
 from irseg_protocol import ServiceError
 from irseg_protocol.operations import HIGHLIGHT, SERVED, TEXTS
 from irseg_protocol.shell.flags import add_operation, chosen_form, given
@@ -41,7 +41,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         check_outputs([STDOUT], [STDIN, *filter(None, [options.key, options.server_key])])
-        with Client(**_settings(options)) as client:
+        with Client(
+            ",".join(options.endpoints + options.later_endpoints),
+            timeout=options.timeout,
+            connect_timeout=options.connect_timeout,
+            key=options.key,
+            server_key=options.server_key,
+        ) as client:
             for output in options.run(client, options):
                 sys.stdout.buffer.write(output)
                 sys.stdout.buffer.flush()
@@ -52,12 +58,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"irsegctl: {error}", file=sys.stderr)
         return 1
     return 0
-
-
-def _settings(options: argparse.Namespace) -> dict[str, Any]:
-    names = "timeout", "connect_timeout", "key", "server_key"
-    endpoint = ",".join(options.endpoints + options.later_endpoints)
-    return {"endpoint": endpoint, **{name: getattr(options, name) for name in names}}
 
 
 def _connection_options(endpoints_name: str) -> argparse.ArgumentParser:
@@ -159,12 +159,12 @@ def _ask_in_batches(client: Client, options: argparse.Namespace) -> Iterator[byt
             yield from form.streamed(stream(texts, packed=True, **keywords))
 
 
-def _ask_each(_: Client, options: argparse.Namespace) -> Iterator[bytes]:
+def _ask_each(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
     """The lines that have arrived are sent without waiting for each other's answers."""
     operation, form = options.operation, chosen_form(options)
     keywords, name = given(options, operation), operation.inputs[0].name
     piped = read_batches(options.encoding, "html" in keywords, options.errors)
-    with closing(Dispatcher(Settings(**_settings(options)))) as dispatcher:
+    with closing(Dispatcher(client._settings)) as dispatcher:
 
         def send(text: str) -> Any:
             return dispatcher.submit(operation.name, {name: text, **keywords})

@@ -30,10 +30,6 @@ class RemoteStream:
         params = {"method": method, "params": options}
         self.opening = dispatcher.submit("stream/open", params, opens_stream=True)
 
-    def begin(self) -> None:
-        """Raise the error of `opening`, if it has one."""
-        self.opening.result()
-
     def writes(self, part: Text) -> Iterator[Exchange[Dealer]]:
         if not isinstance(part, str | bytes):
             raise InvalidParamsError(f"a part must be str or bytes, not {type(part).__name__}")
