@@ -106,15 +106,13 @@ def _read_file(path: Path) -> Config:
         table = tomllib.loads(path.read_text("utf-8-sig"))
         config = msgspec.convert(table, Config, dec_hook=partial(_file_in, path.parent))
     except OSError as error:
-        raise SetupError(f"cannot read {path}: {error.strerror}", path=path) from None
+        raise SetupError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeError:
-        raise SetupError(
-            f"{path} is not UTF-8, as TOML must be. Save it as UTF-8", path=path
-        ) from None
+        raise SetupError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{path} is not valid TOML: {error}", path=path) from None
+        raise SetupError(f"{path} is not valid TOML: {error}") from None
     except msgspec.ValidationError as error:
-        raise SetupError(f"{path}: {str(error).replace('`$.', '`')}", path=path) from None
+        raise SetupError(f"{path}: {str(error).replace('`$.', '`')}") from None
     return replace(config, bind=[_endpoint_in(path.parent, each) for each in config.bind])
 
 

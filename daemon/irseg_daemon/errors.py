@@ -6,19 +6,14 @@ from pathlib import Path
 class SetupError(Exception):
     """A setting, or a file or an endpoint that it names, cannot be used.
 
-    It has the fields of `IrsegError`, but not as its subclass, since importing the engine is slow.
+    It is not an `IrsegError`, since importing the engine is slow.
     """
 
     def __init__(
-        self,
-        message: str,
-        *,
-        path: str | Path | None = None,
-        line: int | None = None,
-        parameter: str | None = None,
+        self, message: str, path: str | Path | None = None, line: int | None = None
     ) -> None:
         super().__init__(message)
-        self.path, self.line, self.parameter = path and str(path), line, parameter
+        self.path, self.line = path, line
 
 
 class BindError(SetupError):

@@ -46,6 +46,4 @@ def load(config: Config) -> Loaded:
         engine.warm_up(*kernels)
         return Loaded(Service(engine), keys, token)
     except irseg.IrsegError as error:
-        raise SetupError(
-            str(error), path=error.path, line=error.line, parameter=error.parameter
-        ) from None
+        raise SetupError(str(error), error.path, error.line) from None

@@ -3,7 +3,7 @@
 import logging
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -28,32 +28,24 @@ class ServerKeys(NamedTuple):
 
 
 def read_keys(curve: Curve) -> ServerKeys:
-    _, secret = _read_certificate(curve.server_key)
+    path = curve.server_key
+    _, secret = _read_certificate(path)
     if secret is None:
-        raise SetupError(
-            f"{curve.server_key} holds no secret key. Name the .key_secret file",
-            path=curve.server_key,
-        )
-    if curve.server_key.stat().st_mode & stat.S_IROTH:
-        log.warning("%s can be read by every user. Run chmod 600 on it", curve.server_key)
-    return ServerKeys(secret, frozenset(_read_certificate(path)[0] for path in curve.client_keys))
+        raise SetupError(f"{path} holds no secret key. Name the .key_secret file", path)
+    if path.stat().st_mode & stat.S_IROTH:
+        log.warning("%s can be read by every user. Run chmod 600 on it", path)
+    return ServerKeys(secret, frozenset(_read_certificate(each)[0] for each in curve.client_keys))
 
 
 def _read_certificate(path: Path) -> tuple[bytes, bytes | None]:
-    malformed = SetupError(
-        f"{path} is not a ZeroMQ certificate. `irsegctl keygen` makes one", path=path
-    )
     try:
-        public, secret = load_certificate(path)
+        with suppress(ValueError, IndexError):
+            public, secret = load_certificate(path)
+            if are_keys(public, secret):
+                return public, secret
     except OSError as error:
-        raise SetupError(
-            f"cannot read {path}: {error.strerror or 'No such file'}", path=path
-        ) from None
-    except (ValueError, IndexError):
-        raise malformed from None
-    if not are_keys(public, secret):
-        raise malformed
-    return public, secret
+        raise SetupError(f"cannot read {path}: {error.strerror or 'No such file'}", path) from None
+    raise SetupError(f"{path} is not a ZeroMQ certificate. `irsegctl keygen` makes one", path)
 
 
 class Gate:
