@@ -1,11 +1,10 @@
 """The daemon's settings: a TOML file, and the flags that override it."""
 
 import argparse
-import dataclasses
 import tomllib
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -14,28 +13,6 @@ from msgspec.structs import asdict, replace
 from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.errors import SetupError
 from irseg_daemon.zeromq.binding import MAX_PORT
-
-# The event loop runs no timer while it polls, and a longer poll saves nothing.
-MAX_BUSY_POLL_MICROSECONDS = 100_000
-# Longer than any useful wait. It keeps `inf` out of the event loop's timers.
-MAX_SECONDS = 365 * 86_400
-
-
-def _limit_field(limit: dataclasses.Field[Any]) -> tuple[str, Any, Any]:
-    if limit.name == "busy_poll_microseconds":
-        bounds = Meta(ge=0, le=MAX_BUSY_POLL_MICROSECONDS)
-    else:
-        bounds = Meta(gt=0, le=MAX_SECONDS if limit.type is float else None)
-    return limit.name, Annotated[limit.type, bounds], getattr(Capacity(), limit.name)
-
-
-if TYPE_CHECKING:
-    LimitsTable = Struct
-else:
-    # msgspec would decode `Capacity` itself, but would pass over its unknown keys.
-    LimitsTable = msgspec.defstruct(
-        "LimitsTable", map(_limit_field, dataclasses.fields(Capacity)), forbid_unknown_fields=True
-    )
 
 
 class Curve(Struct, forbid_unknown_fields=True):
@@ -65,14 +42,10 @@ class Config(Struct, forbid_unknown_fields=True):
     synonyms: list[Path] = field(default_factory=list)
     encoding: str = "utf-8"
     errors: Literal["strict", "replace"] = "strict"
-    limits_table: LimitsTable = field(default_factory=LimitsTable, name="limits")
+    limits: Capacity = field(default_factory=Capacity)
     curve: Curve | None = None
     http: Http | None = None
     metrics: Metrics | None = None
-
-    @property
-    def limits(self) -> Capacity:
-        return Capacity(**asdict(self.limits_table))
 
 
 def read_config(flags: argparse.Namespace) -> Config:
@@ -82,9 +55,9 @@ def read_config(flags: argparse.Namespace) -> Config:
     for name, path in flags.user_dict:
         lists.setdefault(name, []).append(path)
     if flags.busy_poll is not None:
-        table = asdict(config.limits_table) | {"busy_poll_microseconds": flags.busy_poll}
+        table = asdict(config.limits) | {"busy_poll_microseconds": flags.busy_poll}
         try:
-            config.limits_table = msgspec.convert(table, LimitsTable)
+            config.limits = msgspec.convert(table, Capacity)
         except msgspec.ValidationError as error:
             raise SetupError(f"--busy-poll: {error}") from None
     if flags.http is not None:

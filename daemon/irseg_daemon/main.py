@@ -98,7 +98,7 @@ def _parser() -> argparse.ArgumentParser:
         type=int,
         metavar="MICROSECONDS",
         help="how long to poll for the next request before sleeping "
-        f"(default: {Capacity.busy_poll_microseconds})",
+        f"(default: {Capacity().busy_poll_microseconds})",
     )
     parser.add_argument("--version", action="version", version=f"irsegd {version('irseg')}")
     return parser

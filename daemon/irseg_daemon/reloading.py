@@ -9,6 +9,8 @@ from collections.abc import Callable, Coroutine, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import asdict
+
 from irseg_daemon.config import Config
 from irseg_daemon.core.service import Service
 from irseg_daemon.core.stats import Stats
@@ -112,8 +114,10 @@ class Reloader:
         for name in "bind", "http", "metrics":
             if getattr(config, name) != getattr(self._started, name):
                 yield name
-        old_limits = vars(self._started.limits)
-        yield from (f"limits.{k}" for k, new in vars(config.limits).items() if new != old_limits[k])
+        old_limits = asdict(self._started.limits)
+        for name, limit in asdict(config.limits).items():
+            if limit != old_limits[name]:
+                yield f"limits.{name}"
         if keys and self._started_keys:
             if keys.server_secret != self._started_keys.server_secret:
                 yield "curve.server_key"

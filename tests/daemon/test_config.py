@@ -1,11 +1,11 @@
 """The configuration file, the flags over it, and --check."""
 
-import dataclasses
 import json
 import os
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from irseg_client import Client
@@ -75,7 +75,7 @@ def test_the_sample_shows_every_limit_at_its_default(write):
     assert settings(f"--config={SAMPLE}") == settings()
     text = re.sub(r"(?m)^# ", "", SAMPLE.read_text())
     assert settings(f"--config={write('all.toml', text)}").limits == Capacity(threads=4)
-    assert all(f"\n{limit.name} = " in text for limit in dataclasses.fields(Capacity))
+    assert all(f"\n{limit.name} = " in text for limit in msgspec.structs.fields(Capacity))
 
 
 def test_check_loads_everything_and_leaves_no_trace(

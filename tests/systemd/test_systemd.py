@@ -73,7 +73,7 @@ def test_the_units_are_valid_and_confined(units, socket_dir, name, socket_name):
     assert f"--config /etc/irseg/{name}.toml\n" in done.stdout
     done = run("systemd-analyze", "security", "--offline=true", "--threshold=15", service)
     assert done.returncode == 0, done.stdout
-    assert float(units["Service"]["TimeoutStopSec"]) > Capacity.stop_seconds
+    assert float(units["Service"]["TimeoutStopSec"]) > Capacity().stop_seconds
 
 
 @needs_systemd
