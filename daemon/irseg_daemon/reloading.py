@@ -5,13 +5,13 @@ import gc
 import json
 import logging
 import weakref
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
 from irseg_daemon.config import Config
+from irseg_daemon.core.scheduler import Scheduler
 from irseg_daemon.core.service import Service
 from irseg_daemon.core.stats import Stats
 from irseg_daemon.errors import SetupError
@@ -19,10 +19,8 @@ from irseg_daemon.loading import Loaded, load
 from irseg_daemon.memory import release_memory
 from irseg_daemon.systemd import Notifier
 from irseg_daemon.web.access import Access
+from irseg_daemon.zeromq.curve import Gate, ServerKeys
 from irseg_protocol import RequestFailedError
-
-if TYPE_CHECKING:
-    from irseg_daemon.zeromq.curve import Gate, ServerKeys
 
 log = logging.getLogger(__name__)
 
@@ -33,42 +31,41 @@ RELEASE_SECONDS = 2.0
 class Reloader:
     """Runs one reload at a time. Those asked for meanwhile share the next one.
 
-    `install` puts a new service in place, and returns the old one.
+    A reload changes the service of `scheduler`, the keys of `gate` and the token of `access`.
     """
 
     def __init__(
         self,
         read_config: Callable[[], Config],
-        install: Callable[[Service], Service],
         started: Config,
-        keys: "ServerKeys | None",
-        gate: "Gate | None",
-        access: Access,
+        loaded: Loaded,
         stats: Stats,
         notifier: Notifier,
     ) -> None:
-        self._read_config, self._install = read_config, install
-        self._started, self._started_keys, self._gate = started, keys, gate
-        self._access, self._stats, self._notifier = access, stats, notifier
+        self.scheduler = Scheduler(loaded.service, started.limits, stats, self._reload)
+        self.gate = Gate(loaded.keys) if loaded.keys else None
+        self.access = Access(loaded.token)
+        self._read_config, self._started = read_config, started
+        self._stats, self._notifier = stats, notifier
         self._turn = asyncio.Lock()
         self._next: asyncio.Task[str | None] | None = None
+        self._running: asyncio.Task[str | None] | None = None
         self._retired: weakref.WeakSet[Service] = weakref.WeakSet()
         self._sweeper: asyncio.Task[None] | None = None
-        self._tasks: set[asyncio.Task[Any]] = set()
 
     def request(self) -> asyncio.Task[str | None]:
         """Return a reload that has read nothing yet. Its result says why it failed, for a peer."""
         if self._next is None:
-            self._next = self._spawn(self._run())
+            self._next = asyncio.create_task(self._run())
         return self._next
 
-    async def reload(self) -> None:
+    async def _reload(self) -> None:
         if failure := await asyncio.shield(self.request()):
             raise RequestFailedError(failure)
 
     async def _run(self) -> str | None:
         async with self._turn:
-            self._next = None
+            self._running, self._next = self._next, None  # The loop refers to a task only weakly.
             self._notifier.reloading()
             config = None
             # Large word lists would set off full collections, each of which stops the event loop.
@@ -84,13 +81,14 @@ class Reloader:
             finally:
                 gc.enable()
                 if self._sweeper is None or self._sweeper.done():
-                    self._sweeper = self._spawn(self._free_memory())
+                    self._sweeper = asyncio.create_task(self._free_memory())
 
     def _succeed(self, config: Config, loaded: Loaded) -> None:
-        self._retired.add(self._install(loaded.service))
-        if self._gate and loaded.keys:
-            self._gate.allow(loaded.keys.clients)
-        self._access.token = loaded.token or self._access.token  # Only a restart drops it.
+        self._retired.add(self.scheduler.service)
+        self.scheduler.service = loaded.service
+        if self.gate and loaded.keys:
+            self.gate.allow(loaded.keys.clients)
+        self.access.token = loaded.token or self.access.token  # Only a restart drops it.
         self._stats.events["reloads"] += 1
         status = "Serving"
         if changed := ", ".join(self._needing_restart(config, loaded.keys)):
@@ -110,7 +108,7 @@ class Reloader:
         self._notifier.ready(f"Serving; {summary}")
         return f"{summary}. The daemon's log has the cause"
 
-    def _needing_restart(self, config: Config, keys: "ServerKeys | None") -> Iterator[str]:
+    def _needing_restart(self, config: Config, keys: ServerKeys | None) -> Iterator[str]:
         for name in "bind", "http", "metrics":
             if getattr(config, name) != getattr(self._started, name):
                 yield name
@@ -118,10 +116,10 @@ class Reloader:
         for name, limit in asdict(config.limits).items():
             if limit != old_limits[name]:
                 yield f"limits.{name}"
-        if keys and self._started_keys:
-            if keys.server_secret != self._started_keys.server_secret:
+        if keys and self.gate:
+            if keys.server_secret != self.gate.server_secret:
                 yield "curve.server_key"
-        elif keys or self._started_keys:
+        elif keys or self.gate:
             yield "curve"
 
     async def _free_memory(self) -> None:
@@ -131,12 +129,6 @@ class Reloader:
             if not self._retired:
                 return
             await asyncio.sleep(RELEASE_SECONDS)
-
-    def _spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)  # The loop refers to its tasks only weakly.
-        task.add_done_callback(self._tasks.discard)
-        return task
 
 
 def _place(error: SetupError, config: Config | None) -> str:

@@ -12,8 +12,6 @@ import zmq
 
 from irseg_daemon.config import Config
 from irseg_daemon.core.contracts import Transport
-from irseg_daemon.core.scheduler import Scheduler
-from irseg_daemon.core.service import Service
 from irseg_daemon.core.stats import Stats
 from irseg_daemon.descriptors import reserving_descriptors
 from irseg_daemon.loading import load
@@ -21,7 +19,6 @@ from irseg_daemon.logs import log_loop_error
 from irseg_daemon.memory import bound_allocator, release_when_idle
 from irseg_daemon.reloading import Reloader
 from irseg_daemon.systemd import Notifier
-from irseg_daemon.web.access import Access
 from irseg_daemon.zeromq.binding import Listener, bind
 from irseg_daemon.zeromq.router import IO_THREADS, Router, router_socket
 
@@ -35,37 +32,27 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
     # engine, which a reload could not free if it were frozen too.
     gc.freeze()
     bound_allocator()
-    service, keys, token = load(config)
+    loaded = load(config)
     stats, notifier, stop = Stats(), Notifier(), asyncio.Event()
-    gate = None
-    if keys:
-        from irseg_daemon.zeromq.curve import Gate
-
-        gate = Gate(keys.clients)
+    reloader = Reloader(read_config, config, loaded, stats, notifier)
+    del loaded  # This frame would keep its service alive after a reload.
+    scheduler, gate = reloader.scheduler, reloader.gate
     if config.metrics:
         from irseg_daemon.metrics import serve_metrics
 
         serve_metrics(config.metrics, stats)
 
-    def install(new: Service) -> Service:
-        old, scheduler.service = scheduler.service, new
-        return old
-
     def begin_to_stop() -> None:
         notifier.stopping()
         stop.set()
 
-    access = Access(token)
-    reloader = Reloader(read_config, install, config, keys, gate, access, stats, notifier)
-    scheduler = Scheduler(service, config.limits, stats, reloader.reload)
-    del service  # This frame would keep it alive after a reload.
     with (
         zmq.Context(IO_THREADS) as context,
         gate.guarding(context) if gate else nullcontext(),
         router_socket(context) as socket,
         reserving_descriptors(socket),
     ):
-        secret = keys.server_secret if keys else None
+        secret = gate.server_secret if gate else None
         bound = [address for each in listeners for address in bind(socket, each, secret)]
         router = Router(socket, scheduler, config.limits, stats, gate)
         loop.add_signal_handler(signal.SIGTERM, begin_to_stop)
@@ -77,7 +64,7 @@ async def run(listeners: list[Listener], config: Config, read_config: Callable[[
             if config.http:
                 from irseg_daemon.web.server import HttpServer
 
-                server = HttpServer(config.http, access, scheduler, config.limits, stats)
+                server = HttpServer(config.http, reloader.access, scheduler, config.limits, stats)
                 bound.append(await stack.enter_async_context(server.serving()))
                 transports.append(server)
             log.info("listening on %s", " ".join(bound))

@@ -51,8 +51,8 @@ def _read_certificate(path: Path) -> tuple[bytes, bytes | None]:
 class Gate:
     """Admits the clients whose public keys are allowed, for as long as they are."""
 
-    def __init__(self, allowed: frozenset[bytes]) -> None:
-        self._allowed = allowed
+    def __init__(self, keys: ServerKeys) -> None:
+        self.server_secret, self._allowed = keys
         self.revoked: frozenset[bytes] = frozenset()  # Their connections may still be open.
         self._quiet_until = 0.0
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import sched_yield
 from time import monotonic
-from typing import TYPE_CHECKING
 
 import zmq
 from zmq.backend import Socket
@@ -15,13 +14,11 @@ from irseg_daemon.core.contracts import Envelope, Request
 from irseg_daemon.core.scheduler import Scheduler
 from irseg_daemon.core.stats import Stats
 from irseg_daemon.packing.codec import MsgpackCodec
+from irseg_daemon.zeromq.curve import Gate
 from irseg_daemon.zeromq.outbox import SMALL_REPLY_BYTES, Outbox
 from irseg_daemon.zeromq.polling import Polling
 from irseg_protocol import MAX_FRAME_BYTES, InvalidRequestError, RequestFailedError, ServiceError
 from irseg_protocol.limits import MAX_ROUTING_BYTES, MAX_ROUTING_FRAMES
-
-if TYPE_CHECKING:
-    from irseg_daemon.zeromq.curve import Gate
 
 # A request up to this size is copied, which costs less than a view of it.
 COPIED_BYTES = 16 * 1024
@@ -71,15 +68,12 @@ class Router:
         scheduler: Scheduler,
         capacity: Capacity,
         stats: Stats,
-        gate: "Gate | None" = None,
+        gate: Gate | None = None,
     ) -> None:
         self.codec = MsgpackCodec()
         self._outbox = outbox = Outbox(socket, capacity, stats, scheduler.forget)
-        self.backlogs, self.is_full, self.is_crowded = (
-            outbox.backlogs,
-            outbox.is_full,
-            outbox.is_crowded,
-        )
+        self.backlogs = outbox.backlogs
+        self.is_full, self.is_crowded = outbox.is_full, outbox.is_crowded
         self._socket, self._scheduler, self._gate = socket, scheduler, gate
         self._polling = Polling(capacity.busy_poll_microseconds / 1e6)
         self._is_quiet = False
