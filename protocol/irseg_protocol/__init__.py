@@ -15,7 +15,6 @@ from irseg_protocol.limits import (
     MAX_BATCH_TEXTS,
     MAX_FRAME_BYTES,
     MAX_REQUEST_BYTES,
-    PROTOCOL_VERSION,
 )
 from irseg_protocol.messages import (
     UNICODE_ERRORS,
@@ -24,7 +23,6 @@ from irseg_protocol.messages import (
     RequestId,
     decode_reply,
     decode_request,
-    salvage_id,
 )
 from irseg_protocol.requests import PARAMETERS, Params, check_params
 
@@ -33,7 +31,6 @@ __all__ = [
     "MAX_FRAME_BYTES",
     "MAX_REQUEST_BYTES",
     "PARAMETERS",
-    "PROTOCOL_VERSION",
     "UNICODE_ERRORS",
     "WORD_SEPARATOR",
     "BusyError",
@@ -51,5 +48,4 @@ __all__ = [
     "check_params",
     "decode_reply",
     "decode_request",
-    "salvage_id",
 ]

@@ -68,7 +68,7 @@ class Encoder:
         except (TypeError, ValueError, OverflowError) as error:
             raise InvalidParamsError(f"a parameter cannot be sent: {error}") from None
         if len(frame) > MAX_REQUEST_BYTES:
-            raise _too_large(frame)
+            raise too_large(len(frame))
         return frame
 
     def result(self, request_id: RequestId, *parts: bytes) -> bytes:
@@ -83,8 +83,6 @@ def decode_request(frame: bytes) -> tuple[RequestId | None, str, Any]:
     """Return the id (None for a notification), the operation and the unchecked parameters."""
     try:
         if len(frame) > _HARMLESS_BYTES:
-            if len(frame) > MAX_REQUEST_BYTES:
-                raise _too_large(frame)
             _unpacker(frame).skip()  # msgpack allocates an array before it reads the items.
         message = unpackb(frame, unicode_errors=UNICODE_ERRORS, max_ext_len=0)
     except UnicodeDecodeError:
@@ -106,7 +104,7 @@ def decode_request(frame: bytes) -> tuple[RequestId | None, str, Any]:
     return request_id, operation, message.get("params")
 
 
-def salvage_id(frame: bytes) -> RequestId | None:
+def salvage_id(frame: bytes | memoryview) -> RequestId | None:
     """Find the id of a request that was refused, without decoding the rest of it."""
     unpacker = _unpacker(frame)
     with suppress(ValueError, UnpackException):
@@ -135,7 +133,7 @@ def decode_reply(frame: bytes) -> tuple[RequestId | None, Any]:
             gc.enable()
 
 
-def _unpacker(frame: bytes) -> Unpacker:
+def _unpacker(frame: bytes | memoryview) -> Unpacker:
     """Return a reader that can step over arrays and maps, but refuses to build them."""
     unpacker = Unpacker(
         max_array_len=0, max_map_len=0, max_ext_len=0, unicode_errors=UNICODE_ERRORS
@@ -144,8 +142,8 @@ def _unpacker(frame: bytes) -> Unpacker:
     return unpacker
 
 
-def _too_large(frame: bytes) -> InvalidRequestError:
+def too_large(size: int) -> InvalidRequestError:
     return InvalidRequestError(
-        f"the request is too large: {len(frame):,} bytes, over the limit of "
+        f"the request is too large: {size:,} bytes, over the limit of "
         f"{MAX_REQUEST_BYTES:,} ({MAX_REQUEST_BYTES >> 20} MiB); send the text as a stream"
     )

@@ -7,7 +7,7 @@ checked as any request is, and workers decode the text a piece at a time.
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from msgpack import Unpacker, UnpackException, unpackb
@@ -24,9 +24,9 @@ from irseg_protocol import (
     ParseError,
     RequestId,
     decode_request,
-    salvage_id,
 )
 from irseg_protocol.limits import MAX_FIELD_BYTES
+from irseg_protocol.messages import salvage_id, too_large
 
 # A frame up to this size is decoded whole.
 SMALL_BYTES = 16 * 1024
@@ -64,7 +64,7 @@ class RawTexts(Sequence[Text]):
 def decode_large(frame: memoryview) -> Decoded:
     """As `decode_request`, and the `text` or `texts` to put back after checking the rest."""
     if len(frame) > MAX_REQUEST_BYTES:
-        return *decode_request(_as_bytes(frame)), {}  # It raises, having read only the size.
+        raise too_large(len(frame))
     found = None
     with suppress(ValueError, IndexError, UnpackException):
         found = _find_text(frame)
@@ -94,9 +94,9 @@ def decode_large(frame: memoryview) -> Decoded:
 
 def find_id(frame: bytes | memoryview) -> RequestId | None:
     """The id of a refused request. It nearly always comes first, and then the rest is not read."""
-    request_id = salvage_id(bytes(frame[:MAX_FIELD_BYTES]))
+    request_id = salvage_id(frame[:MAX_FIELD_BYTES])
     if request_id is None and len(frame) > MAX_FIELD_BYTES:
-        return salvage_id(_as_bytes(frame))
+        return salvage_id(frame)
     return request_id
 
 
@@ -105,11 +105,6 @@ def too_many_fields() -> InvalidRequestError:
         f"the request's values other than its text are over the limit of "
         f"{MAX_FIELD_BYTES >> 10} KiB"
     )
-
-
-def _as_bytes(frame: bytes | memoryview) -> bytes:
-    """msgpack reads any buffer, so this spares a copy."""
-    return cast(bytes, frame)
 
 
 def _decode_fields(*parts: bytes | memoryview) -> tuple[RequestId | None, str, Any]:
