@@ -6,7 +6,7 @@ from os import getpid
 from typing import Any, Self, cast
 
 from irseg_client.async_api import AsyncClientMethods
-from irseg_client.broadcast import by_endpoint, submit_to_all
+from irseg_client.dispatcher import by_endpoint
 from irseg_client.errors import ClientClosedError
 from irseg_client.pipeline import Pipeline
 from irseg_client.settings import BaseClient, Settings
@@ -63,7 +63,7 @@ class AsyncClient(BaseClient, AsyncClientMethods):
 
     async def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         pipeline = self._current_pipeline()
-        exchanges = submit_to_all(pipeline.dispatcher, method)
+        exchanges = pipeline.dispatcher.submit_to_all(method)
         await asyncio.gather(*map(pipeline.wait, exchanges.values()))
         return by_endpoint(exchanges, return_exceptions)
 

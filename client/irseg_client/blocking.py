@@ -7,8 +7,7 @@ from os import getpid
 from typing import Any, Self, cast
 
 from irseg_client.blocking_api import ClientMethods
-from irseg_client.broadcast import by_endpoint, submit_to_all
-from irseg_client.dispatcher import Dispatcher
+from irseg_client.dispatcher import Dispatcher, by_endpoint
 from irseg_client.errors import ClientClosedError
 from irseg_client.settings import BaseClient, Settings
 from irseg_client.streams import Parts, RemoteStream, each_part
@@ -80,7 +79,7 @@ class Client(BaseClient, ClientMethods):
     def _ask_all(self, method: str, return_exceptions: bool) -> dict[str, Any]:
         dispatcher = self._take()
         try:
-            exchanges = submit_to_all(dispatcher, method)
+            exchanges = dispatcher.submit_to_all(method)
             for exchange in exchanges.values():
                 dispatcher.wait(exchange)
         finally:

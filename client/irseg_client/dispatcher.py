@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 from random import SystemRandom
 from time import monotonic, sleep
+from typing import Any
 
 import zmq
 
@@ -15,7 +16,7 @@ from irseg_client.errors import ClientClosedError
 from irseg_client.exchange import Exchange
 from irseg_client.policy import TICK_SECONDS, Policy
 from irseg_client.settings import Settings, list_endpoints
-from irseg_protocol import Encoder, Params, RequestCancelledError, decode_reply
+from irseg_protocol import Encoder, Params, RequestCancelledError, ServiceError, decode_reply
 
 
 class Dispatcher:
@@ -60,6 +61,9 @@ class Dispatcher:
             exchange.endpoint, exchange.pin, exchange.opens_stream = endpoint, pin, opens_stream
         self.start((exchange,))
         return exchange
+
+    def submit_to_all(self, method: str) -> dict[str, Exchange[Dealer]]:
+        return {endpoint: self.submit(method, {}, endpoint) for endpoint in self.policy.endpoints}
 
     def prepare(self, method: str, params: Params) -> Exchange[Dealer]:
         if self.is_closed:
@@ -152,3 +156,19 @@ class Dispatcher:
         else:
             sleep(TICK_SECONDS)
         self.receive()
+
+
+def by_endpoint(exchanges: dict[str, Exchange[Dealer]], return_exceptions: bool) -> dict[str, Any]:
+    """Return the outcomes, or raise an error of the first failure's kind that names them all."""
+    outcomes = {endpoint: exchange.outcome for endpoint, exchange in exchanges.items()}
+    errors = [outcome for outcome in outcomes.values() if isinstance(outcome, ServiceError)]
+    if return_exceptions or not errors:
+        return outcomes
+    summary = type(errors[0])(
+        "; ".join(
+            f"{endpoint} failed: {outcome}" if outcome in errors else f"{endpoint} succeeded"
+            for endpoint, outcome in outcomes.items()
+        )
+    )
+    summary.code = errors[0].code
+    raise summary

@@ -1,13 +1,11 @@
 """What the failover policy keeps track of: connections, and the requests sent over them."""
 
 from abc import ABC, abstractmethod
+from asyncio import Future
 from math import inf
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from irseg_protocol import BusyError, Params, ServiceError
-
-if TYPE_CHECKING:
-    from asyncio import Future
 
 # opening   The handshake is under way.
 # probing   It would replace a silent connection, and has yet to answer its first ping.
@@ -56,7 +54,7 @@ class Exchange(Generic[AnyConnection]):
 
     outcome: Any = None  # The result, or a `ServiceError` that is yet to be raised.
     is_done = False
-    future: "Future[None] | None" = None  # Is resolved when it is done.
+    future: Future[None] | None = None  # Is resolved when it is done.
 
     connection: AnyConnection | None = None  # Where it is in flight, or was answered.
     left: AnyConnection | None = None  # The silent one that it left, which may yet answer first.
