@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-import re
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -14,9 +13,6 @@ from irseg_daemon.errors import SetupError
 from irseg_daemon.logs import configure_logging
 
 log = logging.getLogger(__name__)
-
-# A name has no slash, so ./a=b.txt is a file.
-NAMED_FILE = re.compile(r"([^=/]*)=(.*)", re.DOTALL)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -105,10 +101,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _user_dict(argument: str) -> tuple[str | None, Path]:
-    named = NAMED_FILE.fullmatch(argument)
-    if named is None:
+    name, equals, file = argument.partition("=")
+    if not equals or "/" in name:  # A name has no slash, so ./a=b.txt is a file.
         return None, Path(argument)
-    if not all(named.groups()):
+    if not (name and file):
         raise argparse.ArgumentTypeError(f"{argument!r} must be FILE or NAME=FILE")
     # Shells leave a ~ after = as it is.
-    return named[1], Path(os.path.expanduser(named[2]))  # noqa: PTH111
+    return name, Path(os.path.expanduser(file))  # noqa: PTH111
