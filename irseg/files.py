@@ -5,7 +5,7 @@ import os
 import secrets
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -37,29 +37,23 @@ def read_lines(
     path: StrPath, encoding: str = "utf-8", errors: str = "strict"
 ) -> Iterator[tuple[int, str]]:
     """Yield each line's number and text, without its line ending or a byte order mark."""
-    pieces = read_pieces(partial(open_text, path, encoding, errors), str(path), encoding)
-    # Only a last line with no ending comes as two pieces, of which the second is empty.
-    for number, (line, is_whole) in enumerate(pieces, 1):
-        yield number, line
-        if not is_whole:
-            return
+    for number, line in enumerate(read_pieces(path, str(path), encoding, errors), 1):
+        yield number, line.removesuffix("\n")
 
 
 def read_pieces(
-    open_file: Callable[[], TextIO], name: str, encoding: str, limit: int = -1
-) -> Iterator[tuple[str, bool]]:
-    """Yield lines in pieces of at most `limit` characters, with whether each ends its line."""
+    file: StrPath | int, name: str, encoding: str, errors: str, limit: int = -1
+) -> Iterator[str]:
+    """Yield lines, with LF for every line ending, in pieces of at most `limit` characters."""
     number = 1
     at_line_start = True
     try:
-        with open_file() as file:
-            while piece := file.readline(limit):
-                if at_line_start:
-                    # Files joined with `cat` hold a byte order mark at the start of each part.
-                    piece = piece.removeprefix("\ufeff")
+        with open_text(file, encoding, errors) as text:
+            while piece := text.readline(limit):
+                # Files joined with `cat` hold a byte order mark at the start of each part.
+                yield piece.removeprefix("\ufeff") if at_line_start else piece
                 at_line_start = piece.endswith("\n")
                 number += at_line_start
-                yield piece.removesuffix("\n"), at_line_start
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}", path=name) from None
     except UnicodeError as error:
@@ -68,8 +62,6 @@ def read_pieces(
             before = error.object[: error.start].decode(error.encoding, "replace")
             number += io.StringIO(before, newline=None).read().count("\n")
         raise wrong_encoding(name, encoding, number) from None
-    if not at_line_start:
-        yield "", True
 
 
 def wrong_encoding(name: str, encoding: str, line: int | None = None) -> InputError:

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from itertools import chain
 from pathlib import Path
 
 from irseg import Engine
@@ -44,7 +45,8 @@ def run(options: argparse.Namespace) -> None:
             for path in options.user_dict
             for entry in read_word_list(path, options.dict_encoding, options.errors)
         ]
-    text = (piece + "\n" * ends for source in sources for piece, ends in source.pieces())
+    # A file's last line may have no ending.
+    text = (piece for source in sources for piece in chain(source.pieces(), ["\n"]))
     # The output is opened first, so that a wrong path is refused before the long work.
     with open_output(options.output) as output:
         found = discover(

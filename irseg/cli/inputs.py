@@ -1,12 +1,10 @@
 """What the arguments of a command mean, and reading them in pieces of bounded size."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TextIO
 
 from irseg.errors import InputError
 from irseg.files import open_text, read_pieces, wrong_encoding
@@ -43,9 +41,9 @@ class Source:
     def file(self) -> str | int:
         return sys.stdin.fileno() if self.is_standard_input else self.argument
 
-    def pieces(self) -> Iterator[tuple[str, bool]]:
-        """Yield each line as one or more pieces, with whether the piece is its line's last."""
-        return read_pieces(self._open, self.name, self.encoding, PIECE_CHARACTERS)
+    def pieces(self) -> Iterator[str]:
+        """Yield each line of a file or of standard input, as one or more pieces."""
+        return read_pieces(self.file, self.name, self.encoding, self.errors, PIECE_CHARACTERS)
 
     def document(self) -> Iterator[str]:
         """Yield the whole text in pieces. Line endings stay as they are, so that offsets hold."""
@@ -53,7 +51,7 @@ class Source:
             yield self.argument
             return
         try:
-            with self._open(newline="") as file:
+            with open_text(self.file, self.encoding, self.errors, newline="") as file:
                 yield file.read(PIECE_CHARACTERS).removeprefix("\ufeff")
                 while piece := file.read(PIECE_CHARACTERS):
                     yield piece
@@ -61,11 +59,6 @@ class Source:
             raise InputError(f"cannot read {self.name}: {error.strerror}") from None
         except UnicodeError:
             raise wrong_encoding(self.name, self.encoding) from None
-
-    def _open(self, newline: str | None = None) -> TextIO:
-        if self.is_text:
-            return io.StringIO(self.argument.removesuffix("\n") + "\n", newline=None)
-        return open_text(self.file, self.encoding, self.errors, newline)
 
 
 def add_input_kinds(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +73,8 @@ def find_sources(options: argparse.Namespace) -> list[Source]:
     if not arguments:
         return [Source(STANDARD_INPUT, encoding=options.encoding, errors=options.errors)]
     if options.text or not (options.files or any(map(_means_a_file, arguments))):
-        return text_sources(arguments)
+        check_decoded(arguments)
+        return [Source(argument, is_text=True) for argument in arguments]
     for argument in arguments:
         if not _exists(argument):
             hint = "" if options.files else ". If this is the text itself, add --text"
@@ -88,12 +82,6 @@ def find_sources(options: argparse.Namespace) -> list[Source]:
     return [
         Source(argument, encoding=options.encoding, errors=options.errors) for argument in arguments
     ]
-
-
-def text_sources(arguments: list[str]) -> list[Source]:
-    for argument in arguments:
-        _check_decoded(argument)
-    return [Source(argument, is_text=True) for argument in arguments]
 
 
 def _means_a_file(argument: str) -> bool:
@@ -108,9 +96,9 @@ def _exists(argument: str) -> bool:
     return argument == STANDARD_INPUT or os.path.exists(argument)  # noqa: PTH110
 
 
-def _check_decoded(argument: str) -> None:
+def check_decoded(arguments: list[str]) -> None:
     try:
-        argument.encode()
+        "".join(arguments).encode()
     except UnicodeEncodeError:
         raise InputError(
             f"an argument is not {sys.getfilesystemencoding()} text. "

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable
 from functools import partial
 
-from irseg.cli.inputs import STANDARD_INPUT, Source, add_input_kinds, find_sources, text_sources
+from irseg.cli.inputs import STANDARD_INPUT, Source, add_input_kinds, check_decoded, find_sources
 from irseg.cli.options import add_corpus_options, add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
 from irseg.errors import InputError
@@ -39,7 +39,7 @@ def _convert_corpus(options: argparse.Namespace) -> None:
 
 def _show_documents(options: argparse.Namespace) -> None:
     keywords = given(options, HIGHLIGHT)
-    text_sources([each for each in keywords.values() if isinstance(each, str)])  # No stray bytes.
+    check_decoded([each for each in keywords.values() if isinstance(each, str)])
     sources = find_sources(options)
     highlight = load_engine(options).highlight
     show(highlight, "", options)  # Refuse a wrong option before reading input.
@@ -52,9 +52,10 @@ def _answer_each(options: argparse.Namespace) -> None:
     if options.inputs in (None, [STANDARD_INPUT]):
         # A piece is far longer than a query may be, so part of a line is always refused.
         lines = Source(STANDARD_INPUT, encoding=options.encoding, errors=options.errors).pieces()
-        queries: Iterable[str] = (line for line, _ in lines)
+        queries: Iterable[str] = (line.removesuffix("\n") for line in lines)
     else:
-        queries = [source.argument for source in text_sources(options.inputs)]
+        check_decoded(options.inputs)
+        queries = options.inputs
     operation, engine, form = options.operation, load_engine(options), chosen_form(options)
     keywords = given(options, operation)
     engine.prepare(operation.name, keywords)  # Refuse a wrong option before reading input.

@@ -44,6 +44,12 @@ def test_expand_reads_standard_input_and_names_a_query_past_the_limit():
     assert "query 2: " in done.stderr
 
 
+def test_a_last_query_with_no_line_ending_is_answered_once():
+    command = [sys.executable, "-m", "irseg", "expand"]
+    done = subprocess.run(command, input="大学", capture_output=True, encoding="utf-8", check=True)
+    assert records(done.stdout) == [Engine().expand("大学")]
+
+
 def test_a_synonym_file_in_another_encoding_names_its_option(irseg):
     Path("same.txt").write_bytes("土豆, 洋芋".encode("gb18030"))
     arguments = "expand", "土豆", "--synonyms", "same.txt"

@@ -113,13 +113,15 @@ def test_json_without_offsets(irseg):
 
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text("天a \t\0\x0c\u2028"), min_size=1), st.sampled_from(["\n", "\r\n", "\r"]))
-def test_pieces_join_back_into_the_lines(lines, newline):
-    source = inputs.Source(newline.join([*lines, "末"]), is_text=True)
+def test_pieces_join_back_into_the_lines(tmp_path_factory, lines, newline):
+    path = tmp_path_factory.getbasetemp() / "pieces.txt"
+    path.write_bytes(newline.join([*lines, "末"]).encode())
+    source = inputs.Source(str(path))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inputs, "PIECE_CHARACTERS", 3)
         pieces = list(source.pieces())
-    assert max(len(piece) for piece, _ in pieces) <= 3
-    assert "".join(piece + "\n" * last for piece, last in pieces) == "\n".join([*lines, "末\n"])
+    assert max(map(len, pieces)) <= 3
+    assert "".join(pieces) == "\n".join([*lines, "末"])
 
 
 @pytest.mark.parametrize("flags", [[], ["--offsets"]])
