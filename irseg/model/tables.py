@@ -59,10 +59,6 @@ def load_model(path: StrPath | None = None) -> tuple[Model, str]:
         ) from None
 
 
-def load_language() -> Language:
-    return _assemble(Language, map_sections(language_path(), in_place=True)[0], "")
-
-
 def save_model(model: Model | Language, path: StrPath) -> None:
     sections = _sections(model, "")
     write_sections(

@@ -12,10 +12,10 @@ from irseg.model.statistics import MEASURES, measure_gaps
 from irseg.model.tables import Model
 from irseg.segment import cdt
 from irseg.segment.methods import METHODS, Scratch, cut_window
-from irseg.segment.sizes import WINDOW
+from irseg.segment.sizes import MAX_LEXICON_WORD, WINDOW
 from irseg.text.alphabet import to_code_points
 from irseg.text.units import PAD, split_units
-from irseg.trie.cells import NOT_A_WORD, scan
+from irseg.trie.cells import list_words
 from irseg_protocol.results import Segmentation
 
 Row = dict[str, Any]
@@ -75,23 +75,12 @@ def explain(model: Model, text: str, method: str, segmented: Segmentation) -> Ex
     lexicon = []
     if method != "char":
         cells = (model.weights if method == "learned" else model.statistics).cells
-        for first, stop, value in _words_found(cells, scratch, end):
-            start, stop = starts[first], starts[stop]
-            weight = {"weight": value} if method == "learned" else {}
+        found = list_words(cells, units.codes, PAD, end, MAX_LEXICON_WORD)
+        for first, length, cell in sorted(np.column_stack(found).tolist()):
+            start, stop = starts[first], starts[first + length]
+            weight = {"weight": int(cells["value"][cell])} if method == "learned" else {}
             lexicon.append({"word": text[start:stop], "start": start, "end": stop, **weight})
     return Explanation(segmented["words"], lexicon, rows)
-
-
-def _words_found(cells: Array, scratch: Scratch, end: int) -> list[tuple[int, int, int]]:
-    """The first unit, the unit after the last, and the value of each word, in text order."""
-    matches = scratch.matches
-    longest = entry(scan)(cells, scratch.units.codes, PAD, end, matches.address)
-    found = [
-        (int(matches.starts[match]), length, int(cells["value"][matches.cells[match]]))
-        for length in range(1, longest + 1)
-        for match in range(*matches.level_ends[length - 1 : length + 1])
-    ]
-    return sorted((at, at + length, value) for at, length, value in found if value != NOT_A_WORD)
 
 
 def _cdt_gaps(model: Model, scratch: Scratch, gaps: range) -> list[Row]:

@@ -8,7 +8,6 @@ from irseg.runtime.workspace import Workspace
 from irseg.segment.methods import LEARNED
 from irseg.text.alphabet import FIRST_CHARACTER
 from irseg.training.examples import Examples
-from irseg.training.weights import listed_rates
 from irseg.userdata.dictionary import Listing, build_dictionary
 
 # Rarer words would seldom be among a query word's best few.
@@ -19,8 +18,7 @@ MAX_COMPOUNDS = 40_000
 
 def build_covering(model: Model, examples: Examples) -> CoveringIndex:
     """Index the commonest words, and first those that the model keeps whole."""
-    counts = np.bincount(examples.occurrences.words, minlength=len(examples.words))
-    order = np.argsort(-(counts / len(examples.codes) + listed_rates(examples)), kind="stable")
+    order = np.argsort(-examples.summed_rates(), kind="stable")
     spellings = [examples.words[index] for index in order]
     words = [
         spelling.translate(examples.characters)

@@ -1,12 +1,14 @@
 """The corpus and word lists as arrays of codes, with every lexicon word found in the corpus."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
 
-from irseg.jit import Array, entry
+from irseg.jit import Array
 from irseg.segment.rules import MINUS, NAME_DOT
 from irseg.segment.sizes import MAX_LEXICON_WORD
 from irseg.text import alphabet as symbols
@@ -15,10 +17,12 @@ from irseg.text.spelling import read_units, spell
 from irseg.text.units import PAD
 from irseg.training.characters import STANDALONE_KINDS, Folding, build_alphabet
 from irseg.trie.builder import Trie, build_trie
-from irseg.trie.cells import Matches, scan
+from irseg.trie.cells import list_words
 from irseg.userdata.wordlist import Entry
 
 WordList = dict[str, tuple[int, str]]  # a word's spelling to its frequency and tag
+
+_SMALLEST_TOTAL = 1e7  # A short list is a selection from a larger count, not the whole of one.
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,26 @@ class Examples:
     isolated: Array  # by code: is it always a word by itself?
     codes: Array  # of the corpus's units, padded
     cuts: Array  # does a word start at this unit?
+    counts: Counter[str]  # of the corpus's words, by spelling
     gold_units: int  # Those after them are model-labelled.
     lists: list[WordList]
     words: list[str]  # the lexicon, as sorted spellings
     trie: Trie
     occurrences: Occurrences
+
+    @cached_property
+    def listed_rates(self) -> Array:
+        """Each word's highest share of any list's counts."""
+        rates = np.zeros(len(self.words))
+        for known in self.lists:
+            total = max(_SMALLEST_TOTAL, sum(frequency for frequency, _ in known.values()))
+            rates = np.maximum(rates, [known.get(word, (0, ""))[0] / total for word in self.words])
+        return rates
+
+    def summed_rates(self) -> Array:
+        """Each word's rate in the lists, plus its rate in the corpus."""
+        counts = np.bincount(self.occurrences.words, minlength=len(self.words))
+        return np.asarray(self.listed_rates + counts / len(self.codes))
 
 
 def prepare(
@@ -65,13 +84,15 @@ def prepare(
     cuts[PAD:end] |= word_starts[units.starts[PAD:end]]
 
     lists = [_spell_list(alphabet, isolated, entries) for entries in word_lists]
-    candidates = chain(corpus_words(codes, cuts), *lists)
-    words = sorted({word for word in candidates if 2 <= len(word) <= MAX_LEXICON_WORD})
+    counts = Counter(corpus_words(codes, cuts))
+    words = sorted({word for word in chain(counts, *lists) if 2 <= len(word) <= MAX_LEXICON_WORD})
     trie = build_trie(words, len(characters))
     found = _find_words(trie, codes, end)
     gold_end = sum(len(word) for words in sentences[:gold_lines] for word in (*words, "\n"))
     gold = PAD + int(np.searchsorted(units.starts[PAD:end], gold_end))
-    return Examples(alphabet, characters, isolated, codes, cuts, gold, lists, words, trie, found)
+    return Examples(
+        alphabet, characters, isolated, codes, cuts, counts, gold, lists, words, trie, found
+    )
 
 
 def corpus_words(codes: Array, cuts: Array) -> list[str]:
@@ -94,14 +115,9 @@ def _spell_list(alphabet: Alphabet, isolated: Array, entries: Iterable[Entry]) -
 
 
 def _find_words(trie: Trie, codes: Array, end: int) -> Occurrences:
-    matches = Matches(end, MAX_LEXICON_WORD)
-    longest = entry(scan)(trie.cells, codes, PAD, end, matches.address)
-    level_ends = matches.level_ends[: longest + 1]
-    lengths = np.repeat(np.arange(1, longest + 1), np.diff(level_ends))
+    starts, lengths, cells = list_words(trie.cells, codes, PAD, end, MAX_LEXICON_WORD)
     word_at = np.full(len(trie.cells), -1)
     word_at[trie.word_cells] = np.arange(len(trie.word_cells))
-    words = word_at[matches.cells[: len(lengths)]]
-    ends = matches.starts[: len(lengths)] + lengths
-    order = np.flatnonzero(words >= 0)
-    order = order[np.argsort(ends[order], kind="stable")]
-    return Occurrences(ends[order], lengths[order], words[order])
+    ends = starts + lengths
+    order = np.argsort(ends, kind="stable")
+    return Occurrences(ends[order], lengths[order], word_at[cells[order]])

@@ -12,7 +12,7 @@ import numpy as np
 
 from irseg.jit import Array
 from irseg.text.alphabet import FIRST_CHARACTER, to_code_points
-from irseg.training.examples import Examples, WordList, corpus_words
+from irseg.training.examples import Examples, WordList
 
 # A word's counts come from the other folds of the corpus, so that training meets unknown words.
 FOLDS = 10
@@ -45,14 +45,11 @@ def word_features(examples: Examples) -> WordFeatures:
     words = np.concatenate([cases // FOLDS, np.arange(total)])
     totals = np.bincount(found.words * 3 + usage, minlength=3 * total).reshape(-1, 3)
     counts = totals[words]
-    counts[: len(cases)] -= np.bincount(case_of * 3 + usage, minlength=3 * len(cases)).reshape(
-        -1, 3
-    )
+    in_fold = np.bincount(case_of * 3 + usage, minlength=3 * len(cases)).reshape(-1, 3)
+    counts[: len(cases)] -= in_fold
 
-    listed = _numbered(tuple(word in known for known in examples.lists) for word in examples.words)
-    is_listed = np.array(
-        [any(word in known for known in examples.lists) for word in examples.words], bool
-    )
+    in_lists = [tuple(word in known for known in examples.lists) for word in examples.words]
+    is_listed = np.fromiter(map(any, in_lists), bool)
     lengths = np.array([min(len(word), 5) for word in examples.words], int)[words]
     whole, split, crossed = _band(counts).T
     standing = np.where(whole > 0, 0, np.where(split > 0, 1, 2))
@@ -63,7 +60,7 @@ def word_features(examples: Examples) -> WordFeatures:
         (group * 32 + crossed) * 32 + whole,
         np.where(standing < 2, words, -1),
     ]
-    traits = [listed, _shapes(examples, totals[:, WHOLE])]
+    traits = [_numbered(in_lists), _shapes(examples, totals[:, WHOLE])]
     for known in examples.lists:
         traits += _list_traits(examples.words, known)
     columns += [trait[words] * 32 + group for trait in traits]
@@ -119,7 +116,7 @@ def character_features(examples: Examples) -> tuple[Array, int]:
     columns = [codes, examples.isolated * 4 + is_numeral * 2 + is_class, frequency]
 
     listed = {word: known for words in examples.lists for word, known in words.items()}
-    vocabulary = listed.keys() | set(corpus_words(examples.codes, examples.cuts))
+    vocabulary = listed.keys() | examples.counts.keys()
     uses = tally("".join(vocabulary), size) + 2
 
     def share(chars: Iterable[str]) -> Array:

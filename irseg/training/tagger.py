@@ -14,7 +14,6 @@ from irseg.text.alphabet import to_code_points
 from irseg.text.document import Document
 from irseg.training.corpus import Sentence
 from irseg.training.examples import Examples
-from irseg.training.weights import listed_rates
 
 # Six megabytes. A feature that loses its row to a commoner one goes without weights.
 MAX_ROWS = 96_000
@@ -70,8 +69,7 @@ def _classes(examples: Examples) -> Array:
 
 def _rarities(examples: Examples) -> Array:
     """From the lists where they count a word, and from the corpus alone where they do not."""
-    counts = np.bincount(examples.occurrences.words, minlength=len(examples.words))
-    rates = (listed_rates(examples) + counts / len(examples.codes)) / 2
+    rates = examples.summed_rates() / 2
     rarities = np.zeros(len(examples.trie.cells), np.uint8)
     rarities[examples.trie.word_cells] = -RARITY_STEPS * np.log(np.maximum(rates, _SEEN_ONCE))
     return rarities
@@ -93,19 +91,12 @@ def _feature_table(keys: Array) -> tuple[Array, Array]:
     """Give each row to the commonest feature that hashes there. Also return each word's rows."""
     distinct, key_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
     features = np.zeros(min(MAX_ROWS, 4 * len(distinct)), FEATURE)
-    rows, checks = np.empty((2, len(distinct)), np.int32)
-    entry(_place_features)(distinct, len(features), rows, checks)
+    rows, checks = np.array([entry(place_feature)(key, len(features)) for key in distinct]).T
     order = np.argsort(-counts, kind="stable")
     taken, winners = np.unique(rows[order], return_index=True)
     features["check"][taken] = checks[order[winners]]
     rows = np.where(features["check"][rows] == checks, rows, NO_FEATURE)
     return features, rows[key_of].reshape(keys.shape)
-
-
-@kernel
-def _place_features(keys: I64, size: int, rows: I32, checks: I32) -> None:
-    for index in range(len(keys)):
-        rows[index], checks[index] = place_feature(keys[index], size)
 
 
 @kernel

@@ -11,7 +11,7 @@ from irseg.errors import InputError
 from irseg.files import StrPath, read_lines
 from irseg.model.covering import CoveringIndex
 from irseg.model.numerals import numeral_classes
-from irseg.model.tables import Model, load_language, load_model, save_model
+from irseg.model.tables import Model, load_model, save_model
 from irseg.model.tagger import Tagger
 from irseg.training.characters import Folding
 from irseg.training.corpus import Sentence, read_tagged
@@ -83,7 +83,7 @@ def build_model(
         covering=CoveringIndex.of([]),
         tagger=Tagger.none(),
         numerals=numeral_classes(examples.alphabet),
-        language=load_language(),
+        language=load_model()[0].language,
     )
     more = {
         "covering": build_covering(model, examples),

@@ -1,7 +1,5 @@
 """Fitting the learned method's weights, and rounding them into the tables that it reads."""
 
-from collections import Counter
-
 import numpy as np
 from tqdm import tqdm
 
@@ -12,7 +10,7 @@ from irseg.segment.rules import MINUS, NAME_DOT
 from irseg.text.alphabet import LATIN_WORD
 from irseg.text.units import PAD
 from irseg.training.crf import MAX_CLAUSE, Corpus, Parameters, train_clauses
-from irseg.training.examples import Examples, corpus_words
+from irseg.training.examples import Examples
 from irseg.training.features import character_features, tally, word_features
 
 EPOCHS = 8
@@ -27,7 +25,6 @@ PAIR_ROWS = 1 << 16
 # another field. Training sees few of those, so they get this many nats for each doubling of their
 # frequency above one in ten million.
 NOVELTY = 0.15
-_SMALLEST_TOTAL = 1e7  # A short list is a selection from a larger count, not the whole of one.
 # Other fields have long runs of characters that news seldom uses, and joining one hides its words.
 # So each inner character of a long unknown word costs this many nats more than it was fitted to,
 # unless it is a numeral, say, which the corpus often has there.
@@ -73,7 +70,7 @@ def fit_weights(examples: Examples, progress: bool) -> Weights:
     pairs["weights"] = _rounded(fitted.pairs[:, :PAIR_ROLES], 127)
     cells = examples.trie.cells.copy()
     word_weights = fitted.words[:, 0][words.of_words].sum(axis=1)
-    word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * listed_rates(examples))
+    word_weights += NOVELTY * words.unseen * np.log2(1 + 1e7 * examples.listed_rates)
     cells["value"][examples.trie.word_cells] = _rounded(word_weights, DECISIVE)
     roles = _rounded(fitted.characters[characters, :CHARACTER_ROLES].sum(axis=1), DECISIVE)
     roles[~_common_in_long_words(examples), columns.MIDDLE_OF_MANY] -= round(LENGTH_PENALTY * SCALE)
@@ -102,20 +99,11 @@ def _descend(current: Parameters, corpus: Corpus, examples: Examples, progress: 
 
 def _common_in_long_words(examples: Examples) -> Array:
     """By code: does it stand inside words that are long and seen once, as unknown ones are?"""
-    counts = Counter(corpus_words(examples.codes, examples.cuts))
+    counts = examples.counts
     inner = "".join(word[1:-1] for word, count in counts.items() if count == 1 and len(word) > 3)
     size = len(examples.characters)
     inside = tally(inner, size)
     return np.asarray(inside >= np.maximum(10, np.bincount(examples.codes, minlength=size) / 100))
-
-
-def listed_rates(examples: Examples) -> Array:
-    """Each word's highest share of any list's counts."""
-    rates = np.zeros(len(examples.words))
-    for known in examples.lists:
-        total = max(_SMALLEST_TOTAL, sum(frequency for frequency, _ in known.values()))
-        rates = np.maximum(rates, [known.get(word, (0, ""))[0] / total for word in examples.words])
-    return rates
 
 
 def _rounded(weights: Array, limit: int) -> Array:

@@ -13,7 +13,7 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I32, U16, U32, Array, Bundle, as_int, inline, kernel
+from irseg.jit import I32, U16, U32, Array, Bundle, as_int, entry, inline, kernel
 from irseg.jit.bits import prefetch
 
 CELL = np.dtype([("base", "<u4"), ("label", "<u2"), ("value", "<i2")])
@@ -78,6 +78,15 @@ def scan(cells: Cells, codes: U16, first: int, end: int, matches: Matches) -> in
             starts[count], found[count] = start, child
             count += exists
     return length
+
+
+def list_words(cells: Array, codes: Array, first: int, end: int, limit: int) -> tuple[Array, ...]:
+    """The starts, lengths and cells of the words of up to `limit` codes that `scan` finds."""
+    matches = Matches(end, limit)
+    longest = entry(scan)(cells, codes, first, end, matches.address)
+    lengths = np.repeat(np.arange(1, longest + 1), np.diff(matches.level_ends[: longest + 1]))
+    words = np.flatnonzero(cells["value"][matches.cells[: len(lengths)]] != NOT_A_WORD)
+    return matches.starts[words], lengths[words], matches.cells[words]
 
 
 @inline
