@@ -7,7 +7,7 @@ Python object per token.
 import json
 import os
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypedDict, Unpack, get_args, get_origin, get_type_hints
+from typing import Any, TypedDict, Unpack, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pyarrow as pa
@@ -72,14 +72,15 @@ def apply(
     driver and the workers.
     """
     names = tuple(os.fspath(path) for path in as_paths(user_dicts))
-    files = _Files(None if model is None else os.fspath(model), names, dict_encoding)
+    model_name = None if model is None else os.fspath(model)
     # A bad file or option is reported here, and not from a task after the cluster has started.
-    checked = files.load()
+    checked = Engine(model_name, names, encoding=dict_encoding)
     fields, fingerprints = _fields(checked, operation, options), json.dumps(checked.fingerprints)
     is_packed = "packed" in SERVED[operation].parameters
 
     def process(texts: pa.Array) -> pa.Array:
-        call = partial(getattr(_worker_engine(files, fingerprints), operation), **options)
+        engine = _worker_engine(model_name, names, dict_encoding, fingerprints)
+        call = partial(getattr(engine, operation), **options)
         if is_packed:
             results = call(texts=texts.drop_null().to_pylist(), packed=True)
             return _structs(results, fields, texts.is_null())
@@ -105,23 +106,14 @@ def _fields(engine: Engine, operation: str, options: dict[str, Any]) -> dict[str
     raise InputError(f"{operation!r} is not an operation that turns a text into columns")
 
 
-class _Files(NamedTuple):
-    """What travels to the workers in place of an engine."""
-
-    model: str | None
-    user_dicts: tuple[str, ...]
-    encoding: str
-
-    def load(self) -> Engine:
-        return Engine(self.model, self.user_dicts, encoding=self.encoding)
-
-
 @lru_cache(KEPT_ENGINES)
-def _worker_engine(files: _Files, fingerprints: str) -> Engine:
+def _worker_engine(
+    model: str | None, user_dicts: tuple[str, ...], encoding: str, fingerprints: str
+) -> Engine:
     """Tasks share nothing but their process, so the engine can be kept only in this module."""
-    engine = files.load()
+    engine = Engine(model, user_dicts, encoding=encoding)
     if json.dumps(engine.fingerprints) != fingerprints:
-        names = ", ".join([files.model or "the shipped model", *files.user_dicts])
+        names = ", ".join([model or "the shipped model", *user_dicts])
         raise InputError(f"one of these differs between this worker and the driver: {names}")
     return engine
 
