@@ -53,10 +53,8 @@ class Converter:
         self._model, self._user = task.engine.model, cutter.dictionary.words
         offsets = not task.form.only if terms else options.offsets
         self.columns = _COLUMNS[task.operation.name][: None if offsets else 1]
-        flags, as_json = (
-            job.flags if isinstance(job, Analyze) else 0,
-            offsets or not task.form.is_plain,
-        )
+        flags = job.flags if isinstance(job, Analyze) else 0
+        as_json = offsets or not task.form.is_plain
         unit = OFFSET_UNITS[options.offset_unit]
         self._settings = np.array([(cutter.method, unit, flags, terms, as_json, offsets)], SETTINGS)
         self._convert_block = entry(convert_block)

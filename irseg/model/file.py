@@ -45,6 +45,10 @@ def map_sections(path: StrPath, in_place: bool = False) -> tuple[dict[str, memor
     Kernels check no bounds, so the checksum is what stands between a damaged file and a crash. It
     says nothing of later writes, so what is mapped is a copy, unless the file is never written to.
     """
+
+    def refusal(fault: str) -> ModelError:
+        return ModelError(f"the model {path} {fault}", path=path)
+
     try:
         with Path(path).open("rb") as file:
             header = file.read(_HEADER.size)
@@ -53,9 +57,7 @@ def map_sections(path: StrPath, in_place: bool = False) -> tuple[dict[str, memor
                     f"{path} is not an irseg model. `irseg train` makes one", path=path
                 )
             if len(header) < _HEADER.size:
-                raise ModelError(
-                    f"the model {path} is truncated: it has {len(header)} bytes", path=path
-                )
+                raise refusal(f"is truncated: it has {len(header)} bytes")
             if in_place:
                 mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             else:
@@ -67,17 +69,14 @@ def map_sections(path: StrPath, in_place: bool = False) -> tuple[dict[str, memor
     content = memoryview(mapping).toreadonly()
     _, version, index_size, size, checksum = _HEADER.unpack(header)
     if version > FORMAT_VERSION:
-        raise ModelError(
-            f"the model {path} has format version {version}, newer than the {FORMAT_VERSION} "
-            "that this irseg reads. Upgrade irseg",
-            path=path,
+        raise refusal(
+            f"has format version {version}, newer than the {FORMAT_VERSION} "
+            "that this irseg reads. Upgrade irseg"
         )
     if len(content) < size:
-        raise ModelError(
-            f"the model {path} is truncated: it has {len(content)} of {size} bytes", path=path
-        )
+        raise refusal(f"is truncated: it has {len(content)} of {size} bytes")
     body = content[_HEADER.size :]
-    damaged = ModelError(f"the model {path} is damaged. Copy or train it again", path=path)
+    damaged = refusal("is damaged. Copy or train it again")
     if version < 1 or len(content) != size or hashlib.sha256(body).digest() != checksum:
         raise damaged
     try:

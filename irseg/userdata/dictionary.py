@@ -82,10 +82,8 @@ def fold_listed(model: Model, text: str) -> str:
 
 
 def build_dictionary(model: Model, listing: Listing) -> Dictionary:
-    requests, tags = (
-        listing.effects,
-        list(dict.fromkeys([*model.tagger.tags(), *listing.tags.values()])),
-    )
+    requests = listing.effects
+    tags = list(dict.fromkeys([*model.tagger.tags(), *listing.tags.values()]))
     numbers = {tag: number for number, tag in enumerate(tags)}
     tagged = WordTable.of(
         model.alphabet, {word: numbers[tag] for word, tag in listing.tags.items()}
