@@ -1,6 +1,7 @@
 """CURVE keys, in ZeroMQ's certificate files."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,10 +44,11 @@ def create_keys(name: str) -> tuple[Path, Path]:
 
 
 def _load(path: KeyFile) -> tuple[bytes, bytes | None]:
-    public, secret = load_certificate(path)
-    if not are_keys(public, secret):
-        raise ValueError(f"{path} is damaged: a key is {KEY_CHARACTERS} characters of Z85")
-    return public, secret
+    with suppress(IndexError):  # pyzmq's answer to a key without "=".
+        public, secret = load_certificate(path)
+        if are_keys(public, secret):
+            return public, secret
+    raise ValueError(f"{path} is damaged: a key is {KEY_CHARACTERS} characters of Z85")
 
 
 def _create(path: Path, content: bytes, mode: int) -> None:

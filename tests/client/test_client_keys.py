@@ -40,10 +40,12 @@ async def test_only_the_right_keys_get_in(connect, guarded, irsegctl):
 @pytest.mark.usefixtures("keys")
 def test_a_wrong_key_file_is_named(socket_dir):
     (socket_dir / "short.key").write_text('curve\n    public-key = "abc"\n')
+    (socket_dir / "bare.key").write_text("curve\n    public-key\n")
     for key, server_key, hint in [
         ("client.key_secret", None, "needs both"),
         ("client.key", "server.key", "client.key holds no secret"),
         ("client.key_secret", "short.key", "short.key is damaged"),
+        ("client.key_secret", "bare.key", "bare.key is damaged"),
         ("client.key_secret", "absent.key", "absent.key"),
     ]:
         with pytest.raises((ValueError, OSError), match=hint):
