@@ -12,6 +12,7 @@ from irseg.operations.highlight import Highlight
 from irseg.operations.keywords import Keywords
 from irseg.operations.mapping import Mapping
 from irseg.operations.plan import Plan
+from irseg.operations.rank import Rank
 from irseg.operations.segment import Segment
 from irseg.operations.tokens import Tokens
 from irseg.runtime.jobs import Job, as_tuple
@@ -26,6 +27,7 @@ JOB_TYPES: dict[str, type[Job[Any, Any]]] = {
     "expand": Expand,
     "plan": Plan,
     "mapping": Mapping,
+    "rank": Rank,
     "highlight": Highlight,
     "keywords": Keywords,
 }
@@ -622,6 +624,7 @@ class EngineMethods:
         method: str = "learned",
         dictionary: str | None = None,
         covering: bool = True,
+        homophones: bool = True,
         match: Literal["all", "most", "any"] = "all",
         dialect: Literal["opensearch", "postgresql", "sqlite"] | None = None,
         fields: abc.Mapping[str, float] | None = None,
@@ -640,6 +643,8 @@ class EngineMethods:
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         covering: At the granularity `words`, also accept the longer words that hold a query word.
+        homophones: With `phonetic`, a word in characters is also met by others that sound like
+            it.
         match: How many of its words to ask for.
         dialect: The search engine.
         fields: Each searched field's weight.
@@ -659,6 +664,7 @@ class EngineMethods:
                 method,
                 dictionary,
                 covering,
+                homophones,
                 match,
                 dialect,
                 as_tuple(fields),
@@ -677,6 +683,7 @@ class EngineMethods:
                 method,
                 dictionary,
                 covering,
+                homophones,
                 match,
                 dialect,
                 as_tuple(fields),
@@ -706,6 +713,73 @@ class EngineMethods:
         except TypeError:
             job = self._uncached(Mapping, as_tuple(fields), table)
         result: results.Definition = job.run(dialect)
+        return result
+
+    def rank(
+        self,
+        query: str,
+        texts: Iterable[str | bytes],
+        *,
+        scores: Iterable[float] | None = None,
+        keep: int = 0,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
+        fuzzy: bool = True,
+        phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
+        method: str = "learned",
+        dictionary: str | None = None,
+    ) -> results.Ranking:
+        """Order candidate texts for a query, and leave out those that are not worth showing.
+
+        texts: The candidates. The first 8,000 visible characters of each are read.
+        query: The query, as the user typed it.
+        scores: Each text's score in the first stage.
+        keep: So many of the first texts are never left out.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
+        fuzzy: Allow errors in a hit.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        """
+        try:
+            job = self._jobs(
+                Rank,
+                html,
+                encoding,
+                errors,
+                reflow,
+                fuzzy,
+                phonetic,
+                prefix,
+                syntax,
+                method,
+                dictionary,
+            )
+        except TypeError:
+            job = self._uncached(
+                Rank,
+                html,
+                encoding,
+                errors,
+                reflow,
+                fuzzy,
+                phonetic,
+                prefix,
+                syntax,
+                method,
+                dictionary,
+            )
+        result: results.Ranking = job.run(texts, query, scores, keep)
         return result
 
     @overload

@@ -6,9 +6,10 @@
 from irseg.highlight.highlighter import Highlighted, Highlighter
 from irseg.jit import I64, U8, entry, kernel, load_entries
 from irseg.operations.highlight import Highlight
+from irseg.operations.rank import Rank
 from irseg.operations.segment import Segment
 from irseg.runtime.columns import Columns
-from irseg.runtime.jobs import Steps
+from irseg.runtime.jobs import Steps, run_through
 from irseg.runtime.short_texts import ShortTexts
 from irseg.runtime.stream import Stream
 from irseg.terms.normal import normalize
@@ -26,6 +27,7 @@ __all__ = [
     "Highlight",
     "Highlighted",
     "Highlighter",
+    "Rank",
     "Segment",
     "ShortTexts",
     "Steps",
@@ -35,6 +37,7 @@ __all__ = [
     "kernel",
     "load_entries",
     "msgpack_array",
+    "run_through",
     "word_results",
 ]
 

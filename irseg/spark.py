@@ -20,7 +20,7 @@ from irseg.errors import InputError
 from irseg.files import Paths, StrPath, as_paths
 from irseg.jit import Array
 from irseg.runtime.columns import Columns
-from irseg_protocol.operations import SERVED, TEXTS
+from irseg_protocol.operations import SERVED
 from irseg_protocol.options import AnalyzeKeywords, SegmentKeywords
 
 __all__ = ["analyze", "apply", "segment"]
@@ -95,7 +95,7 @@ def apply(
 def _fields(engine: Engine, operation: str, options: dict[str, Any]) -> dict[str, type]:
     """The columns that these options give, each with the declared type of its items."""
     declared = SERVED.get(operation)
-    if declared and TEXTS.name in declared.parameters:
+    if declared and declared.is_batched:
         hints = get_type_hints(declared.result)
         lists = {
             name: get_args(hint)[0] for name, hint in hints.items() if get_origin(hint) is list

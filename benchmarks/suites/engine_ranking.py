@@ -13,50 +13,72 @@ from benchmarks.indexes import SearchEngine, collections, new_name, search_engin
 from benchmarks.report import Finding
 from irseg import Engine
 from irseg.evaluation.collection import Collection
-from irseg.evaluation.retrieval import score
+from irseg.evaluation.retrieval import SecondStage, score
 from irseg_client.engines import Index
+from irseg_protocol.stages import Matched
 
 QUERIES = 400  # of each collection
-ALLOWED_LOSS, LEAST_GAIN = 1.0, 3.0
+BY_DEFAULT, WITH_ANY, UNRELATED = 78.8, 79.6, 5.5
 BUILT_IN = {"OpenSearch": ("standard", "cjk")}
+LOOSENESS: tuple[Matched, ...] = "close", "any"
+
+Pages = dict[str, list[Any]]  # the first ten ids, by query
 
 
 def run(data: Path) -> Iterator[Finding]:
     analyzer, judged = Engine(), collections(data, QUERIES)
-    ideal = 100 * fmean(
-        score(each, analyzer.analyze, partial(analyzer.plan, match="any"))["ndcg@10"]
-        for each in judged
-    )
-    yield Finding("irseg eval", ideal)
+    second = SecondStage(analyzer.rank, "close")
+    ideal = fmean(score(x, analyzer.analyze, analyzer.plan, second)["ndcg@10"] for x in judged)
+    yield Finding("irseg eval", 100 * ideal)
+    first: list[list[Any]] = []
     for engine in search_engines():
-        own = fmean(_own(engine, analyzer, each) for each in judged)
-        built_in = {
-            name: fmean(_baseline(engine, each, name) for each in judged)
-            for name in BUILT_IN.get(engine.title, ())
-        }
-        peers = {"rjieba": fmean(_baseline(engine, each) for each in judged), **built_in}
-        target = max([ideal - ALLOWED_LOSS, *(value + LEAST_GAIN for value in built_in.values())])
-        detail = ", ".join(f"{name} {value:.2f}" for name, value in peers.items())
-        yield Finding(engine.title, own, at_least=round(target, 2), detail=detail)
+        close, loose = zip(*(_own(engine, analyzer, each) for each in judged), strict=True)
+        peers = {name: (name,) for name in BUILT_IN.get(engine.title, ())} | {"rjieba": ()}
+        detail = ", ".join(
+            f"{name} {fmean(_baseline(engine, each, *given) for each in judged):.2f}"
+            for name, given in peers.items()
+        )
+        title, pages = engine.title, [page for each in close for page in each.values()]
+        yield Finding(title, fmean(map(_ndcg, judged, close)), "", BY_DEFAULT, detail=detail)
+        yield Finding(f"{title}, any", fmean(map(_ndcg, judged, loose)), "", WITH_ANY)
+        if first:
+            same = fmean(one == other for one, other in zip(first, pages, strict=True))
+            yield Finding(f"{title}, the same first page", 100 * same, "%")
+        else:
+            first, unrelated = pages, fmean(map(_unrelated, judged, close))
+            yield Finding(f"{title}, unrelated in the top ten", unrelated, at_most=UNRELATED)
 
 
-def _own(engine: SearchEngine, analyzer: Engine, collection: Collection) -> float:
+def _own(engine: SearchEngine, analyzer: Engine, collection: Collection) -> list[Pages]:
     with Index(engine.url, analyzer, new_name()) as index:
         index.add({"id": name, "body": text} for name, text in collection.documents())
-        return _ndcg(collection, lambda query: [hit["id"] for hit in index.search(query)["hits"]])
+
+        def search(loosest: Matched, query: str) -> list[Any]:
+            return [hit["id"] for hit in index.search(query, loosest=loosest)["hits"]]
+
+        return [_pages(collection, partial(search, each)) for each in LOOSENESS]
 
 
 def _baseline(engine: SearchEngine, collection: Collection, *analyzer: str) -> float:
     with closing(engine.peer.Baseline(engine.url, *analyzer)) as baseline:
         baseline.add({"id": name, "body": text} for name, text in collection.documents())
-        return _ndcg(collection, baseline.search)
+        return _ndcg(collection, _pages(collection, baseline.search))
 
 
-def _ndcg(collection: Collection, search: Callable[[str], list[Any]]) -> float:
+def _pages(collection: Collection, search: Callable[[str], list[Any]]) -> Pages:
+    return {query: search(text) for query, text in collection.queries.items()}
+
+
+def _unrelated(collection: Collection, pages: Pages) -> float:
+    grades = collection.judgements
+    return fmean(sum(not grades[query].get(x) for x in page) for query, page in pages.items())
+
+
+def _ndcg(collection: Collection, pages: Pages) -> float:
     run = {
         query: {name: 10.0 - rank for rank, name in enumerate(found)}
-        for query, text in collection.queries.items()
-        if (found := search(text))
+        for query, found in pages.items()
+        if found
     }
     (mean,) = ir_measures.calc_aggregate(
         [ir_measures.nDCG @ 10], collection.judgements, run

@@ -90,7 +90,7 @@ def rankings(engine: Engine, collection: Collection) -> dict[str, float]:
 
 
 def strictness(engine: Engine, collection: Collection) -> Iterator[Finding]:
-    index, numbers = read_index(collection, engine.analyze)
+    index, numbers, _ = read_index(collection, engine.analyze)
     shares, relevant = [], []
     for name, text in collection.queries.items():
         found = index.matches(engine.plan(text, match="most"))

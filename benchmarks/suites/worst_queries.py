@@ -14,8 +14,8 @@ from benchmarks.report import Finding
 from benchmarks.texts import Texts
 from irseg import Engine
 from irseg_client.engines import Index
-from irseg_client.engines.index import Matched
 from irseg_protocol.limits import MAX_QUERY
+from irseg_protocol.stages import Matched
 
 DOCUMENTS = 10_000
 LOOSEST: tuple[Matched, ...] = "any", "most"

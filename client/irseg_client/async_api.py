@@ -614,6 +614,7 @@ class AsyncClientMethods(ABC):
         method: str = "learned",
         dictionary: str | None = None,
         covering: bool = True,
+        homophones: bool = True,
         match: Literal["all", "most", "any"] = "all",
         dialect: Literal["opensearch", "postgresql", "sqlite"] | None = None,
         fields: abc.Mapping[str, float] | None = None,
@@ -632,6 +633,8 @@ class AsyncClientMethods(ABC):
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         covering: At the granularity `words`, also accept the longer words that hold a query word.
+        homophones: With `phonetic`, a word in characters is also met by others that sound like
+            it.
         match: How many of its words to ask for.
         dialect: The search engine.
         fields: Each searched field's weight.
@@ -658,6 +661,8 @@ class AsyncClientMethods(ABC):
             params["dictionary"] = dictionary
         if covering is not True:
             params["covering"] = covering
+        if homophones is not True:
+            params["homophones"] = homophones
         if match != "all":
             params["match"] = match
         if dialect is not None:
@@ -696,6 +701,74 @@ class AsyncClientMethods(ABC):
         if table is not None:
             params["table"] = table
         result: results.Definition = await self._request("mapping", params)
+        return result
+
+    async def rank(
+        self,
+        query: str,
+        texts: Iterable[str | bytes],
+        *,
+        scores: Iterable[float] | None = None,
+        keep: int = 0,
+        html: bool = False,
+        encoding: str | None = None,
+        errors: Literal["strict", "replace"] = "strict",
+        reflow: bool = False,
+        fuzzy: bool = True,
+        phonetic: bool = False,
+        prefix: bool = False,
+        syntax: bool = False,
+        method: str = "learned",
+        dictionary: str | None = None,
+    ) -> results.Ranking:
+        """Order candidate texts for a query, and leave out those that are not worth showing.
+
+        texts: The candidates. The first 8,000 visible characters of each are read.
+        query: The query, as the user typed it.
+        scores: Each text's score in the first stage.
+        keep: So many of the first texts are never left out.
+        html: The text is a web page, and only its visible text is read.
+        encoding: The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a
+            browser.
+        errors: What to do with bytes that do not decode: refuse the text, or put U+FFFD for them.
+        reflow: The text came from a PDF or OCR, so line ends and letter spacing divide no words.
+        fuzzy: Allow errors in a hit.
+        phonetic: Match by sound too: pinyin, its initials, homophones and Soundex.
+        prefix: The last word of the query may be unfinished.
+        syntax: Quotes make a phrase, and a minus before a word excludes it.
+        method: How to cut text into words.
+        dictionary: The named dictionary to add to the unnamed ones.
+        """
+        params: Params = {}
+        if texts is not None:
+            params["texts"] = as_list("texts", texts)
+        if query is not None:
+            params["query"] = query
+        if scores is not None:
+            params["scores"] = as_list("scores", scores)
+        if keep != 0:
+            params["keep"] = keep
+        if html is not False:
+            params["html"] = html
+        if encoding is not None:
+            params["encoding"] = encoding
+        if errors != "strict":
+            params["errors"] = errors
+        if reflow is not False:
+            params["reflow"] = reflow
+        if fuzzy is not True:
+            params["fuzzy"] = fuzzy
+        if phonetic is not False:
+            params["phonetic"] = phonetic
+        if prefix is not False:
+            params["prefix"] = prefix
+        if syntax is not False:
+            params["syntax"] = syntax
+        if method != "learned":
+            params["method"] = method
+        if dictionary is not None:
+            params["dictionary"] = dictionary
+        result: results.Ranking = await self._request("rank", params)
         return result
 
     @overload

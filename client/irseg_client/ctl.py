@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from irseg_client.blocking import Client
@@ -16,11 +17,12 @@ from irseg_client.pipelining import answered_in_order
 from irseg_client.pipes import read_batches, read_texts
 from irseg_client.settings import DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT
 from irseg_protocol import ServiceError
-from irseg_protocol.operations import HIGHLIGHT, SERVED, TEXTS
+from irseg_protocol.limits import MAX_CANDIDATES
+from irseg_protocol.operations import SERVED
 from irseg_protocol.shell.flags import add_operation, chosen_form, given
 from irseg_protocol.shell.output import Form
 from irseg_protocol.shell.overwriting import STDIN, STDOUT, check_outputs
-from irseg_protocol.shell.terminal import show
+from irseg_protocol.shell.terminal import show, show_ranked
 
 _json_line = Form().line
 
@@ -103,8 +105,8 @@ def _parser() -> argparse.ArgumentParser:
         return command
 
     for name, operation in SERVED.items():
-        run = _ask_in_batches if TEXTS.name in operation.parameters else _ask_each
-        command = add(name, _highlight if operation is HIGHLIGHT else run, operation.help)
+        run = _ask_in_batches if operation.is_batched else _ask_each
+        command = add(name, {"highlight": _highlight, "rank": _rank}.get(name, run), operation.help)
         add_operation(command, operation, "default: standard input")
     add("ping", _ping, "Check that a daemon answers.")
     add("initialize", _initialize, "Show the daemon's versions, requests and limits.")
@@ -180,6 +182,11 @@ def _ask_each(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
 def _highlight(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
     for text in options.inputs or next(read_batches(options.encoding, True, options.errors)):
         yield show(client.highlight, text, options)
+
+
+def _rank(client: Client, options: argparse.Namespace) -> Iterator[bytes]:
+    lines = chain.from_iterable(read_batches(options.encoding, False, options.errors))
+    yield show_ranked(client.rank, options.inputs or [*islice(lines, MAX_CANDIDATES + 1)], options)
 
 
 def _call(client: Client, options: argparse.Namespace) -> Iterator[bytes]:

@@ -155,6 +155,11 @@ export interface PlanOptions extends CallOptions {
    * `true`.
    */
   covering?: boolean;
+  /**
+   * With `phonetic`, a word in characters is also met by others that sound like it. Default:
+   * `true`.
+   */
+  homophones?: boolean;
   /** How many of its words to ask for. Default: `"all"`. */
   match?: "all" | "most" | "any";
   /** The search engine. */
@@ -179,6 +184,39 @@ export interface MappingOptions extends CallOptions {
   fields?: Record<string, number>;
   /** For SQL: the table. */
   table?: string;
+}
+
+export interface RankOptions extends CallOptions {
+  /** Each text's score in the first stage. */
+  scores?: readonly number[];
+  /** So many of the first texts are never left out. Default: `0`. */
+  keep?: number;
+  /** The text is a web page, and only its visible text is read. Default: `false`. */
+  html?: boolean;
+  /** The encoding of bytes, such as gb18030 or big5. Labels mean what they do in a browser. */
+  encoding?: string;
+  /**
+   * What to do with bytes that do not decode: refuse the text, or put U+FFFD for them. Default:
+   * `"strict"`.
+   */
+  errors?: "strict" | "replace";
+  /**
+   * The text came from a PDF or OCR, so line ends and letter spacing divide no words. Default:
+   * `false`.
+   */
+  reflow?: boolean;
+  /** Allow errors in a hit. Default: `true`. */
+  fuzzy?: boolean;
+  /** Match by sound too: pinyin, its initials, homophones and Soundex. Default: `false`. */
+  phonetic?: boolean;
+  /** The last word of the query may be unfinished. Default: `false`. */
+  prefix?: boolean;
+  /** Quotes make a phrase, and a minus before a word excludes it. Default: `false`. */
+  syntax?: boolean;
+  /** How to cut text into words. Default: `"learned"`. */
+  method?: "learned" | "cdt" | "fmm" | "bmm" | "bigram" | "char";
+  /** The named dictionary to add to the unnamed ones. */
+  dictionary?: string;
 }
 
 export interface HighlightOptions extends CallOptions {
@@ -364,6 +402,14 @@ export interface Definition {
   columns?: Record<string, string[]>;
 }
 
+/** The texts that are worth showing, best first. */
+export interface Ranking {
+  /** Each one's place in `texts`, from 0. */
+  order: number[];
+  /** From 0 to 1. Only a text that is exactly the query has 1. */
+  scores: number[];
+}
+
 /** Removing the marks from a page gives back the page exactly. */
 export interface Highlighting {
   /** The text with its marks. */
@@ -507,6 +553,13 @@ export interface Operations {
     dialect: "opensearch" | "postgresql" | "sqlite",
     options?: MappingOptions,
   ): Promise<Definition>;
+
+  /** Order candidate texts for a query, and leave out those that are not worth showing. */
+  rank(
+    query: string,
+    texts: readonly Text[],
+    options?: RankOptions,
+  ): Promise<Ranking>;
 
   /** Mark where a text matches a query, and choose its best passages. */
   highlight<Input extends Text | readonly Text[]>(

@@ -2,9 +2,10 @@
 
 import argparse
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from irseg.cli.options import add_engine_options, load_engine
 from irseg.cli.outputs import standard_output
@@ -12,8 +13,10 @@ from irseg.errors import InputError
 from irseg.evaluation import retrieval, segmentation
 from irseg.evaluation.collection import read_collection
 from irseg.training.corpus import read_corpus
-from irseg_protocol.operations import ANALYZE, CUT, CUTTING, EXPAND
+from irseg_protocol.operations import ANALYZE, CUT, CUTTING, EXPAND, RANK
+from irseg_protocol.results import Plan
 from irseg_protocol.shell.flags import add_encoding_flags, add_flags, given
+from irseg_protocol.stages import Matched
 
 LABELS = {
     "gold_words": "Gold words",
@@ -53,10 +56,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="write one JSON object, in fractions")
     group = parser.add_argument_group("for a BEIR folder")
     group.add_argument(
-        "--and",
-        dest="require_all",
-        action="store_true",
-        help="rank only the documents that match every required clause",
+        "--loosest",
+        choices=get_args(Matched),
+        help="how little of the query a hit may have, as in Index.search (default: close)",
+    )
+    group.add_argument(
+        "--and", dest="loosest", action="store_const", const="all", help="--loosest all"
+    )
+    group.add_argument(
+        "--first-stage", action="store_true", help="score BM25 alone, without `rank`"
     )
     group.add_argument(
         "--qrels", type=Path, metavar="FILE", help="default: qrels.tsv, or else qrels/test.tsv"
@@ -83,13 +91,20 @@ def _retrieval(options: argparse.Namespace) -> Mapping[str, float | None]:
     )
     engine = load_engine(options)
     analyze = partial(engine.analyze, **given(options, ANALYZE))
-    match = "all" if options.require_all else "any"
-    plan = engine.prepare("plan", given(options, EXPAND) | {"match": match}).run
-    return retrieval.score(collection, analyze, plan)
+    plan: Callable[..., Plan] = partial(engine.plan, **given(options, EXPAND))
+    loosest: Matched = options.loosest or "close"
+    plan("")  # A wrong option is refused before indexing.
+    if options.first_stage:
+        match = "any" if loosest == "close" else loosest
+        return retrieval.score(collection, analyze, partial(plan, match=match))
+    rank = partial(engine.rank, **given(options, RANK))
+    second = retrieval.SecondStage(rank, loosest, "phonetic" in options)
+    return retrieval.score(collection, analyze, plan, second)
 
 
 def _segmentation(options: argparse.Namespace) -> Mapping[str, float | None]:
-    for_folder = [options.synonyms, options.require_all, options.qrels, options.max_queries]
+    for_folder = [options.synonyms, options.loosest, options.qrels, options.max_queries]
+    for_folder.append(options.first_stage)
     for each in {*ANALYZE.options, *EXPAND.options}.difference(CUTTING):
         if each.name not in ("encoding", "errors"):
             for_folder.append(getattr(options, each.name, each.default) != each.default)

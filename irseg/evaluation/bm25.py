@@ -74,6 +74,12 @@ class Index:
         scores *= self.matches(plan)
         return scores
 
+    def top(self, plan: Plan, count: int) -> list[tuple[int, float]]:
+        """The best documents, with their scores."""
+        found = np.flatnonzero(scores := self.scores(plan))
+        best = found[np.argsort(-scores[found], kind="stable")[:count]]
+        return list(zip(best.tolist(), scores[best].tolist(), strict=True))
+
     def matches(self, plan: Plan) -> NDArray[np.bool_]:
         """Whether the plan finds each document."""
         met = sum(map(self._hold_any, plan["conditions"]), np.zeros(self.size, np.int32))
@@ -84,11 +90,13 @@ class Index:
 
     def _bm25(self, phrase: list[str]) -> tuple[Integers, NDArray[np.float64]]:
         """Its holders and their scores. As in Lucene, its IDF is the sum of those of its terms."""
-        if len(phrase) == 1:
+        if len(phrase) == 1 and phrase[0][-1] != "*":
             postings = self._range(phrase[0], self._bounds)
             return self._documents[postings], self._impacts[postings]
         documents, frequency = np.unique(self._starts(phrase) >> _POSITION_BITS, return_counts=True)
         idf = sum(self._idf[self._numbers[term]] for term in phrase if term in self._numbers)
+        if phrase[0][-1] == "*":  # Its completions count as one term.
+            idf = np.log1p((self.size - len(documents) + 0.5) / (len(documents) + 0.5))
         return documents, idf * frequency / (frequency + self._norms[documents])
 
     def _hold_any(self, choices: list[str]) -> NDArray[np.bool_]:

@@ -1,7 +1,8 @@
 """Rank a collection with BM25, and score the rankings with trec_eval's measures."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from statistics import fmean
 from types import ModuleType
@@ -13,7 +14,8 @@ from numpy.typing import NDArray
 from irseg.errors import InputError, IrsegError
 from irseg.evaluation.bm25 import Analysis, Index
 from irseg.evaluation.collection import Collection
-from irseg_protocol.results import Plan
+from irseg_protocol.results import Plan, Ranking
+from irseg_protocol.stages import Matched, search
 
 log = logging.getLogger("irseg")
 
@@ -40,44 +42,55 @@ INTERPOLATED = {f"iprec@{tenths / 10}": f"IPrec@{tenths / 10}" for tenths in ran
 class Indexed(NamedTuple):
     bm25: Index
     numbers: dict[str, int]  # of the documents in it, by their ids
+    texts: list[str]
+
+
+class SecondStage(NamedTuple):
+    rank: Callable[..., Ranking]
+    loosest: Matched
+    phonetic: bool = False
 
 
 def score(
-    collection: Collection, analyze: Callable[[str], Analysis], plan: Callable[[str], Plan]
+    collection: Collection,
+    analyze: Callable[[str], Analysis],
+    plan: Callable[..., Plan],
+    second: SecondStage | None = None,
 ) -> dict[str, float]:
     """The index's size and each measure's mean. A query that finds nothing counts as zero."""
     _ir_measures()  # Indexing may take long, so a missing extra is named first.
-    return measure(collection, read_index(collection, analyze), plan)
+    return measure(collection, read_index(collection, analyze), plan, second)
 
 
 def read_index(collection: Collection, analyze: Callable[[str], Analysis]) -> Indexed:
-    numbers: dict[str, int] = {}
-
-    def analyses() -> Iterator[Analysis]:
-        for name, text in collection.documents():
-            numbers[name] = len(numbers)
-            yield analyze(text)
-
-    return Indexed(Index(analyses()), numbers)
+    texts = dict(collection.documents())
+    numbers = {name: number for number, name in enumerate(texts)}
+    return Indexed(Index(map(analyze, texts.values())), numbers, [*texts.values()])
 
 
 def measure(
-    collection: Collection, indexed: Indexed, plan: Callable[[str], Plan]
+    collection: Collection,
+    indexed: Indexed,
+    plan: Callable[..., Plan],
+    second: SecondStage | None = None,
 ) -> dict[str, float]:
     """As `score`, with an index that serves several sets of queries."""
     ir_measures = _ir_measures()
-    index, numbers = indexed
+    index, numbers, _ = indexed
     names = list(numbers)
     run = {}
     for query, text in collection.queries.items():
+        judged = [numbers[name] for name in collection.judgements[query] if name in numbers]
         try:
-            scores = index.scores(plan(text))
+            if second:
+                ranking = _in_two_stages(indexed, text, plan, second)
+            else:
+                ranking = _ranking(index.scores(plan(text)), judged)
         except InputError as error:
             log.warning("query %r counts as zero: %s", query, error)
             continue
-        judged = [numbers[name] for name in collection.judgements[query] if name in numbers]
         # An empty ranking is left out: ir-measures scores that as 0, but an empty one as NaN.
-        if ranking := _ranking(scores, judged):
+        if ranking:
             run[query] = {names[number]: value for number, value in ranking}
 
     wanted = {key: ir_measures.parse_measure(m) for key, m in (MEASURES | INTERPOLATED).items()}
@@ -100,6 +113,17 @@ def _ir_measures() -> ModuleType:
         raise IrsegError(
             'scoring retrieval needs the extra "eval". Add it with: pip install ir-measures'
         ) from None
+
+
+def _in_two_stages(
+    indexed: Indexed, query: str, plan: Callable[..., Plan], second: SecondStage
+) -> list[tuple[int, float]]:
+    def rank(numbers: list[int], scores: list[float], keep: int) -> Ranking:
+        return second.rank(query, [indexed.texts[n] for n in numbers], scores=scores, keep=keep)
+
+    planned = partial(plan, query)
+    hits = search(planned, indexed.bm25.top, rank, DEPTH, second.loosest, second.phonetic)
+    return [(hit.key, DEPTH - place) for place, hit in enumerate(hits)]
 
 
 def _ranking(scores: NDArray[np.float64], judged: list[int]) -> list[tuple[int, float]]:

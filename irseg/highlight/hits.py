@@ -15,6 +15,7 @@ PIECE = 1 << 15  # the most characters that are matched at a time
 # `share` has the bits that stand for the parts of the query that it shows.
 HIT = np.dtype([("start", "<i4"), ("end", "<i4"), ("share", "<i8")])
 Hits = Annotated[Array, HIT]
+_LOGGED = np.dtype([*HIT.descr, ("way", "<i8")])
 
 # Arrays by character are rings, since what is still open lies in this piece or the one before.
 _RING = 2 * PIECE
@@ -37,6 +38,8 @@ _PROGRESS = np.dtype(
             "handed_on",  # where the hits that have gone out stop
             "spared_to",  # No character from here on is spared.
             "run_end",  # the furthest that any of them reached
+            "way",  # in which hits are now being found
+            "logged",
         )
     ]
 )
@@ -53,6 +56,7 @@ class Collector(Bundle):
     claims: U8  # by character; free between contests
     spared: U8  # by character: no inexact hit may mark it
     waiting: Annotated[Array, _WAITING]  # proposed hits that a later piece may yet beat
+    log: Annotated[Array, _LOGGED]  # the first hits of the piece, one by one, for ranking
 
     def __init__(self) -> None:
         super().__init__(
@@ -60,7 +64,7 @@ class Collector(Bundle):
             reach=np.zeros(_RING, np.int32),
             claims=np.zeros(_RING, np.uint8),
             spared=np.zeros(_RING, np.uint8),
-            **self.allocate(shares=_RING, ranks=_RING, starts=_RING, waiting=_RING),
+            **self.allocate(shares=_RING, ranks=_RING, starts=_RING, waiting=_RING, log=_RING),
         )
 
     def clear(self) -> None:
@@ -77,7 +81,7 @@ def begin_piece(hits: Collector, origin: int, settled: int, is_last: bool) -> No
         progress.owned_to = progress.handed_on = progress.run_end = progress.waiting = 0
         progress.spared_to = 0
     progress.origin, progress.is_last, progress.owned_from = origin, is_last, progress.owned_to
-    progress.owned_to = max(progress.owned_to, origin + settled)
+    progress.owned_to, progress.logged = max(progress.owned_to, origin + settled), 0
 
 
 @inline
@@ -100,6 +104,26 @@ def add_hit(hits: Collector, start: int, end: int, share: int) -> None:
 
 @inline
 def _record(hits: Collector, start: int, end: int, share: int) -> None:
+    log_hit(hits, start, end, share)
+    _merge(hits, start, end, share)
+
+
+@inline
+def log_hit(hits: Collector, start: int, end: int, share: int) -> None:
+    progress = hits.progress[0]
+    logged = hits.log[progress.logged]
+    logged.start, logged.end, logged.share, logged.way = start, end, share, progress.way
+    progress.logged = min(progress.logged + 1, _RING - 1)
+
+
+@inline
+def mark(hits: Collector, start: int, end: int, share: int) -> None:
+    """As `add_hit`, for a piece of a hit that is logged whole."""
+    _merge(hits, hits.progress[0].origin + start, hits.progress[0].origin + end, share)
+
+
+@inline
+def _merge(hits: Collector, start: int, end: int, share: int) -> None:
     slot = start & _SLOT
     hits.shares[slot] = share | (hits.shares[slot] if hits.reach[slot] else 0)
     hits.reach[slot] = max(hits.reach[slot], end)

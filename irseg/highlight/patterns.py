@@ -6,8 +6,9 @@ inside it, and by less likely sounds.
 
 import math
 from array import array
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, count, pairwise
 from typing import Annotated
@@ -22,6 +23,7 @@ from irseg.terms.term_list import FORM, PART, SOUND_SIGN, STEM_SIGN, SUBWORD, WO
 
 _FIELDS = (
     "kind",
+    "way",
     "first",  # of its symbols
     "size",
     "share",  # the bits that stand for its part of the query
@@ -39,12 +41,15 @@ Table = tuple[Array, Array, Array]
 # PHRASE finds any terms at adjacent positions.
 WHOLE, RUN, STRETCH, PHRASE = range(4)
 ALWAYS = -1
+# Ways of being found: as typed, in another spelling, by its start, by typed pinyin, as a homophone,
+# with a typo, by a word inside it, and as scattered characters.
+TYPED, RESPELT, BEGUN, SOUNDED, HEARD, MISTYPED, INNER, SCATTERED = range(8)
 
 SCATTER_RANGE = 16  # positions
 # The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
 SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
 _LONGEST_SCATTERED = 8
-_SHARE_BITS = 62
+SHARE_BITS = 62
 _SHARE, _SCATTERS, _PROVES = map(_FIELDS.index, ("share", "scatters", "proves"))
 
 
@@ -57,11 +62,11 @@ def allowed_errors(size: int) -> int:
 class Patterns:
     """All that matching needs of a query. Texts and threads can share it."""
 
-    def __init__(self, plan: Plan, fuzzy: bool) -> None:
-        self._plan, self._fuzzy = plan, fuzzy
+    def __init__(self, plan: Plan, fuzzy: bool, for_ranking: bool = False) -> None:
+        self._plan, self._fuzzy, self._bits = plan, fuzzy, _bits(plan.needs, for_ranking)
         self._likeliest = {syllable.sounds[0] for syllable in plan.syllables}
         self._with_fallbacks: list[tuple[Need, int]] = []  # and its row
-        rows, runs, required = _Builder(plan, fuzzy), _runs(plan), {*plan.required()}
+        rows, runs, required = _Builder(self._bits, fuzzy), _runs(plan), {*plan.required()}
         has_forms = any(term.role & FORM for term in plan.terms)
         if len(runs) > 1 and all(_is_spelt(run[0]) for run in runs):
             rows.add_parts(WHOLE, plan.needs)
@@ -74,10 +79,10 @@ class Patterns:
                     self._add_need(rows, need, whole if len(run) > 1 else ALWAYS)
             if has_forms:
                 _add_latin_pairs(rows, run)
-        for quote in plan.quoted:
-            # Function words count inside quotes. A mark for each stretch is enough.
-            for stretch in without_gaps(quote):
-                rows.add(PHRASE, stretch, 0, 0)
+        # Function words count inside quotes. A mark for each stretch is enough.
+        self._quoted = [rows.add_stretches(quote) for quote in plan.quoted]
+        self._excluded = [rows.add_stretches(each) for each in plan.excluded if for_ranking]
+        self.has_operands = bool(self._quoted or self._excluded)
         self._table, self.flags = rows.finished()
         self.count = len(self._table[0])
 
@@ -86,6 +91,12 @@ class Patterns:
         yield self._table, 0, self.count * (1 if is_survey else 2)
         if self._with_fallbacks and not is_survey and self._misses_a_need(found):
             yield self._fallbacks, len(self._fallbacks[0]), 2 * len(self._fallbacks[0])
+
+    def bars(self, found: Array) -> bool:
+        """Whether the text lacks what the query quotes, or holds what it excludes."""
+        return any(found[rows].all() for rows in self._excluded) or not all(
+            found[rows].all() for rows in self._quoted
+        )
 
     def longest_hit(self) -> int:
         """In parts."""
@@ -108,7 +119,7 @@ class Patterns:
             # A lone character says little where the text has the whole run.
             unless = run if end - start == 1 else ALWAYS
             scatters = has_loose_characters and len(spelling) <= _LONGEST_SCATTERED
-            row = rows.add(STRETCH, spelling, start, end, ALWAYS, unless, scatters)
+            row = rows.add(STRETCH, TYPED, spelling, start, end, ALWAYS, unless, scatters)
             if need.sounds or (has_loose_characters and len(spelling) > 2):
                 self._with_fallbacks.append((need, row))
         for each in need, *need.synonyms:
@@ -119,16 +130,17 @@ class Patterns:
             for phrase in phrases:
                 # A Latin word or a number may also be there as another term's spelling.
                 if phrase != spelling or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
-                    rows.add(PHRASE, phrase, start, end, row)
+                    rows.add(PHRASE, RESPELT, phrase, start, end, row)
         for phrase in need.prefixes:
-            rows.add(PHRASE, phrase, start, end, row, is_open=True)
+            way = SOUNDED if phrase[0][0] == SOUND_SIGN else BEGUN
+            rows.add(PHRASE, way, phrase, start, end, row)
         for phrase in chain(*need.sounds) if need.sounds else ():
             if row == ALWAYS or self._likeliest.issuperset(phrase):
-                rows.add(PHRASE, phrase, start, end, row, is_open=True)
+                rows.add(PHRASE, _way_of_sounds(need), phrase, start, end, row)
 
     @cached_property
     def _fallbacks(self) -> Table:
-        rows, subwords = _Builder(self._plan, fuzzy=False), defaultdict(list)
+        rows, subwords = _Builder(self._bits, fuzzy=False), defaultdict(list)
         for term in self._plan.terms:
             if term.role & SUBWORD:
                 subwords[term.start].append(term)
@@ -136,17 +148,17 @@ class Patterns:
             # han marks 杭 only in a text that has no 汉.
             for phrase in chain(*need.sounds):
                 if not self._likeliest.issuperset(phrase):
-                    rows.add(PHRASE, phrase, need.start, need.end, unless=row, is_open=True)
+                    rows.add(PHRASE, _way_of_sounds(need), phrase, need.start, need.end, unless=row)
             if self._fuzzy and len(need.spelling) == need.end - need.start:
                 for word in _longest_subwords(need, subwords):
                     inside = need.spelling[word.start - need.start : word.end - need.start]
-                    rows.add(STRETCH, inside, word.start, word.end, unless=row)
+                    rows.add(STRETCH, INNER, inside, word.start, word.end, unless=row)
         return rows.finished()[0]
 
 
 class _Builder:
-    def __init__(self, plan: Plan, fuzzy: bool) -> None:
-        self._fuzzy, self._length = fuzzy, plan.needs[-1].end if plan.needs else 0
+    def __init__(self, bits: Sequence[int], fuzzy: bool) -> None:
+        self._bits, self._fuzzy = bits, fuzzy
         self._starts: dict[object, int] = {}  # of each pattern's fields
         self._fields: list[int] = []  # of the patterns in turn
         self._items: list[str] = []
@@ -155,24 +167,25 @@ class _Builder:
         spelling: list[str] = []
         for need in needs:
             spelling += need.spelling
-        return self.add(kind, tuple(spelling), needs[0].start, needs[-1].end)
+        return self.add(kind, TYPED, tuple(spelling), needs[0].start, needs[-1].end)
+
+    def add_stretches(self, phrase: Phrase) -> list[int]:
+        return [self.add(PHRASE, TYPED, stretch, 0, 0) for stretch in without_gaps(phrase)]
 
     def add(
         self,
         kind: int,
+        way: int,
         items: Phrase,
         start: int,
         end: int,
         proves: int = ALWAYS,
         unless: int = ALWAYS,
         scatters: bool = False,
-        is_open: bool = False,
     ) -> int:
-        """Return the row that a hit proves. If it `is_open`, an item that ends in * is a prefix."""
-        if self._length > _SHARE_BITS:  # Each bit then stands for several characters.
-            start = start * _SHARE_BITS // self._length
-            end = (end - 1) * _SHARE_BITS // self._length + 1
-        fields, share, size = self._fields, (1 << end) - (1 << start), len(items)
+        """Return the row that a hit proves."""
+        share = (2 << self._bits[end - 1]) - (1 << self._bits[start]) if end else 0
+        fields, size, is_open = self._fields, len(items), BEGUN <= way <= HEARD
         at = self._starts.setdefault((kind == PHRASE, proves, unless, items), len(fields))
         if at < len(fields):  # A repeated pattern is listed once.
             fields[at + _SHARE] |= share
@@ -180,7 +193,7 @@ class _Builder:
             return fields[at + _PROVES]
         errors = allowed_errors(size) if self._fuzzy and kind != PHRASE and unless == ALWAYS else 0
         proves = at // len(_FIELDS) if proves == ALWAYS else proves
-        fields += kind, len(self._items), size, share, errors, scatters, proves, unless
+        fields += kind, way, len(self._items), size, share, errors, scatters, proves, unless
         # No term ends in a newline, so that marks a prefix.
         self._items += [x[:-1] + "\n" if x[-1] == "*" else x for x in items] if is_open else items
         return proves
@@ -197,6 +210,20 @@ class _Builder:
             np.frombuffer(array("i", symbols), np.int32),
             np.frombuffer(spelling.encode("utf-32-le", "surrogatepass"), np.int32),
         ), PARTS | SPELLINGS * has_spellings | PHONETIC * has_sounds
+
+
+def _bits(needs: Sequence[Need], are_whole: bool) -> Sequence[int]:
+    """By offset in the query, its bit in a share: that of its need, character or slice."""
+    length = needs[-1].end if needs else 0
+    if are_whole:
+        ends = [need.end for need in needs]
+        return [bisect_right(ends, at) for at in range(length)]
+    is_short = length <= SHARE_BITS
+    return range(length) if is_short else [at * SHARE_BITS // length for at in range(length)]
+
+
+def _way_of_sounds(need: Need) -> int:
+    return SOUNDED if need.spelling[0].isascii() else HEARD
 
 
 def _is_spelt(need: Need) -> bool:
@@ -229,7 +256,7 @@ def _add_latin_pairs(rows: _Builder, run: list[Need]) -> None:
     for one, other in pairwise([part for need in run for part in need.parts] if stems else ()):
         if one.end < other.start:
             phrase = tuple(stems.get((part.start, part.end), part.text) for part in (one, other))
-            rows.add(PHRASE, phrase, one.start, other.end)
+            rows.add(PHRASE, RESPELT, phrase, one.start, other.end)
 
 
 def _longest_subwords(need: Need, subwords: dict[int, list[Term]]) -> Iterator[Term]:

@@ -12,10 +12,21 @@ from irseg.highlight.hits import (
     add_hit,
     choose_hits,
     is_owned,
+    log_hit,
+    mark,
     propose_hit,
     settled_length,
 )
-from irseg.highlight.patterns import ALWAYS, PHRASE, RUN, SCATTER_RANGE, WHOLE, Rows
+from irseg.highlight.patterns import (
+    ALWAYS,
+    MISTYPED,
+    PHRASE,
+    RUN,
+    SCATTER_RANGE,
+    SCATTERED,
+    WHOLE,
+    Rows,
+)
 from irseg.highlight.sighting import Sights, sight, spells
 from irseg.jit import I32, U8, Bundle, as_int, inline, kernel
 from irseg.terms.indexer import Indexer
@@ -61,16 +72,16 @@ def find_hits(
     for sighting in range(parts):
         highest = max(highest, search.sights.parts.symbols[sighting])
     masks = np.zeros((highest + 1) * (longest // WORD_BITS + 1), np.int64)
-    column = np.empty(longest + 2, np.int64)
+    column, progress = np.empty(longest + 2, np.int64), search.hits.progress[0]
     while step < stop and work < _STEP_WORK:
         row, is_late = step % rows, step >= rows
         pattern, step = patterns[row], step + 1
         own, size = symbols[pattern.first : pattern.first + pattern.size], as_int(pattern.size)
         if is_late and pattern.scatters and not found[row]:
-            work += parts * size
+            work, progress.way = work + parts * size, SCATTERED
             _add_scattered(search, own, parts, pattern.share)
         if is_late and pattern.errors and not found[row]:
-            limit = as_int(pattern.errors)
+            limit, progress.way = as_int(pattern.errors), MISTYPED
             work += min(parts * (limit + 1), count) * size
             seen = search.sights.parts
             if size <= parts + limit and scan(own, limit, seen, parts, masks, column) != NO_HIT:
@@ -83,6 +94,7 @@ def find_hits(
             )
             choose_hits(search.hits, row, frontier, pattern.share)
         elif is_late == (pattern.unless != ALWAYS) and not (is_late and found[pattern.unless]):
+            progress.way = pattern.way
             if pattern.kind == PHRASE:
                 work += listed * size
                 has_hit = _add_phrases(search, own, spelling, starts, listed, pattern.share)
@@ -159,7 +171,10 @@ def _add_scattered(search: Search, word: I32, count: int, share: int) -> None:
         if is_near and is_owned(search.hits, terms.ends[seen.tokens[last]]):
             for sighting in nearest:
                 term = seen.tokens[sighting]
-                add_hit(search.hits, terms.starts[term], terms.ends[term], share)
+                mark(search.hits, terms.starts[term], terms.ends[term], share)
+            if nearest[0] == first and nearest[len(word) - 1] == last:
+                start, end = terms.starts[seen.tokens[first]], terms.ends[seen.tokens[last]]
+                log_hit(search.hits, as_int(start), as_int(end), share)
 
 
 @inline

@@ -15,6 +15,7 @@ from irseg.model.language import Language
 from irseg.model.numerals import numeral_classes
 from irseg.model.statistics import Statistics
 from irseg.model.tagger import Tagger
+from irseg.model.vectors import Vectors, vectors_path
 from irseg.model.weights import Weights
 from irseg.text.alphabet import Alphabet
 
@@ -59,7 +60,11 @@ def load_model(path: StrPath | None = None) -> tuple[Model, str]:
         ) from None
 
 
-def save_model(model: Model | Language, path: StrPath) -> None:
+def load_vectors() -> Vectors:
+    return _assemble(Vectors, map_sections(vectors_path(), in_place=True)[0], "")
+
+
+def save_model(model: Model | Language | Vectors, path: StrPath) -> None:
     sections = _sections(model, "")
     write_sections(
         path, {name: data for name, data in sections if not name.startswith((_LANGUAGE, _NUMERALS))}

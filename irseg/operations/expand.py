@@ -37,8 +37,13 @@ class Expand(Job[ExpandOptions, Expansion]):
         return text
 
     def compute(self, text: str, *_: Any) -> Expansion:
-        is_full = self.options.granularity == "full"
-        return expansion_of(self._planner.plan(text), None if is_full else self._covering)
+        return self.expansion(text, homophones=True)
+
+    def expansion(self, query: str, homophones: bool) -> Expansion:
+        plan, is_full = self._planner.plan(query), self.options.granularity == "full"
+        if plan.syllables and not homophones:
+            plan = plan.as_typed()
+        return expansion_of(plan, None if is_full else self._covering)
 
     def _covering(self, word: str) -> Rows:
         if not self.options.covering:

@@ -27,7 +27,8 @@ class Plan(Job[PlanOptions, results.Plan]):
 
     def run(self, query: Any, *_: Any) -> results.Plan:
         options = self.options
-        plan = make_plan(self._expand.run(query), options.match, _ROOM[options.granularity])
+        expansion = self._expand.expansion(self._expand.decoded(query), options.homophones)
+        plan = make_plan(expansion, options.match, _ROOM[options.granularity])
         try:
             return printed(plan, options)
         except ValueError as error:

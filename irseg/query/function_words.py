@@ -22,10 +22,13 @@ _TYPED = """
     shi,fou ke,yi xu,yao ying,gai yi,ge qing,wen shi,hou
 """
 TYPED_FUNCTION_WORDS = frozenset(tuple(word.split(",")) for word in _TYPED.split())
-_ASKS = re.compile("^哪(?!吒)|啥|什么|怎么").search
+_ASKS = re.compile("^哪(?!吒)|啥|为?什么|怎么").search
+_MOST_BESIDE = 2  # characters in 什么时候. With more it is a name, as 十万个为什么 is.
 # One character after these is a measure word: 哪/座, 几/条.
 _BEFORE_MEASURE = frozenset(["哪", "哪一", "几", "多少"])
 
 
 def is_function_word(word: str, previous: str) -> bool:
-    return word in _LISTED or (previous in _BEFORE_MEASURE if len(word) == 1 else bool(_ASKS(word)))
+    if word in _LISTED or len(word) == 1:
+        return word in _LISTED or previous in _BEFORE_MEASURE
+    return bool((asking := _ASKS(word)) and len(word) - len(asking[0]) <= _MOST_BESIDE)

@@ -5,6 +5,7 @@ These are Structs because a query makes dozens, and a named tuple takes four tim
 """
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Phrase = tuple[str, ...]  # terms at consecutive positions
 
@@ -47,12 +48,18 @@ class Syllable(Struct, frozen=True, eq=False, gc=False):
 
 
 class Plan(Struct, frozen=True, gc=False):
+    text: str  # normal, and without its quotes and exclusions
     terms: tuple[Term, ...]
     needs: tuple[Need, ...]
     synonyms: tuple["Plan", ...] = ()
     syllables: tuple[Syllable, ...] = ()
     quoted: tuple[Phrase, ...] = ()
     excluded: tuple[Phrase, ...] = ()
+
+    def as_typed(self) -> "Plan":
+        """Pinyin is still met by its sounds, but a word in characters is not."""
+        needs = [x if x.spelling[0].isascii() else replace(x, sounds=()) for x in self.needs]
+        return replace(self, needs=tuple(needs))
 
     def required(self) -> list[Need]:
         """Function words are needed only where there is nothing else."""

@@ -78,7 +78,7 @@ class Planner(NamedTuple):
             needs, syllables = hear(self.syllables, terms, needs, is_unfinished)
         synonyms = self._add_synonyms(work, text.lower(), needs)
         self.workspaces.give_back(work)
-        return Plan(terms, tuple(needs), synonyms, syllables, quoted, excluded)
+        return Plan(text, terms, tuple(needs), synonyms, syllables, quoted, excluded)
 
     def _terms(self, work: Workspace, normal: str, flags: int) -> tuple[Term, ...]:
         indexer, count, _, _, _ = work.holding(normal).find_terms(self.user, self.method, flags)
@@ -113,7 +113,7 @@ class Planner(NamedTuple):
                     )
                     terms = self._terms(work, spelt, self.flags & ~PHONETIC)
                     if own := find_needs(spelt, terms):
-                        plans.append(Plan(terms, tuple(own)))
+                        plans.append(Plan(spelt, terms, tuple(own)))
                         synonym = _as_one(own) if own[1:] else own[0]
                         for n in range(first, stop):
                             needs[n] = replace(needs[n], synonyms=(*needs[n].synonyms, synonym))

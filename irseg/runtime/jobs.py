@@ -62,6 +62,15 @@ def prepare(resources: Resources, job_type: type[Job[Any, Any]], *values: object
     return job_type(resources, job_type.options_type(*values))
 
 
+def run_through(steps: Steps[Result]) -> Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+
+
 def check(parameter: Parameter, value: object) -> None:
     if fault := parameter.fault(value):
         raise InputError(fault, parameter=parameter.name)

@@ -6,7 +6,8 @@ from operator import call
 from typing import Any, NamedTuple, TypeVar
 
 from irseg.errors import InputError
-from irseg.model.tables import Model
+from irseg.model.tables import Model, load_vectors
+from irseg.model.vectors import Vectors
 from irseg.runtime.workspace import Workspace
 from irseg.segment.methods import METHODS
 from irseg.terms.syllables import Syllables
@@ -70,6 +71,10 @@ class Resources:
     @cached_property
     def syllables(self) -> Syllables:
         return Syllables(self.model.language.readings)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return load_vectors()
 
     def check_tagger(self, parameter: str) -> None:
         if not len(self.model.tagger.names):

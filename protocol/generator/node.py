@@ -11,14 +11,14 @@ from typing import Any, get_args, get_origin, is_typeddict
 from generator.python import NOTICE
 from generator.records import fields, records_in
 from irseg_protocol.declaration import Operation, Parameter
-from irseg_protocol.operations import OFFSET_UNIT, OPERATIONS, PACKED, SERVED
+from irseg_protocol.operations import OFFSET_UNIT, OPERATIONS, PACKED, SERVED, TEXTS
 from irseg_protocol.results import DaemonInfo
 
 # JavaScript slices strings by UTF-16 units.
 DEFAULTS = {OFFSET_UNIT.name: "utf16"}
 
 _SCALARS = {bool: "boolean", int: "number", float: "number", str: "string", NoneType: "null"}
-_SCALARS |= {Any: "any", list: "readonly string[]", dict: "Record<string, number>"}
+_SCALARS |= {Any: "any", dict: "Record<string, number>"}
 
 
 def table() -> str:
@@ -54,7 +54,8 @@ def types() -> str:
 
 def inputs(operation: Operation) -> list[Parameter]:
     """The arguments before the options. A batch is an array in the place of the text."""
-    return [each for each in operation.inputs if each.name != "texts"]
+    given = (operation.parameters[name] for name in operation.positional)
+    return [each for each in given if each in operation.inputs]
 
 
 def _served(operation: Operation) -> Operation:
@@ -67,7 +68,8 @@ def _variants(operation: Operation) -> dict[tuple[str, ...], Any]:
 
 def _option_types(operation: Operation) -> Iterator[str]:
     """The plain options, then those that ask for each other type of result."""
-    options = {each.name: each for each in operation.options if each is not PACKED}
+    others = {PACKED.name, TEXTS.name, *(each.name for each in inputs(operation))}
+    options = {name: each for name, each in operation.parameters.items() if name not in others}
     options |= {key: each for key, each in _served(operation).parameters.items() if key in DEFAULTS}
     variants, plain = _variants(operation), f"{operation.name.title()}Options"
     switches = {name for names in variants for name in names}
@@ -155,6 +157,8 @@ def _type(kind: Any) -> str:
 
 
 def _parameter_type(parameter: Parameter) -> str:
+    if parameter.kind is list:
+        return f"readonly {'Text' if parameter.name == TEXTS.name else _SCALARS[parameter.items]}[]"
     return _union(parameter.choices) or _SCALARS[parameter.kind]
 
 

@@ -40,7 +40,7 @@ def options() -> str:
             kind = f"{_FROZEN[each.kind]} | None" if each.kind in _FROZEN else _annotation(each)
             hides_method = "  # type: ignore[assignment]" * hasattr(tuple, each.name)
             classes.append(f"    {each.name}: {kind} = {each.default!r}{hides_method}")
-        if _is_overloaded(operation):
+        if operation.is_batched:
             classes.append(f"class {name}Keywords(TypedDict, total=False):")
             named = [*_switches(operation), *operation.positional]
             plain = [each for each in operation.options if each.name not in named]
@@ -60,9 +60,9 @@ def engine_methods() -> str:
         key = f"({name.title()}, {', '.join(values)})"
         # This is written out in each method, as another call would show in a short text's time.
         find = f"try:\n    job = self._jobs{key}\nexcept TypeError:\n    job = self._uncached{key}"
-        others = "".join(f", {each.name}" for each in operation.inputs[2:])
+        others = "".join(f", {each.name}" for each in operation.inputs[1 + operation.is_batched :])
         call = f"job.run({operation.inputs[0].name}{others})"
-        if "texts" in operation.parameters:
+        if operation.is_batched:
             call += f" if texts is None else job.run_batch(text, texts{others})"
         shortest = _shortest_way(operation) if operation.shortcut_for else ""
         methods += _method(side, operation, f"{shortest}{find}\nreturn {call}")
@@ -159,12 +159,12 @@ def _method(side: Side, operation: Operation, body: str, is_stream: bool = False
         )
     rest = [each for each in parameters if each not in first]
     head, returns = f"{side.keyword} {name}", "Any"
-    if _is_overloaded(operation):
+    if operation.is_batched:
         for arguments, result in _overloads(side, operation, is_stream):
             yield f"@overload\n{head}(self, {', '.join(arguments)}) -> {result}: ..."
     else:
         returns = _type_name(operation.result, side)
-    is_optional = "texts" in operation.parameters
+    is_optional = operation.is_batched
     arguments = [*side.parts * is_stream, *(_argument(each, is_optional) for each in first)]
     # Keyword-only defaults are slow to fill in, by a fifth of the time of a short `cut`.
     arguments += [] if operation.shortcut_for else ["*"]
@@ -209,10 +209,6 @@ def _overloads(
             yield [*inputs, *flags, keywords], shape.format("Any")
 
 
-def _is_overloaded(operation: Operation) -> bool:
-    return "texts" in operation.parameters
-
-
 def _switches(operation: Operation) -> list[str]:
     """The options on which the type of the result depends."""
     return list(dict.fromkeys(chain(*operation.variants)))
@@ -227,8 +223,8 @@ def _argument(parameter: Parameter, is_optional: bool) -> str:
 
 def _annotation(parameter: Parameter) -> str:
     kind = _KINDS.get(parameter.kind, parameter.kind.__name__)
-    if parameter.name in ("text", "texts"):
-        kind = kind.replace("str", "str | bytes")
+    item = "str | bytes" if parameter.name in ("text", "texts") else parameter.items.__name__
+    kind = kind.replace("str", item)
     # The name of a method often comes from a program's own settings, as a plain string.
     if parameter.choices and parameter.name != "method":
         kind = f"Literal[{', '.join(map(repr, parameter.choices))}]"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 
@@ -17,6 +18,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     maximum: int | None = None  # of a number, or of the length of a string or a list
     is_required: bool = False
+    items: type = str  # of a list: str or float
 
     def fault(self, value: Any) -> str | None:
         """What is wrong with a value, if anything."""
@@ -29,15 +31,20 @@ class Parameter:
         if self.kind is str and not isinstance(value, str):
             return f"{self.name} must be a string, not {type(value).__name__}"
         if self.kind is list and not (
-            isinstance(value, tuple | frozenset) and all(isinstance(item, str) for item in value)
+            isinstance(value, tuple | frozenset) and all(map(self.is_item, value))
         ):
-            return f"{self.name} must be a list of strings"
+            return f"{self.name} must be a list of {'strings' if self.items is str else 'numbers'}"
         if self.kind is dict and not (isinstance(value, tuple) and all(map(_is_weight, value))):
             return f"{self.name} must give each of its names a positive weight"
         if self.kind is not int and self.maximum and len(value) > self.maximum:
             size = f"{len(value):,} {'characters' if self.kind is str else 'items'}"
             return f"{self.name} has {size}, over the limit of {self.maximum:,}"
         return None
+
+    def is_item(self, item: Any) -> bool:
+        if self.items is str:
+            return isinstance(item, str)
+        return isinstance(item, Real) and abs(float(item)) < 1e30
 
 
 def _is_weight(item: Any) -> bool:
@@ -58,6 +65,11 @@ class Operation:
     is_streamed: bool = False
     # A shortcut is not on the wire. Clients call this operation, and return this column of it.
     shortcut_for: tuple[str, str] | None = None
+
+    @cached_property
+    def is_batched(self) -> bool:
+        """Whether `texts` can stand in for `text`."""
+        return self.parameters.keys() >= {"text", "texts"}
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:

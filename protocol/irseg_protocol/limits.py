@@ -28,6 +28,8 @@ MAX_MARK = 256  # characters in `pre` or `post`, which are repeated for every hi
 MAX_SNIPPETS = 100
 MAX_FIELDS = 16
 MAX_HITS = 10_000  # of a search, as in Elasticsearch
+MAX_CANDIDATES = 1000  # for one call of `rank`
+RANKED_CHARACTERS = 8000  # of each candidate's visible text
 MAX_KEYWORDS = 10_000
 MAX_LISTED = 10_000  # items in an option that is a list
 # Marks are the one part of a result that the text's size does not bound well. This is room for

@@ -11,6 +11,7 @@ from irseg_protocol.charsets import ERRORS
 from irseg_protocol.declaration import Operation, Parameter
 from irseg_protocol.limits import (
     MAX_BATCH_TEXTS,
+    MAX_CANDIDATES,
     MAX_FIELDS,
     MAX_HITS,
     MAX_KEYWORDS,
@@ -18,6 +19,7 @@ from irseg_protocol.limits import (
     MAX_MARK,
     MAX_QUERY,
     MAX_SNIPPETS,
+    RANKED_CHARACTERS,
 )
 
 TEXT = Parameter("text", str, None, "The text: a string, or bytes in `encoding`.")
@@ -195,6 +197,12 @@ PLAN = Operation(
     inputs=(QUERY,),
     options=(
         *EXPAND.options,
+        Parameter(
+            "homophones",
+            bool,
+            True,
+            "With `phonetic`, a word in characters is also met by others that sound like it.",
+        ),
         Parameter("match", str, "all", "How many of its words to ask for.", ("all", "most", "any")),
         DIALECT,
         FIELDS,
@@ -222,16 +230,37 @@ MAPPING = Operation(
     positional=("dialect",),
 )
 
+FUZZY = Parameter("fuzzy", bool, True, "Allow errors in a hit.")
+MATCHING = (*READING, REFLOW, FUZZY, PHONETIC, *TYPING)
+
+CANDIDATES = replace(
+    TEXTS,
+    help=f"The candidates. The first {RANKED_CHARACTERS:,} visible characters of each are read.",
+    maximum=MAX_CANDIDATES,
+    is_required=True,
+)
+SCORES = Parameter(
+    "scores", list, None, "Each text's score in the first stage.", (), MAX_CANDIDATES, items=float
+)
+KEEP = Parameter(
+    "keep", int, 0, "So many of the first texts are never left out.", (), MAX_CANDIDATES
+)
+
+RANK = Operation(
+    "rank",
+    "Order candidate texts for a query, and leave out those that are not worth showing.",
+    inputs=(CANDIDATES, QUERY, SCORES, KEEP),
+    options=(*MATCHING, *CUTTING),
+    result=results.Ranking,
+    positional=("query", "texts"),
+)
+
 HIGHLIGHT = Operation(
     "highlight",
     "Mark where a text matches a query, and choose its best passages.",
     inputs=(TEXT, TEXTS, QUERY),
     options=(
-        *READING,
-        REFLOW,
-        Parameter("fuzzy", bool, True, "Allow errors in a hit."),
-        PHONETIC,
-        *TYPING,
+        *MATCHING,
         Parameter(
             "pre",
             str,
@@ -273,7 +302,7 @@ KEYWORDS = Operation(
 
 OPERATIONS = {
     each.name: each
-    for each in (CUT, SEGMENT, ANALYZE, TOKENS, EXPAND, PLAN, MAPPING, HIGHLIGHT, KEYWORDS)
+    for each in (CUT, SEGMENT, ANALYZE, TOKENS, EXPAND, PLAN, MAPPING, RANK, HIGHLIGHT, KEYWORDS)
 }
 # Those that the daemon serves and the commands offer.
 SERVED = {name: each for name, each in OPERATIONS.items() if each.shortcut_for is None}

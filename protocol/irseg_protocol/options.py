@@ -107,6 +107,7 @@ class PlanOptions(NamedTuple):
     method: str = "learned"
     dictionary: str | None = None
     covering: bool = True
+    homophones: bool = True
     match: Literal["all", "most", "any"] = "all"
     dialect: Literal["opensearch", "postgresql", "sqlite"] | None = None
     fields: tuple[tuple[str, float], ...] | None = None
@@ -119,6 +120,19 @@ class PlanOptions(NamedTuple):
 class MappingOptions(NamedTuple):
     fields: tuple[tuple[str, float], ...] | None = None
     table: str | None = None
+
+
+class RankOptions(NamedTuple):
+    html: bool = False
+    encoding: str | None = None
+    errors: Literal["strict", "replace"] = "strict"
+    reflow: bool = False
+    fuzzy: bool = True
+    phonetic: bool = False
+    prefix: bool = False
+    syntax: bool = False
+    method: str = "learned"
+    dictionary: str | None = None
 
 
 class HighlightOptions(NamedTuple):

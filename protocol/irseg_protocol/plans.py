@@ -11,12 +11,14 @@ from irseg_protocol.tokens import KEPT_TERMS, LONGEST_TERM, PARTS, SOUNDS, WORDS
 # Below these are the characters of function words, and pairs of characters but not of sounds. They
 # are most of a query's cost, and ranking is no worse without them.
 _LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 0.2, 0.35
+_PREFIX_WEIGHT = 0.1  # It only has to order what has nothing else that scores.
 # What a plan may cost, in terms looked up: for its conditions, and again for its scores.
 MAX_WORK = 128
 # A prefix stands for many terms. A term that comes again is at hand, and costs more each time,
 # since what a query repeats is likely to be common.
 _PREFIX_WORK, _REPEAT_WORK = 8, 1 / 24
 _FEW_TOKENS = 75  # So many cost less than MAX_WORK, however they repeat.
+SCORED_COMPLETIONS = 64  # of a prefix, by an engine that scores them one by one
 # A phrase is cut where it has more items than this for each distinct one. No prose does.
 _MOST_REPEATS = 16
 
@@ -55,6 +57,8 @@ def make_plan(
         choices += map(phrase, clause["phrases"])
         if "prefixes" in clause:
             choices += (phrase(each, True) for each in clause["prefixes"])
+            unfinished = (x for x in chain(*clause["prefixes"]) if x[-1] == "*" and x[1:])
+            scores |= {phrase([item], True): _PREFIX_WEIGHT for item in unfinished}
         if is_required or is_any:
             conditions.append(choices)
     if is_any:
@@ -149,7 +153,7 @@ def is_union(plan: Plan) -> bool:
     if len(plan["conditions"]) != 1:
         return False
     choices, scores = plan["conditions"][0], plan["scores"]
-    return {*choices} == {*_without_implied(scores)} and " " not in "".join(choices)
+    return {*choices} == {*_without_implied(scores)} and {" ", "*"}.isdisjoint("".join(choices))
 
 
 def certain_terms(plan: Plan) -> set[str]:

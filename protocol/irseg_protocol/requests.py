@@ -73,7 +73,7 @@ def check_params(operation: str, params: object) -> Params:
             _check_items(name, value)
     if "texts" in params:
         _check_batch(params)
-    elif "text" not in params and "texts" in expected:
+    elif "text" not in params and "texts" in expected and "text" in expected:
         raise InvalidParamsError(f"{operation} needs 'text' or 'texts'")
     if operation in _REQUIRED:
         for name in _REQUIRED[operation]:
@@ -121,7 +121,7 @@ def _without_nils(operation: str, params: Params) -> Params:
 
 
 def _check_items(name: str, items: list[Any]) -> None:
-    for index, item in enumerate(items):
+    for index, item in enumerate(items if name != "scores" else ()):  # The engine checks those.
         if type(item) is not str and (type(item) is not bytes or name != "texts"):
             raise InvalidParamsError(
                 f"'{name}[{index}]' must be a string, not {type_name(type(item))}"

@@ -139,6 +139,13 @@ class Definition(TypedDict, total=False):
     columns: Annotated[dict[str, list[str]], "For each field's `parts`, `words` and `sounds`."]
 
 
+class Ranking(TypedDict):
+    """The texts that are worth showing, best first."""
+
+    order: Annotated[list[int], "Each one's place in `texts`, from 0."]
+    scores: Annotated[list[float], "From 0 to 1. Only a text that is exactly the query has 1."]
+
+
 class Highlighting(TypedDict):
     """Removing the marks from a page gives back the page exactly."""
 

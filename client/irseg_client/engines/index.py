@@ -2,44 +2,45 @@
 
 import json
 import logging
-import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any, Literal, NotRequired, Self, TypedDict, TypeVar, get_args
+from typing import Any, NotRequired, Self, TypedDict, TypeVar, get_args
 
 from irseg_client.engines.analyzer import Analyzer, fingerprints_of
+from irseg_client.engines.candidates import candidate_texts
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
 from irseg_client.engines.handles import Handle, Handles
 from irseg_client.engines.layout import LAYOUT_VERSION, Layout, Options
 from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, filter_labels, key_of
 from irseg_client.engines.store import UNSETTLED_BATCHES, Query, Record, ReplacedError, Store
 from irseg_client.engines.urls import open_store, without_passwords
-from irseg_protocol.limits import MAX_HITS
+from irseg_protocol.limits import MAX_HITS, RANKED_CHARACTERS
 from irseg_protocol.operations import FIELDS
-from irseg_protocol.results import Plan
+from irseg_protocol.results import Plan, Ranking
+from irseg_protocol.stages import Matched, search
 
 log = logging.getLogger("irseg")
 
 Result = TypeVar("Result")
-Matched = Literal["all", "most", "any"]
 
 _ATTEMPTS = 10  # of a call that rebuilds keep overtaking
 
 
 class Hit(TypedDict):
     id: str | int
-    score: float
+    score: float  # from 0 to 1
+    matched: Matched  # "all" if it has all the words, and otherwise the search's `loosest`
     snippets: list[str]  # HTML, in which the document's text is escaped
     document: NotRequired[dict[str, Any]]
 
 
 class Found(TypedDict):
     hits: list[Hit]
-    matched: Matched  # how much of the query the last hit was asked to have
+    matched: Matched  # "all" if that is true of every hit so far, and otherwise `loosest`
 
 
 class Index:
@@ -156,14 +157,14 @@ class Index:
         offset: int = 0,
         snippets: int = 0,
         filter: Mapping[str, Any] | None = None,
-        loosest: Matched = "any",
+        loosest: Matched = "close",
         prefix: bool = False,
         documents: bool = False,
     ) -> Found:
-        """Find documents with all the query's words, and after them those with any.
+        """Find the documents with all the query's words, and others that come close. Best first.
 
         `filter` gives keys of the documents a value, or a list of which any will do. `loosest`
-        can ask for "most" or "all" in place of "any".
+        can ask for those with "all", "most" or "any" of the words.
         With `documents`, each hit has the one that was added.
         """
         if (
@@ -174,7 +175,7 @@ class Index:
         if limit + offset > MAX_HITS:
             raise ValueError(f"offset plus limit is over {MAX_HITS:,}")
         if loosest not in get_args(Matched):
-            raise ValueError('loosest must be "all", "most" or "any"')
+            raise ValueError('loosest must be "all", "close", "most" or "any"')
         if not isinstance(filter := filter or {}, Mapping):
             raise ValueError('a filter is a dict, such as {"shop": "北京"}')
         typing = {"syntax": True, "prefix": prefix, "dictionary": self._dictionary}
@@ -183,25 +184,50 @@ class Index:
         def find(handle: Handle) -> Found:
             layout, store = self._usable_layout(handle), handle.store
             weights = [self._fields.get(name, 0.0) for name in layout.fields]
-            labels = _labels(filter, layout)
-            planned = partial(self._analyzer.plan, query, **typing)
-            scores, matched = _relaxing(store, planned, weights, labels, offset + limit, loosest)
-            keys = list(scores)[offset : offset + limit]
-            hits: list[Hit] = [
-                {"id": json.loads(k), "score": scores[k], "snippets": []} for k in keys
-            ]
-            if not (hits and (snippets or documents)):
-                return {"hits": hits, "matched": matched}
-            sources = store.sources(keys)
-            # Another program may have deleted one since it was found.
-            hits = [hit for hit, key in zip(hits, keys, strict=True) if key in sources]
-            stored = [json.loads(sources[key]) for key in keys if key in sources]
-            for hit, document in zip(hits, stored, strict=True):
+            labels, stored = _labels(filter, layout), dict[str, dict[str, Any]]()
+
+            def fetch(keys: Iterable[str]) -> None:
+                if new := [key for key in keys if key not in stored]:
+                    stored.update((key, json.loads(x)) for key, x in store.sources(new).items())
+
+            def top(plan: Plan, count: int) -> list[tuple[str, float]]:
+                is_wanted = offset + limit and all(labels)
+                return store.top(Query(plan, weights, labels), count) if is_wanted else []
+
+            def rank(keys: list[str], scores: list[float], keep: int) -> Ranking:
+                fetch(keys)
+                texts = candidate_texts(
+                    [stored.get(x, {}) for x in keys], self._fields, layout.html
+                )
+                # Engines' scores differ, so they count only where `rank` cannot read everything.
+                given = scores if max(map(len, texts)) > RANKED_CHARACTERS else None
+                reading = {"html": bool(layout.html), "reflow": layout.reflow, **typing}
+                ranking: Ranking = self._analyzer.rank(
+                    query, texts, scores=given, keep=keep, **reading
+                )
+                return ranking
+
+            plan = partial(self._analyzer.plan, query, **typing)
+            found = search(plan, top, rank, offset + limit, loosest, self._options.phonetic)
+            is_full = found and all(each.matched == "all" for each in found)
+            page, hits = found[offset:], list[Hit]()
+            if snippets or documents:
+                fetch(each.key for each in page)
+                # Another program may have deleted one since it was found.
+                page = [each for each in page if each.key in stored]
+            for key, score, matched in page:
+                hit: Hit = {
+                    "id": json.loads(key),
+                    "score": score,
+                    "matched": matched,
+                    "snippets": [],
+                }
                 if snippets:
-                    hit["snippets"] = self._snippets(document, layout, query, snippets, typing)
+                    hit["snippets"] = self._snippets(stored[key], layout, query, snippets, typing)
                 if documents:
-                    hit["document"] = document
-            return {"hits": hits, "matched": matched}
+                    hit["document"] = stored[key]
+                hits.append(hit)
+            return {"hits": hits, "matched": "all" if is_full else loosest}
 
         return self._guarded(find)
 
@@ -297,33 +323,6 @@ class Index:
                     break
         # Outside the handler, so that no traceback carries the library's own message.
         raise SearchEngineError(without_passwords(f"{self._url}: {cause}", self._url))
-
-
-def _relaxing(
-    store: Store,
-    planned: Callable[..., Plan],
-    weights: list[float],
-    labels: list[list[str]],
-    wanted: int,
-    loosest: Matched,
-) -> tuple[dict[str, float], Matched]:
-    """Each step finds all that the one before did, so its best hold enough new ones."""
-    scores: dict[str, float] = {}
-    matched, ceiling, tried = loosest, math.inf, None
-    # A step for most words between these would rank worse than the scores do.
-    steps: list[Matched] = ["all", loosest]
-    for name in steps:
-        plan = planned(match=name)
-        if wanted and plan["conditions"] and all(labels) and plan != tried:
-            for key, score in store.top(Query(plan, weights, labels), wanted):
-                if key not in scores and len(scores) < wanted:
-                    # A looser match never outscores a closer one.
-                    scores[key] = ceiling = min(ceiling, score)
-                    matched = name
-        if len(scores) == wanted or name == loosest:
-            break
-        tried = plan
-    return scores, matched
 
 
 def _labels(wanted: Mapping[str, Any], layout: Layout) -> list[list[str]]:

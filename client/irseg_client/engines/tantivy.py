@@ -10,7 +10,7 @@ from string import ascii_lowercase
 from tantivy import Occur, PreTokenizedString, Query, Schema, Searcher, Token
 
 from irseg_client.engines.searches import Search
-from irseg_protocol.plans import is_union, split
+from irseg_protocol.plans import SCORED_COMPLETIONS, is_union, split
 from irseg_protocol.results import Analysis, Plan
 from irseg_protocol.tokens import term_of, terms_by_position
 
@@ -87,10 +87,15 @@ def phrase_query(
             return Query.term_query(schema, field, as_indexed(tokens[0]), index_option="freq")
         return Query.phrase_query(schema, field, [*map(as_indexed, tokens)])
     *head, tail = (_regex(as_indexed(x.removesuffix("*")), x[-1] == "*") for x in tokens)
-    if not head:
-        return Query.regex_query(schema, field, tail)
-    # Its phrase_prefix_query would try only the first 50 terms that have the prefix.
     start, tails = as_indexed(tokens[-1][:-1]), [tail]
+    if not head:
+        # A pattern scores all alike, so the commonest completions are added to it.
+        common = (
+            searcher.terms_with_prefix(field, start, limit=SCORED_COMPLETIONS) if searcher else ()
+        )
+        terms = [Query.term_query(schema, field, term, index_option="freq") for term, _ in common]
+        return Query.disjunction_max_query([Query.regex_query(schema, field, tail), *terms], 1.0)
+    # Its phrase_prefix_query would try only the first 50 terms that have the prefix.
     if searcher:
         tails = _divided(start, sorted(x for x, _ in searcher.terms_with_prefix(field, start)))
     elif len(start) == 1:

@@ -50,6 +50,13 @@ export const OPERATIONS = {
     column: null,
     isStreamed: false,
   },
+  rank: {
+    request: "rank",
+    inputs: ["query", "texts"],
+    defaults: {},
+    column: null,
+    isStreamed: false,
+  },
   highlight: {
     request: "highlight",
     inputs: ["text", "query"],

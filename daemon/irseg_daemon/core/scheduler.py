@@ -8,7 +8,7 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
-from irseg.serving import Steps
+from irseg.serving import Steps, run_through
 from irseg_daemon.core.capacity import Capacity
 from irseg_daemon.core.contracts import Body, Codec, Envelope, Parts, Reply, Request, Transport
 from irseg_daemon.core.failures import check_reply_size, for_peer
@@ -209,7 +209,7 @@ class Scheduler:
         elif stream.in_flight or request.size > RESERVED_WRITE_BYTES:
             self._check_room(request)
         if not stream.in_flight and request.size <= INLINE_BYTES:
-            return b"".join(_run_through(stream.advance(codec, params.get("text"))))
+            return b"".join(run_through(stream.advance(codec, params.get("text"))))
 
         async def in_turn() -> Parts:
             try:
@@ -232,7 +232,7 @@ class Scheduler:
     async def _compute(self, request: PendingRequest, service: Service, params: Params) -> Parts:
         codec = request.transport.codec
         async with self._huge if request.size > HUGE_BYTES else nullcontext():
-            if "texts" not in params:
+            if "texts" not in params or not SERVED[request.operation].is_batched:
                 steps = service.answer_in_steps(codec.fresh(), request.operation, params)
                 return await self._workers.run(steps, request.is_wanted)
             is_parallel = request.size > PARALLEL_TEXT_BYTES * len(params["texts"])
@@ -306,14 +306,6 @@ def _is_quick(params: Params, size: int) -> bool:
         len(params["query"]) <= INLINE_QUERY
         and size * (len(params.get("pre", "")) + len(params.get("post", ""))) <= INLINE_MARKS
     )
-
-
-def _run_through(pieces: Steps[Parts]) -> Parts:
-    while True:
-        try:
-            next(pieces)
-        except StopIteration as end:
-            return list(end.value)
 
 
 def _framed(codec: Codec[Reply], request_id: RequestId | None, parts: Parts) -> Steps[Reply | None]:

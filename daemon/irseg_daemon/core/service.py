@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import irseg
-from irseg.serving import Highlight, Highlighter, Segment, Steps, Stream
+from irseg.serving import Highlight, Highlighter, Rank, Segment, Steps, Stream
 from irseg_daemon.core.contracts import REQUEST_NUMBERS, Codec, Parts
 from irseg_daemon.core.failures import check_reply_size
 from irseg_daemon.core.joining import Joiner, highlighting
@@ -43,7 +43,7 @@ class Recipe:
 
     def answer(self, codec: Codec[Any], text: Any, inputs: Sequence[Any]) -> bytes:
         """For a text or a list of them."""
-        if type(text) is list:
+        if type(text) is list and self.job.operation.is_batched:
             return b"".join(codec.array(list(zip(self.answer_all(codec, text, inputs)))))
         if joined := self.answer_joined(codec, [text]):
             return joined[0]
@@ -70,7 +70,14 @@ class Recipe:
         """What answers each text in steps, on one thread at a time."""
         if isinstance(self.job, Highlight):  # Its result is so large that encoding takes steps too.
             return partial(self._highlight, codec, self.job.highlighter(*inputs))
+        if isinstance(self.job, Rank):
+            return partial(self._rank, codec, self.job, inputs)
         return partial(self._compute, codec, inputs)
+
+    def _rank(
+        self, codec: Codec[Any], job: Rank, inputs: Sequence[Any], texts: Any
+    ) -> Steps[Parts]:
+        return [codec.value((yield from job.steps(texts, self._decoded, *inputs)))]
 
     def _compute(self, codec: Codec[Any], inputs: Sequence[Any], text: Text) -> Steps[Parts]:
         if size_of(text) <= _JOINED_BYTES:

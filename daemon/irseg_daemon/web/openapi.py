@@ -80,7 +80,7 @@ def _post(operation: Operation, schemas: Schema) -> Schema:
     }
     variants = [kind for names, kind in operation.variants.items() if PACKED.name not in names]
     shapes = [_schema(kind, schemas) for kind in (operation.result, *variants)]
-    if "texts" in parameters:
+    if operation.is_batched:
         request["oneOf"] = [{"required": ["text"]}, {"required": ["texts"]}]
         shapes.append({"type": "array", "items": _any_of(shapes)})
     return {
@@ -94,7 +94,7 @@ def _post(operation: Operation, schemas: Schema) -> Schema:
 def _parameter(parameter: Parameter) -> Schema:
     schema: Schema = {"type": _TYPES[parameter.kind], "description": parameter.help}
     if parameter.kind is list:
-        schema["items"] = {"type": "string"}
+        schema["items"] = {"type": "string" if parameter.items is str else "number"}
     if parameter.kind is int:
         schema["minimum"] = 0
     if parameter.maximum:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from irseg_protocol.plans import is_union, within
+from irseg_protocol.plans import SCORED_COMPLETIONS, is_union, within
 from irseg_protocol.results import Plan
 from irseg_protocol.tokens import COLUMNS, SOUNDS, WORDS
 
@@ -36,7 +36,8 @@ def query(plan: Plan, fields: Mapping[str, float], filters: Sequence[Json] = ())
         raise ValueError("name at least one field")
     if not plan["conditions"]:
         return {"match_none": {}}
-    plan = _fitted(plan, (MAX_CLAUSES - len(filters)) // len(fields))
+    completions = SCORED_COMPLETIONS * sum(lookup[-1] == "*" for lookup in plan["scores"])
+    plan = _fitted(plan, (MAX_CLAUSES - len(filters) - completions) // len(fields))
     names = {column: [f"{field}.{column}" for field in fields] for column in COLUMNS}
     needed = [*filters, *(_any_of([lookup], names) for lookup in plan["quoted"])]
     if not (is_met_by_scores := is_union(plan)):
@@ -48,7 +49,11 @@ def query(plan: Plan, fields: Mapping[str, float], filters: Sequence[Json] = ())
         for lookup, weight in plan["scores"].items():
             column, _, text = lookup.partition(":")
             kind, key = ("match_phrase", "query") if " " in text else ("term", "value")
-            should.append({kind: {names[column][at]: {key: text, "boost": weight * field_weight}}})
+            scored: Json = {key: text, "boost": weight * field_weight}
+            if text[-1] == "*":
+                kind, terms = "prefix", SCORED_COMPLETIONS // len(fields)
+                scored |= {key: text[:-1], "rewrite": f"top_terms_{terms}"}
+            should.append({kind: {names[column][at]: scored}})
     return {
         "bool": {
             "filter": needed,

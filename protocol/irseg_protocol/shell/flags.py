@@ -62,6 +62,8 @@ def add_flags(
             settings["action"], text = "append", f"{text} Can be repeated."
             if each.kind is dict:
                 settings |= {"type": weight, "metavar": "NAME=WEIGHT"}
+            else:
+                settings["type"] = each.items
         else:
             settings["type"] = each.kind
             if each.name == "method":  # Left to the engine, since a daemon's may know more.

@@ -1,4 +1,4 @@
-"""Showing a result of `highlight` on a terminal, which must not obey the text."""
+"""Showing a result of `highlight` or `rank` on a terminal, which must not obey the text."""
 
 import argparse
 import html
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import chain, cycle, pairwise
 from typing import Any
 
-from irseg_protocol.operations import HIGHLIGHT
+from irseg_protocol.operations import HIGHLIGHT, RANK
 from irseg_protocol.shell.flags import given
 from irseg_protocol.shell.output import to_json
 
@@ -37,6 +37,13 @@ def show(highlight: Callable[..., Any], text: str, options: argparse.Namespace) 
     else:
         shown = _joined(_snippets(result) if in_snippets else [result["marked"]])
     return (_inert(shown) if is_terminal else shown).encode()
+
+
+def show_ranked(rank: Callable[..., Any], texts: list[str], options: argparse.Namespace) -> bytes:
+    """Return the texts that are worth showing, a line for each."""
+    result = rank(texts=texts, **given(options, RANK))
+    lines = [to_json(result).decode()] if options.json else [texts[n] for n in result["order"]]
+    return (_inert(_joined(lines)) if sys.stdout.isatty() else _joined(lines)).encode()
 
 
 def _snippets(result: dict[str, Any]) -> list[str]:

@@ -1,0 +1,23 @@
+"""Documents as the texts that `rank` reads."""
+
+from collections.abc import Collection, Mapping, Sequence
+from html import escape
+
+from irseg_client.engines.records import Document
+from irseg_protocol.limits import MAX_REQUEST_BYTES, RANKED_CHARACTERS
+
+
+def candidate_texts(
+    documents: Sequence[Document], fields: Mapping[str, float], html: Collection[str]
+) -> list[str]:
+    """The heaviest field comes first, where a title is expected. With any `html`, all are pages."""
+    names = sorted(fields, key=lambda name: -fields[name])
+    # One character more than is read shows that a text goes on.
+    longest = MAX_REQUEST_BYTES // 5 // len(documents) if html else RANKED_CHARACTERS + 1
+
+    def text_of(document: Document, name: str) -> str:
+        text: str = (document.get(name) or "")[:longest]
+        return escape(text) if html and name not in html else text
+
+    joint = "<p>" if html else "\n"
+    return [joint.join([text_of(each, name) for name in names])[:longest] for each in documents]
