@@ -18,7 +18,7 @@ _MADE_SHARE, _DECAY = 0.5, 1e-4  # what made queries count beside real ones; the
 # No feature may count against a text but its length. Three have floors, for what a search box needs
 # and these queries hardly show: a heavier field's words win, as do a whole phrase over its words,
 # and a word over its neighbours in meaning.
-_LEAST = {"length": -np.inf, "early": 0.5, "phrase": 1.5, "words": 2.5}
+_LEAST = {"length": -np.inf, "early": 1.0, "phrase": 1.5, "words": 2.5}
 _STEPS, _RATE = 1500, 0.05
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 

@@ -38,12 +38,17 @@ public class Search {
             var plan = send("POST", irseg + "/plan", Map.of(
                     "query", query, "dialect", "opensearch", "fields", FIELDS,
                     "phonetic", true, "prefix", true, "syntax", true));
-            var found = send("POST", index + "/_search", plan).getAsJsonObject();
-            var ids = new StringJoiner(" ");
+            var found = send("POST", index + "/_search?size=30", plan).getAsJsonObject();
+            var ids = new ArrayList<Integer>();
             for (var hit : found.getAsJsonObject("hits").getAsJsonArray("hits")) {
-                ids.add(hit.getAsJsonObject().get("_id").getAsString());
+                ids.add(hit.getAsJsonObject().get("_id").getAsInt());
             }
-            System.out.println(ids);
+            var ranking = send("POST", irseg + "/rank", Map.of(
+                    "query", query, "texts", ids.stream().map(titles::get).toList(), "keep", ids.size(),
+                    "phonetic", true, "prefix", true, "syntax", true)).getAsJsonObject();
+            var shown = new StringJoiner(" ");
+            for (var place : ranking.getAsJsonArray("order")) shown.add("" + ids.get(place.getAsInt()));
+            System.out.println(shown);
         }
     }
 }

@@ -95,7 +95,7 @@ class Index:
             return self._documents[postings], self._impacts[postings]
         documents, frequency = np.unique(self._starts(phrase) >> _POSITION_BITS, return_counts=True)
         idf = sum(self._idf[self._numbers[term]] for term in phrase if term in self._numbers)
-        if phrase[0][-1] == "*":  # Its completions count as one term.
+        if phrase[-1][-1] == "*":  # With a prefix, it counts as one term.
             idf = np.log1p((self.size - len(documents) + 0.5) / (len(documents) + 0.5))
         return documents, idf * frequency / (frequency + self._norms[documents])
 

@@ -63,11 +63,12 @@ def gather(
         for at in range(text.starts[word], text.ends[word]):
             word_at[at] = word
     starting, worth = _weigh_hits(sought, model, search.hits, text, word_at, shown, signs)
-    _weigh_lines(sought, text, starting, worth, signs)
+    title = _weigh_lines(sought, text, starting, worth, signs)
     _, parts, _ = sight(search.sights, sought.spelling, search.indexer.terms, count, False)
     _weigh_parts(sought, search, parts, signs)
-    _weigh_meaning(sought, model, table, text, words, shown, signs)
-    return signs[_IN_ORDER] >= 0.999 * sought.part_weights.sum()
+    _weigh_meaning(sought, model, table, text, words, title, shown, signs)
+    has_all: bool = signs[_IN_ORDER] >= 0.999 * sought.part_weights.sum()
+    return has_all
 
 
 @inline
@@ -95,21 +96,24 @@ def _weigh_hits(
             number, bits = lowest_bit(bits), bits & bits - 1
             need, own = shown[number], credit
             need.ways |= 1 << hit.way
+            if hit.way == INNER:
+                own *= (hit.end - hit.start) / sought.sizes[number]
+            starting[hit.start] |= (own > _FAIR) << number
             if hit.way == HEARD:
                 need.heard = max(need.heard, own)
                 continue
-            if hit.way == INNER:
-                own *= (hit.end - hit.start) / sought.sizes[number]
-            elif hit.way != TYPED:  # Vectors cannot tell that this spelling is the word itself.
+            if hit.way not in (
+                TYPED,
+                INNER,
+            ):  # Vectors cannot tell that this spelling is the word itself.
                 need.closest = max(need.closest, own)
             need.credit = max(need.credit, own)
-            starting[hit.start] |= (own > _FAIR) << number
     return starting, worth
 
 
 @inline
-def _weigh_lines(sought: Sought, text: Document, starting: I64, worth: F32, signs: F32) -> None:
-    """The first line is read as a title. The length of the rest counts for what that lacks."""
+def _weigh_lines(sought: Sought, text: Document, starting: I64, worth: F32, signs: F32) -> int:
+    """The first line is read as a title, and its length is returned."""
     length = title = len(worth)
     line, met, covered, in_title = 1, as_int(0), 0.0, 0.0
     for at in range(length):
@@ -124,6 +128,7 @@ def _weigh_lines(sought: Sought, text: Document, starting: I64, worth: F32, sign
             in_title += weight * (line == 1)
     signs[_OF_TITLE] = max(signs[_OF_TITLE], covered / max(length, 1))
     signs[_LENGTH] = in_title * math.log1p(title) + (1 - in_title) * math.log1p(length)
+    return title
 
 
 @inline
@@ -177,20 +182,25 @@ def _weigh_meaning(
     table: Vectors,
     text: Document,
     words: int,
+    title: int,
     shown: Shown,
     signs: F32,
 ) -> None:
     alphabet, topic = model.language.characters, np.zeros(DIMENSIONS, np.float32)
     rows, count = np.empty(text.ends[words - 1] if words else 0, np.int32), 0
+    in_title = 0
     for word in range(words):
         at, stop = as_int(text.starts[word]), as_int(text.ends[word])
         while at < stop and kind_of(alphabet, text.chars[at]) == HAN:
             rows[count], at = longest_known(table, alphabet, text.chars, at, stop)
             count += rows[count] != ABSENT
-    for row in rows[:count]:  # In a loop of their own, the reads of the table overlap.
-        weight = np.float32(information(table.rarities[row]))
+            in_title = count if at <= title else in_title
+    for n in range(count):  # In a loop of their own, the reads of the table overlap.
+        weight = np.float32(information(table.rarities[rows[n]]))
         for place in range(DIMENSIONS):
-            topic[place] += weight * np.float32(table.vectors[row, place])
+            topic[place] += weight * np.float32(table.vectors[rows[n], place])
+        if n + 1 in (in_title, count):
+            signs[_TOPIC] = max(signs[_TOPIC], _along(topic, sought.topic))
     for number in range(len(shown)):
         best = np.int32(0)
         for row in rows[:count]:
@@ -200,8 +210,13 @@ def _weigh_meaning(
                 product = np.int32(product + np.int32(one) * np.int32(other))
             best = max(best, product)
         shown[number].closest = max(shown[number].closest, best / LENGTH**2)
+
+
+@inline
+def _along(vector: F32, unit: F32) -> float:
+    """The cosine between them."""
     along = squares = 0.0
     for place in range(DIMENSIONS):
-        along += topic[place] * sought.topic[place]
-        squares += topic[place] ** 2
-    signs[_TOPIC] = along / math.sqrt(squares + 1)
+        along += vector[place] * unit[place]
+        squares += vector[place] ** 2
+    return along / math.sqrt(squares + 1)

@@ -10,7 +10,7 @@ from irseg_protocol.results import Ranking
 
 FEATURES = *SIGNS, "words", "meaning", "sense", "first_stage"
 # `python -m benchmarks DATA rank_weights` fits these, and shows what the limits below cost.
-WEIGHTS = 1.39, 4.18, 1.50, 0.50, 1.07, 2.35, -0.87, 2.50, 3.39, 3.22, 0.60
+WEIGHTS = 1.27, 4.10, 1.50, 1.00, 0.80, 2.46, -0.86, 2.50, 3.05, 3.03, 0.58
 # A text that lacks a word is shown if it has this share of the query, and is this near the best.
 LEAST_SHARE, MOST_BEHIND = 0.25, 5.0
 

@@ -44,7 +44,7 @@ class Parameter:
     def is_item(self, item: Any) -> bool:
         if self.items is str:
             return isinstance(item, str)
-        return isinstance(item, Real) and abs(float(item)) < 1e30
+        return isinstance(item, Real) and item < 1e30 and not item < -1e30  # NaN fails.
 
 
 def _is_weight(item: Any) -> bool:

@@ -11,7 +11,7 @@ from irseg_protocol.tokens import KEPT_TERMS, LONGEST_TERM, PARTS, SOUNDS, WORDS
 # Below these are the characters of function words, and pairs of characters but not of sounds. They
 # are most of a query's cost, and ranking is no worse without them.
 _LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 0.2, 0.35
-_PREFIX_WEIGHT = 0.1  # It only has to order what has nothing else that scores.
+PREFIX_WEIGHT = 0.01  # It only has to order what has nothing else that scores.
 # What a plan may cost, in terms looked up: for its conditions, and again for its scores.
 MAX_WORK = 128
 # A prefix stands for many terms. A term that comes again is at hand, and costs more each time,
@@ -56,9 +56,8 @@ def make_plan(
                 scores[lookup] = scores.get(lookup, 0.0) + weight
         choices += map(phrase, clause["phrases"])
         if "prefixes" in clause:
-            choices += (phrase(each, True) for each in clause["prefixes"])
-            unfinished = (x for x in chain(*clause["prefixes"]) if x[-1] == "*" and x[1:])
-            scores |= {phrase([item], True): _PREFIX_WEIGHT for item in unfinished}
+            choices += (opened := [phrase(each, True) for each in clause["prefixes"]])
+            scores |= {each: PREFIX_WEIGHT for each in opened if each[-1] == "*"}
         if is_required or is_any:
             conditions.append(choices)
     if is_any:

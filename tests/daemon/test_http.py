@@ -108,11 +108,11 @@ def requests_for(name):
     dialects = [{"dialect": each, "table": "t", "fields": {"题": 2}} for each in DIALECT.choices]
     if "dialect" in inputs:
         return dialects
-    if "text" not in inputs:
+    if "texts" not in inputs:
         return [query, {"query": ODD}, *(query | each for each in dialects if name == "plan")]
     texts = [{"text": each} for each in ("", "茶", ODD, ODD * 200, ODD * 3000)]
     batches = [{"texts": each} for each in ([], [ODD, ""], [ODD, "", ODD * 2000], [ODD] * 900)]
-    return [each | query for each in texts + batches]
+    return [each | query for each in texts * SERVED[name].is_batched + batches]
 
 
 @pytest.mark.parametrize("name", SERVED)

@@ -49,6 +49,7 @@ def test_wire_example(peer, sent, replied):
         "engines.md",
         "keywords.md",
         "model.md",
+        "ranking.md",
         "../CONTRIBUTING.md",
         "../README.md",
         "../README.zh.md",

@@ -106,6 +106,7 @@ test("batches, bytes and the other methods", async () => {
   assert.deepEqual(await client.cut(["a b", ""]), [["a", "b"], []]);
   assert.deepEqual(await client.cut(Buffer.from("b2e8", "hex"), { encoding: "gb18030" }), ["茶"]);
   assert.equal((await client.expand("茶")).clauses[0].terms[0][0], "茶");
+  assert.deepEqual((await client.rank("茶", ["茶叶", "书", "茶"], { scores: [2, 1, 1] })).order, [2, 0]);
   assert.deepEqual(await client.ping(), {});
 });
 

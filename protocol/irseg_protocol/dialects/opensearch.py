@@ -36,8 +36,9 @@ def query(plan: Plan, fields: Mapping[str, float], filters: Sequence[Json] = ())
         raise ValueError("name at least one field")
     if not plan["conditions"]:
         return {"match_none": {}}
-    completions = SCORED_COMPLETIONS * sum(lookup[-1] == "*" for lookup in plan["scores"])
-    plan = _fitted(plan, (MAX_CLAUSES - len(filters) - completions) // len(fields))
+    opened = [lookup.count(" ") for lookup in plan["scores"] if lookup[-1] == "*"]
+    extra = sum(spaces * len(fields) or SCORED_COMPLETIONS for spaces in opened)
+    plan = _fitted(plan, (MAX_CLAUSES - len(filters) - min(extra, MAX_CLAUSES // 2)) // len(fields))
     names = {column: [f"{field}.{column}" for field in fields] for column in COLUMNS}
     needed = [*filters, *(_any_of([lookup], names) for lookup in plan["quoted"])]
     if not (is_met_by_scores := is_union(plan)):
@@ -49,11 +50,12 @@ def query(plan: Plan, fields: Mapping[str, float], filters: Sequence[Json] = ())
         for lookup, weight in plan["scores"].items():
             column, _, text = lookup.partition(":")
             kind, key = ("match_phrase", "query") if " " in text else ("term", "value")
-            scored: Json = {key: text, "boost": weight * field_weight}
+            name, boost = names[column][at], weight * field_weight
             if text[-1] == "*":
-                kind, terms = "prefix", SCORED_COMPLETIONS // len(fields)
-                scored |= {key: text[:-1], "rewrite": f"top_terms_{terms}"}
-            should.append({kind: {names[column][at]: scored}})
+                opened = _open(name, text, SCORED_COMPLETIONS // len(fields))
+                should.append({"bool": {"must": opened, "boost": boost}})
+            else:
+                should.append({kind: {name: {key: text, "boost": boost}}})
     return {
         "bool": {
             "filter": needed,
@@ -108,10 +110,11 @@ def _any_of(choices: Iterable[str], names: Names) -> Json:
     return _at_least(1, clauses)
 
 
-def _open(name: str, text: str) -> Json:
-    """For tokens among which there is a prefix."""
+def _open(name: str, text: str, scored: int = 0) -> Json:
+    """For tokens among which there is a prefix. One alone scores by so many of its terms."""
     if " " not in text:
-        return {"prefix": {name: text[:-1]}}
+        rewrite = f"top_terms_{scored}" if scored else "constant_score"
+        return {"prefix": {name: {"value": text[:-1], "rewrite": rewrite}}}
     if "*" not in text[:-1]:
         return {"match_phrase_prefix": {name: {"query": text[:-1], "max_expansions": _EVERY_TERM}}}
     spans = [

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from irseg_protocol.dialects.postings import checked, column_of, columns, length_of
-from irseg_protocol.plans import split
+from irseg_protocol.plans import PREFIX_WEIGHT, split
 from irseg_protocol.results import Plan
 from irseg_protocol.tokens import COLUMNS
 
@@ -31,7 +31,8 @@ WITH irseg_fields AS MATERIALIZED (
     FROM "{table}_totals" WHERE (ARRAY[{weights}]::float8[])[field + 1] > 0
 ), irseg_terms AS MATERIALIZED (
     SELECT *, is_needed OR boost > {faint} * max(boost) OVER () AS is_read FROM (
-        SELECT t.*, field, slope, source, mask::{bits} AS bits, idf, t.weight * idf AS boost
+        SELECT t.*, field, slope, source, mask::{bits} AS bits, idf, t.weight * idf AS boost,
+            f.weight AS field_weight
         FROM json_to_recordset({terms}::json) t(number int, place int, low text, high text,
             weight float8, mask varbit, is_needed bool), irseg_fields f,
         LATERAL (SELECT field * {columns} + place AS source) s,
@@ -51,8 +52,8 @@ WITH irseg_fields AS MATERIALIZED (
     JOIN irseg_terms b ON b.number = other AND b.field = a.field
 ), irseg_sifted AS (
     SELECT p >> 20 AS irseg_row, sum(boost * (p >> 12 & 255)
-        / ((p >> 12 & 255) + {floor}::float8 + slope / 64 * ((p & 4095) * (p & 4095)))) AS score,
-        bit_or(bits) AS irseg_bits
+        / ((p >> 12 & 255) + {floor}::float8 + slope / 64 * ((p & 4095) * (p & 4095))))
+        {for_prefixes} AS score, bit_or(bits) AS irseg_bits
     FROM (SELECT * FROM irseg_terms WHERE is_read OFFSET 0) t,
     LATERAL (SELECT unnest(postings) p FROM "{table}_postings" p
         WHERE p.source = t.source AND term BETWEEN low AND high OFFSET 0) p
@@ -74,6 +75,10 @@ FROM (SELECT *, row_number() OVER (ORDER BY score DESC, irseg_row) AS rank FROM 
 LATERAL (SELECT "{key}" FROM "{table}" r WHERE irseg_row = f.irseg_row OFFSET 0) d
 ORDER BY 2 DESC, f.rank LIMIT {limit:d}
 """
+
+# A prefix counts once, as a phrase would, however many of a row's terms start with it.
+_FOR_PREFIXES = f"""+ {PREFIX_WEIGHT} * coalesce(max(field_weight
+    / (1 + slope / 64 * ((p & 4095) * (p & 4095)))) FILTER (WHERE low <> high), 0)"""
 
 
 def select(
@@ -99,6 +104,7 @@ def select(
         slope=_K1 * _B,
         floor=round(_K1 * (1 - _B), 9),
         faint=_FAINT,
+        for_prefixes=_FOR_PREFIXES * any(lookup[-1] == "*" for lookup in plan["scores"]),
         rescored=RESCORED,
         bits=sought.bits_type,
         may_match=sought.may_match(),
@@ -128,7 +134,7 @@ class _Sought:
 
     def described(self) -> dict[str, str]:
         """The `terms` and `pairs`, as JSON."""
-        scores = self._plan["scores"]
+        scores = {x: weight for x, weight in self._plan["scores"].items() if x[-1] != "*"}
         numbers = {x: n for n, x in enumerate(dict.fromkeys([*self._bits, *_tokens(scores)]))}
         terms = [
             {

@@ -185,7 +185,7 @@ def test_reloads_and_rebuilds_under_load_fail_no_call(opened, start_daemon, sock
 
 def test_searches_do_not_wait_for_a_rebuild_of_the_same_object(shop, opened, engine):
     class Searching:
-        fingerprints, plan = engine.fingerprints, engine.plan
+        fingerprints, plan, rank = engine.fingerprints, engine.plan, engine.rank
 
         def tokens(self, **options):
             found.append(pool.submit(ids, index, "羽绒服").result(30))

@@ -2,10 +2,12 @@
 
 import socket
 import traceback
+from functools import partial
 
 import pytest
 
 from irseg_client.engines import Index, SearchEngineError
+from irseg_protocol.stages import RANKED
 from tests.client.engines.shop import SHOP, ids
 
 ODD = "a'\"\\ %_;--) OR * {x}:.\0\n\ud83d 𠮷 🙂"
@@ -22,7 +24,7 @@ def test_titles_outrank_bodies_and_hits_are_marked(shop):
 def test_a_search_relaxes_with_the_closest_first(shop):
     assert shop.search("冬天 外套 保暖", 1)["matched"] == "all"
     found = shop.search("冬天 外套 轻便 被子")
-    assert (found["hits"][0]["id"], found["matched"]) == ("coat", "any")
+    assert (found["hits"][0]["id"], found["matched"]) == ("coat", "close")
     scores = [hit["score"] for hit in found["hits"]]
     assert scores == sorted(scores, reverse=True)
     assert ids(shop, "冬天 外套 轻便 被子", loosest="most") == ["coat"]
@@ -62,15 +64,10 @@ def test_pages_follow_each_other_and_a_filter_comes_before_the_limit(opened):
     index = opened()
     bodies = ["红茶和绿茶", "红茶", "茶", "红茶红茶，还有绿茶"]
     index.add({"id": n, "body": bodies[n % 4], "tenant": n % 10, "n": n} for n in range(60))
-    whole = ids(index, "红茶 绿茶", limit=100)
-    assert len(whole) == 60
-    assert [
-        x for at in range(0, 63, 7) for x in ids(index, "红茶 绿茶", limit=7, offset=at)
-    ] == whole
-    assert (
-        ids(index, "红茶 绿茶", limit=4, filter={"tenant": 2})
-        == [n for n in whole if n % 10 == 2][:4]
-    )
+    teas = partial(ids, index, "红茶 绿茶", loosest="any")
+    assert len(whole := teas(limit=100)) == 60
+    assert [x for at in range(0, 63, 7) for x in teas(limit=7, offset=at)] == whole
+    assert teas(limit=4, filter={"tenant": 2}) == [n for n in whole if n % 10 == 2][:4]
     assert set(ids(index, "茶", filter={"tenant": [1, 2.0], "n": [1, 2, 3]})) == {1, 2}
     assert ids(index, "茶", filter={"tenant": []}) == ids(index, "茶", filter={"tenant": "2"}) == []
 
@@ -103,7 +100,7 @@ def test_text_ids_and_names_stay_data(opened):
     document = {"id": ODD * 9, ODD: f"{ODD} 红茶 {'x' * 3000}", f"_{ODD}": ODD}
     index.add([document])
     for query in ODD, "红茶", "x" * 900, "红茶 " + "".join(map(chr, range(0x5000, 0x5000 + 990))):
-        found = index.search(query, filter={f"_{ODD}": ODD}, documents=True)
+        found = index.search(query, filter={f"_{ODD}": ODD}, documents=True, loosest="any")
         assert [hit["document"] for hit in found["hits"]] == [document]
     index.delete([ODD * 9])
     assert index.count() == 0
@@ -193,9 +190,10 @@ def test_reflow_joins_hard_wraps(opened):
     assert ids(index, "玻璃", loosest="all") == [1]
 
 
-def test_a_looser_hit_never_outscores_a_closer_one(shop):
+def test_a_hit_beyond_the_ranked_ones_never_outscores_them(shop):
     filler = "这本书讲唐朝诗人的故事。" * 40
-    shop.add([{"id": "both", "body": f"雨伞{filler}历史"}, {"id": "one", "title": "雨伞雨伞"}])
-    both, one = shop.search("雨伞 历史", 2)["hits"]
-    assert (both["id"], one["id"]) == ("both", "one")
+    shop.add({"id": f"both{n}", "body": f"雨伞{filler}历史"} for n in range(RANKED))
+    shop.add([{"id": "one", "title": "雨伞雨伞"}])
+    *_, both, one = shop.search("雨伞 历史", RANKED + 1, loosest="any")["hits"]
+    assert (both["matched"], one["matched"], one["id"]) == ("all", "any", "one")
     assert both["score"] == one["score"] > 0

@@ -77,10 +77,12 @@ def beir(tmp_path):
 @pytest.mark.parametrize(
     ("options", "ndcg"),
     [
-        ([], 2 / 4),
+        ([], 1 / 4),  # 账单号码 is not close to 账号.
+        (["--loosest", "any"], 2 / 4),
+        (["--first-stage"], 2 / 4),
         (["--and"], 1 / 4),
-        (["--synonyms", "same.txt"], 3 / 4),
-        (["--max-queries", "3"], 2 / 3),
+        (["--synonyms", "same.txt"], 2 / 4),
+        (["--max-queries", "3"], 1 / 3),
         (["--qrels", "qrels/dev.tsv"], 1),
         (["--granularity", "words", "--no-covering"], 0),
     ],
@@ -91,7 +93,7 @@ def test_eval_scores_a_beir_folder(irseg, beir, options, ndcg):
 
 def test_eval_prints_a_table_and_warns_of_a_query_past_the_limit(irseg, beir, caplog):
     rows = dict(line.rsplit(maxsplit=1) for line in irseg("eval", beir).out.splitlines())
-    assert (rows["Queries"], rows["Recall@100"], rows["11-point"]) == ("4", "50.00%", "50.00%")
+    assert (rows["Queries"], rows["Recall@100"], rows["11-point"]) == ("4", "25.00%", "25.00%")
     assert "query 'd' counts as zero" in caplog.text
 
 
@@ -109,3 +111,9 @@ def test_eval_refuses_what_does_not_fit(irseg, beir, arguments, message):
     status, out, err = irseg("eval", *arguments)
     assert (status, out) == (1, "")
     assert message in err
+
+
+def test_rank_writes_the_texts_worth_showing(irseg):
+    assert irseg("rank", "化学", "化学实验", "文化", "化学").out == "化学\n化学实验\n"
+    (result,) = records(irseg("rank", "化学", "文化", "化学", "--json", "--keep", "1").out)
+    assert result["order"] == [1, 0]

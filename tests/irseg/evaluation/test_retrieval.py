@@ -11,7 +11,7 @@ from irseg import InputError, IrsegError
 from irseg.evaluation.bm25 import LEAST_SCORE, Index
 from irseg.evaluation.collection import read_collection
 from irseg.evaluation.retrieval import INTERPOLATED, MEASURES, score
-from irseg_protocol.plans import make_plan
+from irseg_protocol.plans import PREFIX_WEIGHT, make_plan
 
 TITLES = "query-id\tcorpus-id\tscore\n"
 
@@ -37,9 +37,9 @@ def write(folder, documents, queries, qrels):
 def plain_score(documents, document, expansion, require_all):
     """A space is a gap, and each letter a term, so that a prefix is its own term."""
 
-    def bm25(text):
+    def bm25(text, as_one=False):
         frequency = sum(document.startswith(text, at) for at in range(len(document)))
-        holders = [sum(term in each for each in documents) for term in text]
+        holders = [sum(term in each for each in documents) for term in [text] * as_one or text]
         idf = sum(math.log(1 + (len(documents) - n + 0.5) / (n + 0.5)) for n in holders)
         sizes = [len(each.replace(" ", "")) for each in (document, *documents)]
         length = sizes[0] * len(documents) / sum(sizes[1:])
@@ -61,7 +61,9 @@ def plain_score(documents, document, expansion, require_all):
     ):
         return 0
     weighted = [each for clause in clauses for each in clause["terms"]] + expansion["pairs"]
-    return LEAST_SCORE + sum(weight * bm25("".join(terms)) for *terms, weight in weighted)
+    score = LEAST_SCORE + sum(weight * bm25("".join(terms)) for *terms, weight in weighted)
+    opened = {"".join(each)[:-1] for clause in clauses for each in clause["prefixes"]}
+    return score + PREFIX_WEIGHT * sum(bm25(each, as_one=True) for each in opened)
 
 
 terms, weights = st.sampled_from("abcd"), st.floats(0.1, 2)

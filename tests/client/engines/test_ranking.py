@@ -1,0 +1,106 @@
+"""The two stages of `Index.search`, on every engine."""
+
+import random
+
+import pytest
+
+from irseg_client.engines import Index
+from irseg_protocol.limits import RANKED_CHARACTERS
+from irseg_protocol.stages import RANKED, RANKED_FOR_PREFIXES
+from tests.client.engines.shop import FIELDS, ids
+
+WORDS = [
+    "红色",
+    "蓝色",
+    "折叠",
+    "儿童",
+    "自动",
+    "雨伞",
+    "雨衣",
+    "雨鞋",
+    "书包",
+    "加厚",
+    "户外",
+    "学生",
+]
+
+
+def goods(count):
+    chance = random.Random(0)
+    return [
+        {
+            "id": n,
+            "title": "".join(chance.sample(WORDS, 3)),
+            "body": "，".join(chance.sample(WORDS, 2)),
+        }
+        for n in range(count)
+    ]
+
+
+def titled(opened, titles, **options):
+    index = opened(**options)
+    index.add({"id": title, "title": title} for title in titles)
+    return index
+
+
+@pytest.mark.parametrize("loosest", ["all", "close", "most", "any"])
+@pytest.mark.parametrize("query", ["雨伞", "红色折叠雨伞"])
+def test_pages_add_up_across_the_edge_of_what_is_ranked(opened, query, loosest):
+    index = opened()
+    index.add(goods(150))
+    whole = index.search(query, 200, loosest=loosest)["hits"]
+    assert len(whole) > RANKED or (query != "雨伞" and loosest in ("all", "close"))
+    pages = [index.search(query, 13, offset=at, loosest=loosest) for at in range(0, 156, 13)]
+    assert [hit for page in pages for hit in page["hits"]] == whole
+    assert [x["score"] for x in whole] == sorted((x["score"] for x in whole), reverse=True)
+    full = {hit["id"] for hit in whole if hit["matched"] == "all"}
+    assert full == set(ids(index, query, limit=200, loosest="all"))
+    assert {hit["matched"] for hit in whole} <= {"all", loosest}
+
+
+def test_every_engine_gives_the_same_scores(opened, engine):
+    index = opened()
+    with Index(":memory:", engine, fields=FIELDS) as other:
+        for each in index, other:
+            each.add(goods(RANKED))
+        for query in "雨伞", "儿童雨衣", "加厚的学生书包":
+            one, two = (each.search(query, RANKED)["hits"] for each in (index, other))
+            assert {x["id"]: x["score"] for x in one} == {x["id"]: x["score"] for x in two} != {}
+
+
+def test_by_default_there_is_no_junk(opened):
+    index = titled(opened, ["进口猕猴桃", "红烧牛肉面", "李娜", "李强"])
+    assert index.search("口红") == {"hits": [], "matched": "close"}
+    assert len(ids(index, "口红", loosest="any")) == 2
+    assert ids(index, "李娜") == ["李娜"]
+
+
+def test_a_homophone_is_a_full_match_only_without_real_hits(opened):
+    index = titled(opened, ["其中之一"], phonetic=True)
+    assert ids(index, "期中", loosest="all") == ["其中之一"]
+    index.add([{"id": "real", "title": "期中考试"}])
+    assert ids(index, "期中") == ids(index, "期中", loosest="all") == ["real"]
+
+
+@pytest.mark.parametrize(
+    ("query", "meant", "other"), [("ldh", "刘德华", "美丽的花"), ("macb", "MacBook", "MacBook")]
+)
+def test_initials_and_prefixes_bring_the_right_candidates(opened, query, meant, other):
+    crowd = [f"{other} 第{n}号说明书和保修卡" for n in range(2 * RANKED_FOR_PREFIXES)]
+    index = titled(opened, [*crowd[::2], meant, *crowd[1::2], "历史"], phonetic=True)
+    assert ids(index, query, prefix=True)[0] == meant
+
+
+def test_words_beyond_what_is_ranked_are_found(opened):
+    index, filler = opened(), "这本书讲唐朝诗人的故事。" * (RANKED_CHARACTERS // 10)
+    index.add([{"id": "long", "body": f"{filler}折叠雨伞"}, {"id": "other", "body": f"{filler}雨"}])
+    assert ids(index, "折叠雨伞")[0] == "long"
+
+
+def test_a_plain_title_stays_text_beside_a_page(opened):
+    index = opened(html=["body"])
+    index.add(
+        [{"id": 1, "title": "<script>雨伞", "body": "<p>结实"}, {"id": 2, "body": "<p>送雨伞套"}]
+    )
+    index.add([{"id": 3, "title": "雨伞", "body": "<html><body><p>很大的一把" * 50}])
+    assert ids(index, "雨伞") == [3, 1, 2]
