@@ -643,8 +643,8 @@ class EngineMethods:
         method: How to cut text into words.
         dictionary: The named dictionary to add to the unnamed ones.
         covering: At the granularity `words`, also accept the longer words that hold a query word.
-        homophones: With `phonetic`, a word in characters is also met by others that sound like
-            it.
+        homophones: With `phonetic`, a word is also met by others that sound like it. Pinyin
+            always is.
         match: How many of its words to ask for.
         dialect: The search engine.
         fields: Each searched field's weight.

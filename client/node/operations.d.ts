@@ -156,8 +156,8 @@ export interface PlanOptions extends CallOptions {
    */
   covering?: boolean;
   /**
-   * With `phonetic`, a word in characters is also met by others that sound like it. Default:
-   * `true`.
+   * With `phonetic`, a word is also met by others that sound like it. Pinyin always is.
+   * Default: `true`.
    */
   homophones?: boolean;
   /** How many of its words to ask for. Default: `"all"`. */

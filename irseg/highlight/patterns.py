@@ -19,7 +19,7 @@ from irseg.jit import Array
 from irseg.query.plan import Need, Phrase, Plan, Term
 from irseg.query.syntax import without_gaps
 from irseg.terms.making import PARTS, PHONETIC, SENTENCE_GAP, SPELLINGS
-from irseg.terms.term_list import FORM, PART, SOUND_SIGN, STEM_SIGN, SUBWORD, WORD
+from irseg.terms.term_list import FORM, PART, SOUND, SOUND_SIGN, STEM_SIGN, SUBWORD, WORD
 
 _FIELDS = (
     "kind",
@@ -44,13 +44,16 @@ ALWAYS = -1
 # Ways of being found: as typed, in another spelling, by its start, by typed pinyin, as a homophone,
 # with a typo, by a word inside it, and as scattered characters.
 TYPED, RESPELT, BEGUN, SOUNDED, HEARD, MISTYPED, INNER, SCATTERED = range(8)
+# Above these, a way has a bit for a less likely sound, and one for each of its need's conditions
+# on sounds that the hit meets. Only ranking reads them.
+WAY, UNLIKELY, FIRST_CONDITION, MOST_CONDITIONS = 7, 8, 16, 32
 
 SCATTER_RANGE = 16  # positions
 # The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
 SHORT_PATTERN, SHORT_SIMILARITY, SIMILARITY = 5, 0.7, 0.54
 _LONGEST_SCATTERED = 8
 SHARE_BITS = 62
-_SHARE, _SCATTERS, _PROVES = map(_FIELDS.index, ("share", "scatters", "proves"))
+_WAY, _SHARE, _SCATTERS, _PROVES = map(_FIELDS.index, ("way", "share", "scatters", "proves"))
 
 
 @cache
@@ -64,6 +67,7 @@ class Patterns:
 
     def __init__(self, plan: Plan, fuzzy: bool, for_ranking: bool = False) -> None:
         self._plan, self._fuzzy, self._bits = plan, fuzzy, _bits(plan.needs, for_ranking)
+        self._for_ranking = for_ranking
         self._likeliest = {syllable.sounds[0] for syllable in plan.syllables}
         self._with_fallbacks: list[tuple[Need, int]] = []  # and its row
         rows, runs, required = _Builder(self._bits, fuzzy), _runs(plan), {*plan.required()}
@@ -125,7 +129,9 @@ class Patterns:
         for each in need, *need.synonyms:
             phrases = each.phrases
             for term in each.terms:
-                if term.role != WORD:
+                if term.role & SOUND:
+                    rows.add(PHRASE, HEARD, (term.text,), start, end, row)
+                elif term.role != WORD:
                     phrases += ((term.text,),)
             for phrase in phrases:
                 # A Latin word or a number may also be there as another term's spelling.
@@ -134,9 +140,12 @@ class Patterns:
         for phrase in need.prefixes:
             way = SOUNDED if phrase[0][0] == SOUND_SIGN else BEGUN
             rows.add(PHRASE, way, phrase, start, end, row)
-        for phrase in chain(*need.sounds) if need.sounds else ():
-            if row == ALWAYS or self._likeliest.issuperset(phrase):
-                rows.add(PHRASE, _way_of_sounds(need), phrase, start, end, row)
+        for number, phrases in enumerate(need.sounds):
+            way = _way_of_sounds(need) | FIRST_CONDITION << number % MOST_CONDITIONS
+            for phrase in phrases:
+                is_likeliest = self._likeliest.issuperset(phrase)
+                if row == ALWAYS or is_likeliest or self._for_ranking:
+                    rows.add(PHRASE, way | UNLIKELY * (not is_likeliest), phrase, start, end, row)
 
     @cached_property
     def _fallbacks(self) -> Table:
@@ -185,9 +194,10 @@ class _Builder:
     ) -> int:
         """Return the row that a hit proves."""
         share = (2 << self._bits[end - 1]) - (1 << self._bits[start]) if end else 0
-        fields, size, is_open = self._fields, len(items), BEGUN <= way <= HEARD
+        fields, size, is_open = self._fields, len(items), BEGUN <= way & WAY <= HEARD
         at = self._starts.setdefault((kind == PHRASE, proves, unless, items), len(fields))
         if at < len(fields):  # A repeated pattern is listed once.
+            fields[at + _WAY] |= way & -FIRST_CONDITION
             fields[at + _SHARE] |= share
             fields[at + _SCATTERS] |= scatters
             return fields[at + _PROVES]

@@ -41,7 +41,7 @@ class Expand(Job[ExpandOptions, Expansion]):
 
     def expansion(self, query: str, homophones: bool) -> Expansion:
         plan, is_full = self._planner.plan(query), self.options.granularity == "full"
-        if plan.syllables and not homophones:
+        if self.options.phonetic and not homophones:
             plan = plan.as_typed()
         return expansion_of(plan, None if is_full else self._covering)
 

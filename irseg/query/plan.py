@@ -7,6 +7,8 @@ These are Structs because a query makes dozens, and a named tuple takes four tim
 from msgspec import Struct
 from msgspec.structs import replace
 
+from irseg.terms.term_list import SOUND
+
 Phrase = tuple[str, ...]  # terms at consecutive positions
 
 
@@ -57,8 +59,13 @@ class Plan(Struct, frozen=True, gc=False):
     excluded: tuple[Phrase, ...] = ()
 
     def as_typed(self) -> "Plan":
-        """Pinyin is still met by its sounds, but a word in characters is not."""
-        needs = [x if x.spelling[0].isascii() else replace(x, sounds=()) for x in self.needs]
+        """Pinyin is still met by its sounds, but no word is met by one that sounds like it."""
+        needs = [
+            replace(need, terms=tuple([term for term in need.terms if not term.role & SOUND]))
+            if need.spelling[0].isascii()
+            else replace(need, sounds=())
+            for need in self.needs
+        ]
         return replace(self, needs=tuple(needs))
 
     def required(self) -> list[Need]:

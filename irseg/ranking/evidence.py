@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from irseg.highlight.hits import Collector
-from irseg.highlight.patterns import HEARD, INNER, SCATTERED, TYPED
+from irseg.highlight.patterns import FIRST_CONDITION, HEARD, INNER, SCATTERED, TYPED, UNLIKELY, WAY
 from irseg.highlight.search import Search
 from irseg.highlight.sighting import sight
 from irseg.jit import F32, I32, I64, Array, as_int, inline, kernel, lowest_bit
@@ -24,10 +24,12 @@ from irseg.trie.cells import NOT_A_WORD, root_for, step
 # What a hit is worth, by the way in which it was found: as typed, in another spelling, by its
 # start, by pinyin, as a homophone, with a typo, as a word inside the need, and scattered.
 _CREDITS = (1.0, 0.9, 0.9, 0.9, 0.7, 0.7, 0.6, 0.15)
-_ABBREVIATION = 0.85  # for scattered characters that one known word holds: 工行 in 工商银行
+_ABBREVIATION = 0.85  # for scattered characters that begin a known word: 工行 in 工商银行
 # The share of that which is left where a hit ends inside a word, starts inside one, or starts
 # inside one and crosses into another.
 _ENDS_INSIDE, _STARTS_INSIDE, _STRADDLES = 0.95, 0.9, 0.4
+# And where it has a less likely sound, or the text has only some of the need's sounds.
+_UNLIKELY, _SOME_SOUNDS = 0.85, 0.3
 _FAIR = 0.5  # A hit that is worth more is an occurrence of its need.
 _WINDOW = 24  # characters
 _NEWLINE = 10
@@ -84,28 +86,32 @@ def _weigh_hits(
     """Return, by character, the needs that occur from there, and the best credit that covers it."""
     length = len(word_at)
     starting, worth = np.zeros(length, np.int64), np.zeros(length, np.float32)
-    for hit in hits.log[: hits.progress[0].logged]:
-        credit = _credit(model, text, word_at, hit.start, hit.end, hit.way)
+    log, met = hits.log[: hits.progress[0].logged], np.zeros(len(shown), np.int64)
+    for hit in log:
+        for number in range(len(shown) if hit.way >= FIRST_CONDITION else 0):
+            met[number] |= hit.way // FIRST_CONDITION * (hit.share >> number & 1)
+    for hit in log:
+        way, bits = hit.way & WAY, as_int(hit.share)
+        credit = _credit(model, text, word_at, hit.start, hit.end, way)
+        credit *= _UNLIKELY if hit.way & UNLIKELY else 1
+        # A query of one word is not there as a phrase where it is part of a longer word.
+        if way == TYPED and bits and bits == (1 << len(shown)) - 1:
+            signs[_PHRASE] = max(signs[_PHRASE], credit == 1 if bits == 1 else credit > _FAIR)
         for at in range(hit.start, hit.end):
             worth[at] = max(worth[at], credit)
-        bits = as_int(hit.share)
-        # A query of one word is not there as a phrase where it is part of a longer word.
-        if hit.way == TYPED and bits and bits == (1 << len(shown)) - 1:
-            signs[_PHRASE] = max(signs[_PHRASE], credit == 1 if bits == 1 else credit > _FAIR)
         while bits:
             number, bits = lowest_bit(bits), bits & bits - 1
-            need, own = shown[number], credit
-            need.ways |= 1 << hit.way
-            if hit.way == INNER:
+            need, own, own_way = shown[number], credit, way
+            if way == INNER:
                 own *= (hit.end - hit.start) / sought.sizes[number]
+            elif hit.way >= FIRST_CONDITION and ~met[number] & sought.conditions[number]:
+                own, own_way = own * _SOME_SOUNDS, INNER
+            need.ways |= 1 << own_way
             starting[hit.start] |= (own > _FAIR) << number
-            if hit.way == HEARD:
+            if way == HEARD:
                 need.heard = max(need.heard, own)
                 continue
-            if hit.way not in (
-                TYPED,
-                INNER,
-            ):  # Vectors cannot tell that this spelling is the word itself.
+            if own_way not in (TYPED, INNER):  # Vectors cannot tell that this is the word itself.
                 need.closest = max(need.closest, own)
             need.credit = max(need.credit, own)
     return starting, worth
@@ -137,7 +143,7 @@ def _credit(model: Model, text: Document, word_at: I32, start: int, end: int, wa
     first, last = word_at[start], word_at[end - 1]
     before, after = as_int(text.starts[first]), as_int(text.ends[last])
     if way == SCATTERED:
-        return _ABBREVIATION if _is_known(model, text.chars, before, after) else _CREDITS[way]
+        return _ABBREVIATION if _is_known(model, text.chars, start, after) else _CREDITS[way]
     if before < start:
         return _CREDITS[way] * (_STRADDLES if first < last else _STARTS_INSIDE)
     if after > end:

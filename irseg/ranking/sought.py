@@ -6,7 +6,8 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import F32, I32, Array, Bundle, as_int, entry, kernel
+from irseg.highlight.patterns import MOST_CONDITIONS
+from irseg.jit import F32, I32, I64, Array, Bundle, as_int, entry, kernel
 from irseg.model.tables import Model
 from irseg.model.vectors import DIMENSIONS, LENGTH, Rows, Vectors, information, longest_known
 from irseg.query.plan import Need, Plan, Term
@@ -23,6 +24,7 @@ class Sought(Bundle):
 
     weights: F32
     sizes: I32  # of each need, in characters
+    conditions: I64  # of each need, a bit for each of those that it has on sounds
     meanings: Rows
     topic: F32  # of all the needs, with the length 1
     part_weights: F32
@@ -45,6 +47,9 @@ def sought_of(plan: Plan, model: Model, table: Vectors) -> Sought:
     return Sought(
         weights=of_needs / of_needs.sum(),
         sizes=np.array([need.end - need.start for need in needs], np.int32),
+        conditions=np.array(
+            [2 ** min(len(x.sounds), MOST_CONDITIONS) - 1 for x in needs], np.int64
+        ),
         meanings=(LENGTH * meanings).astype(np.int8),
         topic=_unit(of_needs @ meanings),
         part_weights=of_parts / of_parts.sum(),

@@ -201,7 +201,7 @@ PLAN = Operation(
             "homophones",
             bool,
             True,
-            "With `phonetic`, a word in characters is also met by others that sound like it.",
+            "With `phonetic`, a word is also met by others that sound like it. Pinyin always is.",
         ),
         Parameter("match", str, "all", "How many of its words to ask for.", ("all", "most", "any")),
         DIALECT,

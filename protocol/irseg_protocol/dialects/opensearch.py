@@ -36,8 +36,8 @@ def query(plan: Plan, fields: Mapping[str, float], filters: Sequence[Json] = ())
         raise ValueError("name at least one field")
     if not plan["conditions"]:
         return {"match_none": {}}
-    opened = [lookup.count(" ") for lookup in plan["scores"] if lookup[-1] == "*"]
-    extra = sum(spaces * len(fields) or SCORED_COMPLETIONS for spaces in opened)
+    spacings = [lookup.count(" ") for lookup in plan["scores"] if lookup[-1] == "*"]
+    extra = sum(spaces * len(fields) or SCORED_COMPLETIONS for spaces in spacings)
     plan = _fitted(plan, (MAX_CLAUSES - len(filters) - min(extra, MAX_CLAUSES // 2)) // len(fields))
     names = {column: [f"{field}.{column}" for field in fields] for column in COLUMNS}
     needed = [*filters, *(_any_of([lookup], names) for lookup in plan["quoted"])]

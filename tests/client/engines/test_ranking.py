@@ -82,6 +82,13 @@ def test_a_homophone_is_a_full_match_only_without_real_hits(opened):
     assert ids(index, "期中") == ids(index, "期中", loosest="all") == ["real"]
 
 
+def test_an_english_word_with_real_hits_is_not_met_by_its_sound(opened):
+    index = titled(opened, ["Jonsen 的书"], phonetic=True)
+    assert ids(index, "johnson") == ["Jonsen 的书"]
+    index.add([{"id": "real", "title": "Johnson 的书"}])
+    assert ids(index, "johnson") == ["real"]
+
+
 @pytest.mark.parametrize(
     ("query", "meant", "other"), [("ldh", "刘德华", "美丽的花"), ("macb", "MacBook", "MacBook")]
 )

@@ -33,6 +33,8 @@ def ranked(engine, query, texts, **options):
         ("农行", "中国农业银行", ["菜农行情"], {}),
         ("nike", f"{FILLER}Nike", ["你可真行"], SOUNDS),
         ("ldh", "刘德华的演唱会门票", ["美丽的花"], SOUNDS),
+        ("liudehua", "刘德华的演唱会门票", ["刘德", "德华"], SOUNDS),
+        ("johnson", f"{FILLER}Johnson", ["Jonsen"], SOUNDS),
         ("macb", "MacBook", ["我的 MacBook 使用笔记"], {"prefix": True}),
         ("人工智熊", "人工智能", ["人工湖", "智力测验"], {}),
         ("儿童 雨衣", "小孩雨衣", ["摩托雨衣"], {}),
@@ -45,6 +47,7 @@ def test_what_was_meant_comes_first(engine, query, best, others, options):
 
 def test_junk_is_left_out_unless_it_is_to_be_kept(engine):
     assert ranked(engine, "口红", ["进口猕猴桃", "红烧牛肉面"]) == []
+    assert ranked(engine, "香水", ["藿香正气水"]) == []
     assert ranked(engine, "李娜", ["李强", "李娜", "王娜"]) == ["李娜"]
     assert ranked(engine, "李娜", ["历史", "李娜", "地理"], keep=1) == ["李娜", "历史"]
 
