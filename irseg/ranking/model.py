@@ -10,9 +10,9 @@ from irseg_protocol.results import Ranking
 
 FEATURES = *SIGNS, "words", "meaning", "sense", "first_stage"
 # `python -m benchmarks DATA rank_weights` fits these, and shows what the limits below cost.
-WEIGHTS = 1.27, 4.10, 1.50, 1.00, 0.80, 2.46, -0.86, 2.50, 3.05, 3.03, 0.58
+WEIGHTS = 1.28, 4.10, 1.50, 1.00, 0.80, 2.47, -0.86, 2.50, 3.04, 3.03, 0.58
 # A text that lacks a word is shown if it has this share of the query, and is this near the best.
-LEAST_SHARE, MOST_BEHIND = 0.25, 5.0
+LEAST_SHARE, MOST_BEHIND = 0.25, 5.5
 
 _REAL = 0.8  # A credit like this shows that a word is no slip for its homophones.
 _KIN = 0.6  # Words that are this close may stand in for each other.
