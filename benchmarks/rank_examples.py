@@ -15,6 +15,7 @@ from irseg.files import read_lines
 from irseg.jit import Array
 from irseg.operations.rank import Rank
 from irseg.ranking.model import features
+from irseg.runtime.jobs import run_through
 from irseg_protocol.results import Ranking
 from irseg_protocol.stages import search
 
@@ -79,9 +80,7 @@ def _examples(
     def note(
         query: str, grades: Mapping[int, int], numbers: list[int], scores: list[float], keep: int
     ) -> Ranking:
-        reading = job.reading(query, len(numbers))
-        for row, number in enumerate(numbers):
-            list(reading.read(row, [texts[number]]))
+        reading = run_through(job.read(query, [[texts[number]] for number in numbers]))
         found = np.array([grades.get(number, 0) for number in numbers])
         ideal = sorted(grades.values(), reverse=True)
         examples.append(Example(*features(reading, np.array(scores)), found, ideal, keep))

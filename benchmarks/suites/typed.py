@@ -36,7 +36,7 @@ def run(data: Path) -> Iterator[Output]:
             *([key, *(f"{column[key]:.1f}" for column in columns)] for key in means),
         ]
     )
-    plain, phonetic, characters, pinyin, postings, _ = means.values()
+    plain, phonetic, characters, pinyin, _, postings = means.values()
     yield Finding("nDCG@10 of pinyin, against characters", 100 * pinyin / characters, "%", 90)
     yield Finding("Mean nDCG@10", plain, at_least=79.4)
     yield Finding("nDCG@10 that phonetic costs", plain - phonetic, at_most=0.3)
@@ -59,7 +59,7 @@ def typos(engine: Engine, path: Path) -> Finding:
 
     name = "Mistyped queries that find their correction under AND"
     detail = f"of {len(pairs):,}; {found(False):.1f}% without phonetic"
-    return Finding(name, found(True), "%", at_least=60, detail=detail)
+    return Finding(name, found(True), "%", at_least=68, detail=detail)
 
 
 def rankings(engine: Engine, collection: Collection) -> dict[str, float]:
@@ -79,13 +79,17 @@ def rankings(engine: Engine, collection: Collection) -> dict[str, float]:
         plan = partial(engine.plan, match="any", phonetic=phonetic)
         return 100 * measure(asked, heard if phonetic else plain, plan)["ndcg@10"]
 
+    def tokens(phonetic: bool) -> int:
+        made = (engine.tokens(text, phonetic=phonetic) for _, text in collection.documents())
+        return sum(len({*f"{x['parts']} {x['words']} {x['sounds']}".split()}) for x in made)
+
     return {
         "nDCG@10": ndcg(collection.queries, False),
         "With phonetic": ndcg(collection.queries, True),
         "Chinese queries, with phonetic": ndcg(chinese, True),
         "The same, typed as pinyin": ndcg(pinyin, True),
         "Postings with phonetic, %": 100 * heard.bm25.postings / plain.bm25.postings,
-        "Distinct terms with phonetic, %": 100 * heard.bm25.terms / plain.bm25.terms,
+        "The same in `tokens`, which adds links, %": 100 * tokens(True) / tokens(False),
     }
 
 

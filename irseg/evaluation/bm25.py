@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from irseg_protocol.plans import split
 from irseg_protocol.results import Plan
-from irseg_protocol.tokens import GAP_TOKEN, LONGEST_TERM, token
+from irseg_protocol.tokens import GAP_TOKEN, LONGEST_TERM, token, unlinked
 
 # Lucene's defaults.
 K1 = 1.2
@@ -69,7 +69,7 @@ class Index:
         """Each document's score. It is 0 for those that are not found."""
         scores = np.full(self.size, LEAST_SCORE)
         for lookup, weight in plan["scores"].items():
-            documents, impacts = self._bm25(split(lookup)[1])
+            documents, impacts = self._bm25(unlinked(split(lookup)[1]))
             scores[documents] += weight * impacts
         scores *= self.matches(plan)
         return scores
@@ -101,7 +101,7 @@ class Index:
 
     def _hold_any(self, choices: list[str]) -> NDArray[np.bool_]:
         found = np.zeros(self.size, np.bool_)
-        for _, phrase in map(split, choices):
+        for phrase in (unlinked(split(each)[1]) for each in choices):
             if len(phrase) == 1 and phrase[0][-1] != "*":
                 found[self._documents[self._range(phrase[0], self._bounds)]] = True
             else:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irseg.errors import InputError
+from irseg.highlight.edges import Vocabulary
 from irseg.highlight.hits import PIECE, Collector, begin_piece, take_hits
 from irseg.highlight.marks import Marks, insert_marks, plain_bounds, source_bounds
 from irseg.highlight.patterns import Patterns
@@ -15,7 +16,7 @@ from irseg.highlight.search import Search, find_hits
 from irseg.highlight.snippets import Passages, score_passages
 from irseg.jit import Array, entry
 from irseg.model.tables import Model
-from irseg.runtime.resources import Cutter, Resources
+from irseg.runtime.resources import Resources
 from irseg.runtime.workspace import Workspace
 from irseg.terms.indexer import REFLOW
 from irseg.terms.making import FOR_MARKS
@@ -23,7 +24,7 @@ from irseg.terms.term_list import PART
 from irseg.text.document import MAX_CHARACTERS
 from irseg.text.objects import ReadyObjects, make_pairs
 from irseg.text.offsets import OFFSET_UNITS
-from irseg_protocol.options import HighlightOptions
+from irseg_protocol.options import HighlightOptions, RankOptions
 from irseg_protocol.results import Highlighting
 
 HIGHLIGHT_KERNELS = (
@@ -59,15 +60,25 @@ class Desk:
         return PagePieces()
 
 
+def vocabulary_for(resources: Resources, options: HighlightOptions | RankOptions) -> Vocabulary:
+    dictionary, method = resources.cutter(options.method, options.dictionary)
+    return Vocabulary.of(dictionary.words, method, resources.vectors)
+
+
 class Highlighter:
     """One query with its options, ready for any number of texts and threads."""
 
     piece = PIECE  # A smaller one gives the same results.
 
     def __init__(
-        self, resources: Resources, cutter: Cutter, patterns: Patterns, options: HighlightOptions
+        self,
+        resources: Resources,
+        vocabulary: Vocabulary,
+        patterns: Patterns,
+        options: HighlightOptions,
     ) -> None:
-        self._resources, self._cutter, self._options = resources, cutter, options
+        self._resources, self._vocabulary, self._options = resources, vocabulary, options
+        self._cutter = vocabulary.user, int(vocabulary.method[0])
         self._patterns, self._desks = patterns, resources.pool(Desk)
         self._flags = patterns.flags | FOR_MARKS | REFLOW * bool(options.reflow)
 
@@ -119,7 +130,7 @@ class Highlighter:
         Some patterns are sought only if the whole text has no hit of another. So a text of several
         pieces is first surveyed, until `found` settles that for every pattern.
         """
-        patterns, work, (dictionary, method) = self._patterns, desk.work, self._cutter
+        patterns, work = self._patterns, desk.work
         page = desk.page if self._options.html else None
         pieces = page or desk.plain
         pieces.open(parts)
@@ -128,7 +139,7 @@ class Highlighter:
             while not pieces.read_to(start + self.piece):
                 yield
             is_last = pieces.load(work, start, start + self.piece)
-            indexer, count, _, _, _ = work.find_terms(dictionary.words, method, self._flags)
+            indexer, count, _, _, _ = work.find_terms(*self._cutter, self._flags)
             search = desk.search if indexer is work.indexer else Search(indexer, desk.hits)
             resume = settled = work.length
             if not is_last:
@@ -138,7 +149,7 @@ class Highlighter:
                 is_survey = is_survey or (may_survey and patterns.is_undecided(found))
             entry(begin_piece)(desk.hits.address, start, settled, is_last)
             for table, step, stop in patterns.steps(found, is_survey):
-                arguments = search.address, *table, count, found
+                arguments = search.address, self._vocabulary.address, *table, found, count
                 while (step := entry(find_hits)(*arguments, step, stop)) < stop:
                     yield
             if is_survey and not patterns.is_undecided(found):
@@ -161,7 +172,7 @@ class Highlighter:
 
     def _word_bounds(self, text: str) -> list[int]:
         work = self._resources.workspaces.borrow()
-        count, _ = self._cutter.find_words(work.holding(text))
+        count, _ = work.holding(text).find_words(*self._cutter, final=True)
         bounds = {
             *work.integers(work.document.starts, count),
             *work.integers(work.document.ends, count),

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain, count, pairwise
+from itertools import count, pairwise
 from typing import Annotated
 
 import numpy as np
@@ -30,7 +30,8 @@ _FIELDS = (
     "errors",  # that an inexact hit may have
     "scatters",  # whether its characters will do near each other
     "proves",  # the row that counts as found when this one is
-    "unless",  # It is sought last, and only if this row is not found. ALWAYS, or a row.
+    "unless",  # It is sought only if no earlier turn has found this row. ALWAYS, or a row.
+    "turn",
 )
 _ROW = np.dtype([(name, np.int64) for name in _FIELDS])
 Rows = Annotated[Array, _ROW]
@@ -41,11 +42,16 @@ Table = tuple[Array, Array, Array]
 # PHRASE finds any terms at adjacent positions.
 WHOLE, RUN, STRETCH, PHRASE = range(4)
 ALWAYS = -1
+# A text is searched in turns: for the word itself; for what sounds like it, and for hits that
+# straddle two words; and for all that is looser. The first two find a row WELL and FAIRLY.
+FIRST, SECOND, LAST = TURNS = range(3)
+WELL, FAIRLY = LAST - FIRST, LAST - SECOND
+STRADDLING = 4  # A hit of more parts is never there by chance.
 # Ways of being found: as typed, in another spelling, by its start, by typed pinyin, as a homophone,
 # with a typo, by a word inside it, and as scattered characters.
 TYPED, RESPELT, BEGUN, SOUNDED, HEARD, MISTYPED, INNER, SCATTERED = range(8)
 # Above these, a way has a bit for a less likely sound, and one for each of its need's conditions
-# on sounds that the hit meets. Only ranking reads them.
+# on sounds that the hit meets. Only ranking reads those.
 WAY, UNLIKELY, FIRST_CONDITION, MOST_CONDITIONS = 7, 8, 16, 32
 
 SCATTER_RANGE = 16  # positions
@@ -67,8 +73,7 @@ class Patterns:
 
     def __init__(self, plan: Plan, fuzzy: bool, for_ranking: bool = False) -> None:
         self._plan, self._fuzzy, self._bits = plan, fuzzy, _bits(plan.needs, for_ranking)
-        self._for_ranking = for_ranking
-        self._likeliest = {syllable.sounds[0] for syllable in plan.syllables}
+        self._likeliest = plan.likeliest_sounds()
         self._with_fallbacks: list[tuple[Need, int]] = []  # and its row
         rows, runs, required = _Builder(self._bits, fuzzy), _runs(plan), {*plan.required()}
         has_forms = any(term.role & FORM for term in plan.terms)
@@ -87,14 +92,21 @@ class Patterns:
         self._quoted = [rows.add_stretches(quote) for quote in plan.quoted]
         self._excluded = [rows.add_stretches(each) for each in plan.excluded if for_ranking]
         self.has_operands = bool(self._quoted or self._excluded)
+        if for_ranking:  # Of many texts, some will need them.
+            self._add_fallbacks(rows)
         self._table, self.flags = rows.finished()
         self.count = len(self._table[0])
 
     def steps(self, found: Array, is_survey: bool) -> Iterator[tuple[Table, int, int]]:
         """The tables for `find_hits`, each with its first step and its stop."""
-        yield self._table, 0, self.count * (1 if is_survey else 2)
+        yield self._table, 0, self.count * (LAST if is_survey else len(TURNS))
         if self._with_fallbacks and not is_survey and self._misses_a_need(found):
-            yield self._fallbacks, len(self._fallbacks[0]), 2 * len(self._fallbacks[0])
+            rows = len(self._fallbacks[0])
+            yield self._fallbacks, rows * LAST, rows * len(TURNS)
+
+    def all_steps(self) -> tuple[Table, int]:
+        """For ranking there is one table."""
+        return self._table, self.count * len(TURNS)
 
     def bars(self, found: Array) -> bool:
         """Whether the text lacks what the query quotes, or holds what it excludes."""
@@ -108,8 +120,9 @@ class Patterns:
 
     def is_undecided(self, found: Array) -> bool:
         """Whether some pattern is still to be sought only because of what has not been found."""
-        rows, missed = self._table[0], found == 0
-        is_loose = (rows["errors"] | rows["scatters"])[missed].any()
+        rows, missed = self._table[0], found < WELL
+        may_straddle = (rows["kind"] != PHRASE) & (rows["size"] > 1) & (rows["size"] <= STRADDLING)
+        is_loose = (rows["errors"] | rows["scatters"] | may_straddle)[missed].any()
         has_stand_ins = missed[rows["unless"][rows["unless"] != ALWAYS]].any()
         return bool(is_loose or has_stand_ins or self._misses_a_need(found))
 
@@ -118,19 +131,20 @@ class Patterns:
 
     def _add_need(self, rows: "_Builder", need: Need, run: int) -> None:
         start, end, spelling, row = need.start, need.end, need.spelling, ALWAYS
+        # A lone character says little where the text has the whole run.
+        unless = run if end - start == 1 else ALWAYS
         has_loose_characters = self._fuzzy and len(spelling) == end - start > 1
         if _is_spelt(need):
-            # A lone character says little where the text has the whole run.
-            unless = run if end - start == 1 else ALWAYS
             scatters = has_loose_characters and len(spelling) <= _LONGEST_SCATTERED
             row = rows.add(STRETCH, TYPED, spelling, start, end, ALWAYS, unless, scatters)
-            if need.sounds or (has_loose_characters and len(spelling) > 2):
-                self._with_fallbacks.append((need, row))
+        itself = row if unless == ALWAYS else unless  # the row that says the text has the word
+        if row != ALWAYS and (need.sounds or (has_loose_characters and len(spelling) > 2)):
+            self._with_fallbacks.append((need, itself))
         for each in need, *need.synonyms:
             phrases = each.phrases
             for term in each.terms:
                 if term.role & SOUND:
-                    rows.add(PHRASE, HEARD, (term.text,), start, end, row)
+                    rows.add(PHRASE, HEARD, (term.text,), start, end, row, itself)
                 elif term.role != WORD:
                     phrases += ((term.text,),)
             for phrase in phrases:
@@ -138,31 +152,38 @@ class Patterns:
                 if phrase != spelling or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
                     rows.add(PHRASE, RESPELT, phrase, start, end, row)
         for phrase in need.prefixes:
-            way = SOUNDED if phrase[0][0] == SOUND_SIGN else BEGUN
-            rows.add(PHRASE, way, phrase, start, end, row)
+            way, after = (SOUNDED, itself) if phrase[0][0] == SOUND_SIGN else (BEGUN, ALWAYS)
+            rows.add(PHRASE, way, phrase, start, end, row, after)
+        for way, phrase in self._sounds(need):
+            if not way & UNLIKELY or row == ALWAYS:
+                rows.add(PHRASE, way, phrase, start, end, row, itself)
+
+    def _sounds(self, need: Need) -> Iterator[tuple[int, Phrase]]:
+        way = SOUNDED if need.spelling[0].isascii() else HEARD
         for number, phrases in enumerate(need.sounds):
-            way = _way_of_sounds(need) | FIRST_CONDITION << number % MOST_CONDITIONS
-            for phrase in phrases:
-                is_likeliest = self._likeliest.issuperset(phrase)
-                if row == ALWAYS or is_likeliest or self._for_ranking:
-                    rows.add(PHRASE, way | UNLIKELY * (not is_likeliest), phrase, start, end, row)
+            met = way | FIRST_CONDITION << number % MOST_CONDITIONS
+            yield from ((met | UNLIKELY * (not self._likeliest.issuperset(x)), x) for x in phrases)
+        yield from ((way | UNLIKELY, phrase) for phrase in need.guesses)
 
     @cached_property
     def _fallbacks(self) -> Table:
-        rows, subwords = _Builder(self._bits, fuzzy=False), defaultdict(list)
+        self._add_fallbacks(rows := _Builder(self._bits, fuzzy=False))
+        return rows.finished()[0]
+
+    def _add_fallbacks(self, rows: "_Builder") -> None:
+        subwords = defaultdict(list)
         for term in self._plan.terms:
             if term.role & SUBWORD:
                 subwords[term.start].append(term)
         for need, row in self._with_fallbacks:
             # han marks 杭 only in a text that has no 汉.
-            for phrase in chain(*need.sounds):
-                if not self._likeliest.issuperset(phrase):
-                    rows.add(PHRASE, _way_of_sounds(need), phrase, need.start, need.end, unless=row)
+            for way, phrase in self._sounds(need):
+                if way & UNLIKELY:
+                    rows.add(PHRASE, way, phrase, need.start, need.end, row, row)
             if self._fuzzy and len(need.spelling) == need.end - need.start:
                 for word in _longest_subwords(need, subwords):
                     inside = need.spelling[word.start - need.start : word.end - need.start]
-                    rows.add(STRETCH, INNER, inside, word.start, word.end, unless=row)
-        return rows.finished()[0]
+                    rows.add(STRETCH, INNER, inside, word.start, word.end, row, row)
 
 
 class _Builder:
@@ -203,7 +224,8 @@ class _Builder:
             return fields[at + _PROVES]
         errors = allowed_errors(size) if self._fuzzy and kind != PHRASE and unless == ALWAYS else 0
         proves = at // len(_FIELDS) if proves == ALWAYS else proves
-        fields += kind, way, len(self._items), size, share, errors, scatters, proves, unless
+        turn = FIRST if unless == ALWAYS else LAST if kind != PHRASE or way & UNLIKELY else SECOND
+        fields += kind, way, len(self._items), size, share, errors, scatters, proves, unless, turn
         # No term ends in a newline, so that marks a prefix.
         self._items += [x[:-1] + "\n" if x[-1] == "*" else x for x in items] if is_open else items
         return proves
@@ -230,10 +252,6 @@ def _bits(needs: Sequence[Need], are_whole: bool) -> Sequence[int]:
         return [bisect_right(ends, at) for at in range(length)]
     is_short = length <= SHARE_BITS
     return range(length) if is_short else [at * SHARE_BITS // length for at in range(length)]
-
-
-def _way_of_sounds(need: Need) -> int:
-    return SOUNDED if need.spelling[0].isascii() else HEARD
 
 
 def _is_spelt(need: Need) -> bool:

@@ -67,13 +67,17 @@ class Passages:
             return self._opening(word_bounds)
         hits, length = np.frombuffer(self._hits, HIT), self._offsets[-1]
         scores, starts, ends = np.empty(len(hits), np.int32), hits["start"], hits["end"]
-        for at in range(0, len(hits), _SCORED_AT_A_TIME):
-            if at:
-                yield
-            entry(score_passages)(hits[at:], scores[at : at + _SCORED_AT_A_TIME])
+        scores.fill(1)
+        unseen, is_scored = int(np.bitwise_or.reduce(hits["share"])), False
         # The passages so far, between two empty ones at the text's ends.
         taken = [(0, 0), (length, length)]
-        while len(snippets) < count and scores[first := int(scores.argmax())] > 0:
+        while len(snippets) < count:
+            for at in () if is_scored else range(0, len(hits), _SCORED_AT_A_TIME):
+                if at:
+                    yield
+                entry(score_passages)(hits[at:], unseen, scores[at : at + _SCORED_AT_A_TIME])
+            if scores[first := int(scores.argmax())] == 0:
+                break
             start = int(starts[first])
             after = bisect_left(taken, (start, length + 1))
             low, high = taken[after - 1][1], taken[after][0]
@@ -82,7 +86,9 @@ class Passages:
             taken.insert(after, (opening, closing))
             stop = bisect_left(starts, closing)
             scores[bisect_left(starts, opening) : max(first + 1, stop)] = 0
-            inside = entry(plain_bounds)(hits[bisect_right(ends, opening) : stop], -1)[1:]
+            shown = hits[bisect_right(ends, opening) : stop]
+            new = unseen & int(np.bitwise_or.reduce(shown["share"]))
+            unseen, is_scored, inside = unseen ^ new, not new, entry(plain_bounds)(shown, -1)[1:]
             bounds = np.minimum(np.maximum(inside, opening), closing)
             passage = self._excerpt(opening, closing)
             snippets.append(entry(insert_marks)(passage, opening, bounds, pre, post, True))
@@ -108,9 +114,14 @@ class Passages:
 
 
 @kernel
-def score_passages(hits: Hits, scores: I32) -> None:
-    """Score the passage that starts at each hit: by its share of the query, then by its hits."""
+def score_passages(hits: Hits, unseen: int, scores: I32) -> None:
+    """Score the passage that starts at each hit, unless that is taken and has the score 0.
+
+    First comes its share of what is `unseen` of the query, then of all of it, and then its hits.
+    """
     for first in range(len(scores)):
+        if scores[first] == 0:
+            continue
         shares = longest = marked = 0
         for index in range(first, len(hits)):
             hit = hits[index]
@@ -119,7 +130,8 @@ def score_passages(hits: Hits, scores: I32) -> None:
             shares |= hit.share
             longest = max(longest, count_bits(hit.share))
             marked += hit.end - hit.start
-        scores[first] = (count_bits(shares) * 256 + longest) * 256 + min(marked, HIT_RANGE)
+        share = count_bits(shares & unseen) * 64 + count_bits(shares)
+        scores[first] = (share * 256 + longest) * 256 + min(marked, HIT_RANGE)
 
 
 def _widen(

@@ -3,6 +3,8 @@
 These tables have a file of their own, so that a model trained long ago gains their improvements.
 """
 
+import re
+import unicodedata
 from typing import Annotated
 
 import numpy as np
@@ -26,8 +28,9 @@ LONGEST_EXPANSION = LONGEST_UNIT = 4
 SILENT = 0
 # The longest syllable, zhuang, and a zero.
 SYLLABLE_WIDTH = 7
-# Readings end with the basic Chinese block, so that a character can be its own code in the trie.
-READ_CHARACTERS = 0xA000
+# Listed words keep to the basic Chinese block, so that a character can be its own code in the trie.
+IN_WORDS, READ_CHARACTERS = 0xA000, 0x32400
+SYLLABLE_BITS = 16  # A sound is a syllable's number, and above it that of a second reading.
 
 
 class Readings(Bundle):
@@ -37,7 +40,7 @@ class Readings(Bundle):
     usual: U16  # by normal character
     other: U16  # its reading as a surname, or another that is common
     cells: Cells  # words in which some character is read otherwise; a value indexes `in_words`
-    in_words: U16
+    in_words: I32  # sounds
 
 
 class Language(Bundle):
@@ -47,6 +50,22 @@ class Language(Bundle):
     units: Annotated[Array, np.dtype(("<i4", 2 * LONGEST_UNIT))]
     readings: Readings
     twins: U8  # UTF-8 lines, each of words that mean the same: 鼠标 滑鼠
+    cantonese: U8  # its function words, in UTF-8 with spaces between
+
+
+def syllable_names(readings: Readings) -> list[str]:
+    return [row.tobytes().rstrip(b"\0").decode() for row in readings.syllables]
+
+
+def toneless(pinyin: str) -> str:
+    marked = unicodedata.normalize("NFD", pinyin.lower())
+    return re.sub("[^a-z]", "", re.sub("u[\u0308:]", "v", marked))
+
+
+@inline
+def read_code(char: int) -> int:
+    """For `usual` and `other`."""
+    return as_int(char) if char < READ_CHARACTERS else 0
 
 
 @inline

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from irseg.jit import I32, U16, Array, entry, kernel
+from irseg.jit import I32, U16, Array, entry, inline, kernel
 from irseg.model.tables import Model
 from irseg.text.alphabet import FIRST_CHARACTER, code_of
 from irseg.text.spelling import SEPARATOR, spell_joined
@@ -48,7 +48,31 @@ def find_cells(cells: Cells, spellings: U16, found: I32) -> None:
 @kernel
 def is_common_pair(model: Model, chars: I32, at: int) -> bool:
     """Whether the two characters from `at` are a word of the corpus itself."""
+    return _has_pair(model, model.statistics.cells, chars, at)
+
+
+@inline
+def is_known_pair(model: Model, chars: I32, at: int) -> bool:
+    return _has_pair(model, model.weights.cells, chars, at)
+
+
+@inline
+def _has_pair(model: Model, cells: Cells, chars: I32, at: int) -> bool:
     first, second = code_of(model.alphabet, chars[at]), code_of(model.alphabet, chars[at + 1])
-    cell, has_first = step(model.statistics.cells, root_for(second), first)
-    cell, has_second = step(model.statistics.cells, cell, second)
-    return has_first and has_second and bool(model.statistics.cells[cell].value != NOT_A_WORD)
+    cell, has_first = step(cells, root_for(second), first)
+    cell, has_second = step(cells, cell, second)
+    return has_first and has_second and bool(cells[cell].value != NOT_A_WORD)
+
+
+@kernel
+def known_reach(model: Model, chars: I32, start: int) -> int:
+    """Where the lexicon's longest word from `start` ends. Another character must follow."""
+    cells, cell = model.weights.cells, root_for(code_of(model.alphabet, chars[start + 1]))
+    reach = start
+    for at in range(start, len(chars)):
+        cell, exists = step(cells, cell, code_of(model.alphabet, chars[at]))
+        if not exists:
+            break
+        if cells[cell].value != NOT_A_WORD:
+            reach = at + 1
+    return reach

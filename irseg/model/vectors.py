@@ -1,11 +1,12 @@
-"""What common words mean and how rare they are. It only orders candidates, so no index needs it."""
+"""What common words mean and how rare they are. No index depends on it."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 
-from irseg.jit import I32, U8, Array, Bundle, as_int, inline
+from irseg.jit import F32, I32, U8, Array, Bundle, as_int, inline, kernel
 from irseg.text.alphabet import Alphabet
 from irseg.text.word_table import ABSENT, WordTable, hash_word, look_up
 
@@ -46,3 +47,31 @@ def longest_known(
 def information(rarity: int) -> float:
     """What a word says, like an IDF. The commonest say next to nothing, and the rarest alike."""
     return min(max(rarity / RARITY_STEPS, _COMMON + 0.5), _RAREST) - _COMMON
+
+
+@kernel
+def add_meaning(table: Vectors, alphabet: Alphabet, chars: I32, meaning: F32) -> None:
+    """Add the vectors of the words that make a text, each by how much it says."""
+    at = as_int(0)
+    while at < len(chars):
+        row, at = longest_known(table, alphabet, chars, at, len(chars))
+        for place in range(DIMENSIONS if row != ABSENT else 0):
+            meaning[place] += information(table.rarities[row]) * table.vectors[row, place]
+
+
+@kernel
+def closeness(table: Vectors, alphabet: Alphabet, one: I32, other: I32) -> float:
+    both = np.zeros(2 * DIMENSIONS, np.float32)
+    add_meaning(table, alphabet, one, both[:DIMENSIONS])
+    add_meaning(table, alphabet, other, both[DIMENSIONS:])
+    return cosine(both[:DIMENSIONS], both[DIMENSIONS:])
+
+
+@inline
+def cosine(one: F32, other: F32) -> float:
+    along = squares = other_squares = 0.0
+    for place in range(DIMENSIONS):
+        along += one[place] * other[place]
+        squares += one[place] ** 2
+        other_squares += other[place] ** 2
+    return along / math.sqrt(squares * other_squares + 1)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter
+from irseg.highlight.highlighter import HIGHLIGHT_KERNELS, Highlighter, vocabulary_for
 from irseg.highlight.patterns import Patterns
 from irseg.query.planner import Planner
 from irseg.runtime.jobs import Job, check, checked_batch
@@ -20,7 +20,7 @@ class Highlight(Job[HighlightOptions, Highlighting]):
 
     def __init__(self, resources: Resources, options: HighlightOptions) -> None:
         super().__init__(resources, options)
-        self._cutter = resources.cutter(options.method, options.dictionary)
+        self._vocabulary = vocabulary_for(resources, options)
         self._planner = Planner.of(resources, options)
 
     def highlighter(self, query: Any) -> Highlighter:
@@ -29,7 +29,7 @@ class Highlight(Job[HighlightOptions, Highlighting]):
         resources = self.resources
         remember = resources.remember if len(query) <= _SHORT_QUERY else resources.remember_long
         patterns = remember(_patterns, self._planner, self.options.fuzzy, query)
-        return Highlighter(resources, self._cutter, patterns, self.options)
+        return Highlighter(resources, self._vocabulary, patterns, self.options)
 
     def compute(self, text: str, *inputs: Any) -> Highlighting:
         return self.highlighter(*inputs).highlight(text)

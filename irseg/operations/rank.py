@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from irseg.errors import InputError
+from irseg.highlight.highlighter import Desk, vocabulary_for
 from irseg.highlight.pieces import in_parts
 from irseg.query.planner import Planner
 from irseg.ranking.model import ranking
@@ -23,7 +24,7 @@ class Rank(Job[RankOptions, Ranking]):
 
     def __init__(self, resources: Resources, options: RankOptions) -> None:
         super().__init__(resources, options)
-        self._cutter = resources.cutter(options.method, options.dictionary)
+        self._vocabulary = vocabulary_for(resources, options)
         self._planner = Planner.of(resources, options)
 
     def run(self, texts: Any, *inputs: Any) -> Ranking:
@@ -45,17 +46,18 @@ class Rank(Job[RankOptions, Ranking]):
             raise InputError("give one score for each text", parameter=SCORES.name)
         if not len(texts):
             return {"order": [], "scores": []}
-        reading, is_query = self.reading(query, len(texts)), np.zeros(len(texts), bool)
-        for number, text in enumerate(texts):
-            parts = yield from decoded(text)
-            is_query[number] = [*parts] == [query]
-            yield from reading.read(number, parts)
-            yield
-        return ranking(reading, scores, is_query, keep)
+        in_turn = []
+        for text in texts:
+            in_turn.append((yield from decoded(text)))
+        reading = yield from self.read(query, in_turn)
+        return ranking(reading, scores, np.array([[*x] == [query] for x in in_turn]), keep)
 
-    def reading(self, query: str, count: int) -> Reading:
+    def read(self, query: str, texts: Sequence[Sequence[str]]) -> Steps[Reading]:
         question = Question.of(self._planner.plan(query), self.options.fuzzy, self.resources)
-        return Reading(self.resources, self._cutter, self.options, question, count)
+        reading, desks = Reading(question, len(texts)), self.resources.pool(Desk)
+        yield from reading.read(desk := desks.borrow(), self._vocabulary, self.options, texts)
+        desks.give_back(desk)
+        return reading
 
     def _parts(self, text: object) -> Steps[Sequence[str]]:
         yield from ()

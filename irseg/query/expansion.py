@@ -1,14 +1,16 @@
 """A plan as the weighted clauses that `expand` gives."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, cast
 
 from irseg.query import weights as w
 from irseg.query.plan import Need, Plan, Syllable, Term
 from irseg.query.syntax import without_gaps
 from irseg.query.typed_sounds import adjacent_pairs
+from irseg.terms.term_list import LATIN_SIGN, SHORTEST_WITH_INITIALS
 from irseg_protocol.results import Expansion
+from irseg_protocol.tokens import INITIALS_SIGN, SOUNDS, column_for
 
 Rows = list[list[Any]]  # a term or two, and then a weight
 Covering = Callable[[str], Rows]
@@ -37,12 +39,14 @@ def expansion_of(plan: Plan, covering: Covering | None) -> Expansion:
         if covering and not need.is_function:
             terms += covering(need.spelling[0])
         clause = {"required": True, "terms": terms, "phrases": phrases}
-        clauses += _opened(clause, need) if need.sounds or need.prefixes else (clause,)
+        clauses += (
+            _opened(clause, need) if need.sounds or need.prefixes or need.guesses else (clause,)
+        )
     for quote in plan.quoted:
         clauses += ({"required": True, "terms": [], "phrases": [[*x]]} for x in without_gaps(quote))
     scoring = [[term.text, each] for term, each in weights.items() if each and term not in uses]
     pairs = [] if covering else _part_pairs(plan)
-    if plan.syllables:
+    if plan.is_heard:
         scoring += _syllable_weights(plan)
         pairs += _syllable_pairs(plan)
     if scoring:
@@ -73,9 +77,9 @@ def _opened(clause: dict[str, Any], need: Need) -> list[dict[str, Any]]:
     """The clause with the need's prefixes, once for each of the sounds that it asks for."""
     clauses = []
     for sounds in need.sounds or [()]:
-        phrases, prefixes = [*clause["phrases"]], list(map(list, need.prefixes))
+        phrases, prefixes = [*clause["phrases"]], list(map(list, need.prefixes + need.guesses))
         for phrase in sounds:
-            (prefixes if phrase[-1][-1] == "*" else phrases).append([*phrase])
+            (prefixes if "*" in "".join(phrase) else phrases).append([*phrase])
         clauses.append(clause | {"phrases": phrases} | ({"prefixes": prefixes} if prefixes else {}))
     return clauses
 
@@ -103,13 +107,17 @@ def _syllable_weights(plan: Plan) -> Rows:
             if sound[-1] != "*":
                 scoring.append([sound, weight * share])
                 share = w.CONFUSED_SHARE
+    for phrase in chain(*(need.prefixes for need in plan.needs)):
+        if len(phrase) >= SHORTEST_WITH_INITIALS and column_for(phrase[0]) == SOUNDS:
+            initials = INITIALS_SIGN + "".join([sound[1] for sound in phrase])
+            scoring += [[initials, w.INITIALS_WEIGHT]] * (LATIN_SIGN not in "".join(phrase))
     return scoring
 
 
 def _syllable_pairs(plan: Plan) -> Rows:
     pairs = []
     for one, other in adjacent_pairs(plan.syllables):
-        if not other.sounds[0].endswith("*"):
+        if "*" not in one.sounds[0] + other.sounds[0]:
             weight = w.TYPED_PAIR_WEIGHT if one.is_typed or other.is_typed else w.HEARD_PAIR_WEIGHT
             share = min(_share_of(one), _share_of(other))
             pairs.append([one.sounds[0], other.sounds[0], weight * share])

@@ -6,19 +6,21 @@ spellings of the same stretch of the query will do as well.
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from irseg.query.function_words import is_function_word
+from irseg.query.numbers import in_numerals
 from irseg.query.plan import Need, Phrase, Term
 from irseg.terms.term_list import FORM, PART, QUANTITY, SIGNED, WORD
 
 # A name with this many letters may be spaced in other ways, as iphone15promax is. A4 is not.
 _LOOSE_LETTERS = 4
 _COUNTED = re.compile(r"([\d.]+)([^\x00-\x7f]?)")  # a number, and the character that it counts
+_HAS_DIGIT = re.compile(r"[^\x00-\x7f]\d|\d[^\x00-\x7f]").search  # beside Chinese
 _VARIANT = FORM | QUANTITY | SIGNED
 
 
@@ -41,6 +43,8 @@ def find_needs(text: str, terms: Sequence[Term]) -> list[Need]:
     if variants:
         numerals = {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}
         needs = [_with_digits(need, numerals) for need in needs] if numerals else needs
+    if len(needs) < len(parts) and _HAS_DIGIT(text):
+        needs = [*map(_with_numerals, needs)]
     if "年" in text:
         _accept_other_dates(needs, parts)
     return needs
@@ -169,3 +173,37 @@ def _with_digits(need: Need, numerals: dict[int, Term]) -> Need:
             spelt.append(part.text)
     is_other = 0 < covered <= need.end and len(spelt) > 1
     return replace(need, phrases=(*need.phrases, tuple(spelt))) if is_other else need
+
+
+def _with_numerals(need: Need) -> Need:
+    """And the reverse, where no quantity covers the word: 神舟16号 as 神舟十六号."""
+    spelling = need.spelling
+    is_mixed = any(map(str.isdecimal, spelling)) and max(spelling) > "z"
+    if not is_mixed or [term.role for term in need.terms] != [WORD]:
+        return need
+    spelt = {
+        tuple(
+            [
+                x
+                for part in spelling
+                for x in (in_numerals(part, two) if part.isdecimal() else [part])
+            ]
+        ): 0
+        for two in "二两"
+    }
+    return replace(need, phrases=(*need.phrases, *spelt))
+
+
+def with_function_words(needs: list[Need], matches: Iterable[re.Match[str]]) -> list[Need]:
+    """A match counts if it is one character, or whole needs: 点解 is not in 重点/解决."""
+    spans = [match.span() for match in matches]
+    alone, divided = {start for start, end in spans if end == start + 1}, []
+    for need in needs:
+        runs = [[*run] for _, run in groupby(need.parts, lambda x: x.start in alone and x)]
+        divided += map(need_of, runs) if runs[1:] else [need]
+    for span in spans:
+        covered = _covered(divided, *span)
+        if covered and (divided[covered[0]].start, divided[covered[-1]].end) == span:
+            for n in covered:
+                divided[n] = replace(divided[n], is_function=True)
+    return divided

@@ -37,6 +37,7 @@ class Need(Struct, frozen=True, eq=False, gc=False):
     synonyms: tuple["Need", ...] = ()  # whose terms and phrases will do as well
     # Or else the document must hold a phrase from each of these, in which * may occur too.
     sounds: tuple[tuple[Phrase, ...], ...] = ()
+    guesses: tuple[Phrase, ...] = ()  # as `prefixes`, but less likely
 
 
 class Syllable(Struct, frozen=True, eq=False, gc=False):
@@ -57,16 +58,27 @@ class Plan(Struct, frozen=True, gc=False):
     syllables: tuple[Syllable, ...] = ()
     quoted: tuple[Phrase, ...] = ()
     excluded: tuple[Phrase, ...] = ()
+    is_heard: bool = False  # Sounds may meet its needs.
 
     def as_typed(self) -> "Plan":
-        """Pinyin is still met by its sounds, but no word is met by one that sounds like it."""
-        needs = [
-            replace(need, terms=tuple([term for term in need.terms if not term.role & SOUND]))
-            if need.spelling[0].isascii()
-            else replace(need, sounds=())
-            for need in self.needs
-        ]
+        """Pinyin is still met by the sounds that it spells, but nothing by what resembles it."""
+        likeliest, needs = self.likeliest_sounds(), []
+        for need in self.needs:
+            is_pinyin = need.spelling[0].isascii() and not (
+                need.end == need.start + 1 and need.spelling[0].isalpha()
+            )
+            sounds = [
+                tuple(filter(likeliest.issuperset, each)) for each in need.sounds if is_pinyin
+            ]
+            terms = [term for term in need.terms if not term.role & SOUND]
+            needs.append(replace(need, terms=tuple(terms), sounds=tuple(sounds), guesses=()))
         return replace(self, needs=tuple(needs))
+
+    def likeliest_sounds(self) -> set[str]:
+        """An unfinished syllable is as likely as it is whole."""
+        return {
+            x for each in self.syllables for x in each.sounds if x == each.sounds[0] or x[-1] == "*"
+        }
 
     def required(self) -> list[Need]:
         """Function words are needed only where there is nothing else."""

@@ -1,5 +1,6 @@
 """The one way from what was typed to its plan."""
 
+import re
 from bisect import bisect_left, bisect_right
 from itertools import starmap
 from typing import Any, NamedTuple, Self
@@ -8,7 +9,8 @@ from msgspec.structs import replace
 
 from irseg.jit import as_int, entry, kernel
 from irseg.jit.cpython import UCS4, new_string
-from irseg.query.needs import find_needs, need_of, stretches
+from irseg.query.needs import find_needs, need_of, stretches, with_function_words
+from irseg.query.numbers import other_numbers
 from irseg.query.plan import Need, Phrase, Plan, Syllable, Term
 from irseg.query.syntax import as_phrase, parse
 from irseg.query.typed_sounds import hear
@@ -17,7 +19,7 @@ from irseg.runtime.resources import Resources
 from irseg.runtime.workspace import Workspace
 from irseg.segment.overrides import UserWords
 from irseg.terms.indexer import IS_NORMAL, Indexer, term_flags
-from irseg.terms.making import FULL, PHONETIC
+from irseg.terms.making import FOR_QUERY, FULL, PHONETIC
 from irseg.terms.normal import normalize
 from irseg.terms.syllables import Syllables
 from irseg.text.document import Document, read_plain
@@ -45,6 +47,7 @@ class Planner(NamedTuple):
     method: int
     flags: int  # as for the documents' terms
     synonyms: tuple[Synonyms, ...]
+    cantonese: re.Pattern[str]
     syllables: Syllables | None
     prefix: bool
     syntax: bool
@@ -52,8 +55,12 @@ class Planner(NamedTuple):
     @classmethod
     def of(cls, resources: Resources, options: Any, granularity: str = "full") -> Self:
         dictionary, method = resources.cutter(options.method, options.dictionary)
-        flags = term_flags(granularity, options.phonetic) | IS_NORMAL
-        tables = resources.synonyms, resources.syllables if options.phonetic else None
+        flags = term_flags(granularity, options.phonetic) | IS_NORMAL | FOR_QUERY
+        tables = (
+            resources.synonyms,
+            resources.cantonese,
+            resources.syllables if options.phonetic else None,
+        )
         typing = options.prefix, options.syntax
         return cls(resources.workspaces, dictionary.words, method, flags, *tables, *typing)
 
@@ -71,14 +78,20 @@ class Planner(NamedTuple):
         if " " in text or not text.isprintable():
             text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
         terms = self._terms(work, text, self.flags)
+        if self.flags & FULL:
+            terms += other_numbers(text, terms)
         needs = find_needs(text, terms)
+        if self.cantonese.search(text):
+            needs = with_function_words(needs, self.cantonese.finditer(text))
         if needs and is_unfinished:
             needs[-1] = self._unfinished(needs[-1])
         if needs and self.syllables:
             needs, syllables = hear(self.syllables, terms, needs, is_unfinished)
         synonyms = self._add_synonyms(work, text.lower(), needs)
         self.workspaces.give_back(work)
-        return Plan(text, terms, tuple(needs), synonyms, syllables, quoted, excluded)
+        return Plan(
+            text, terms, tuple(needs), synonyms, syllables, quoted, excluded, bool(self.syllables)
+        )
 
     def _terms(self, work: Workspace, normal: str, flags: int) -> tuple[Term, ...]:
         indexer, count, _, _, _ = work.holding(normal).find_terms(self.user, self.method, flags)

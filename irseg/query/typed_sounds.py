@@ -6,22 +6,23 @@ letter needs a pair of adjacent syllables that covers it: lan ya and er ji find 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse, product
+from itertools import chain, filterfalse, pairwise, product
 
 from msgspec.structs import replace
 
 from irseg.query.function_words import TYPED_FUNCTION_WORDS
+from irseg.query.mixed_pinyin import initials, mixed_readings
 from irseg.query.plan import Need, Phrase, Syllable, Term
-from irseg.terms.syllables import Syllables
-from irseg.terms.term_list import SOUND, SOUND_SIGN
+from irseg.terms.syllables import LONGEST_SYLLABLE, Syllables
+from irseg.terms.term_list import LATIN_SIGN, SOUND, SOUND_SIGN
+from irseg_protocol.tokens import MOST_INITIALS
 
-_LONGEST_SYLLABLE = 6
-_INITIALS = range(2, 9)  # how many can be typed
+_TONES = frozenset("12345")
 # Initials of this length or more might be an English word, so Soundex is tried as well.
 _SHORTEST_ENGLISH = 5
 _FAR = 1 << 20
 
-Group = tuple[Syllable, ...]  # one, or two that are adjacent
+Group = tuple[Syllable, ...]  # adjacent ones: two, unless it is one alone or a run of initials
 
 
 def hear(
@@ -34,15 +35,30 @@ def hear(
             sounds_at[term.start].append(term)
     parts = [part for need in needs for part in need.parts]
     by_part: dict[int, list[Syllable]] = {}
-    for part, after in zip(parts, [*parts[1:], None], strict=False):
+    syllables: list[Syllable] = []
+    for last, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
         following = after.start if after and after.position == part.position + 1 else -1
+        if last and part.text in _TONES and last.end == part.start and last.text.isascii():
+            # A tone belongs to the syllable before it.
+            own = by_part[last.start]
+            toned = [
+                replace(x, end=part.end, following=following) if x.end == last.end else x
+                for x in own
+            ]
+            by_part[last.start] = by_part[part.start] = syllables[len(syllables) - len(own) :] = (
+                toned
+            )
+            continue
         if part.text.isascii():
-            by_part[part.start] = _of_letters(table, part, following, is_unfinished and not after)
+            is_beside = following >= 0 or (last and last.position + 1 == part.position)
+            is_open = (is_unfinished and not after) or (is_beside and part.text in table.initials)
+            by_part[part.start] = _of_letters(table, part, following, bool(is_open))
         elif in_word := [term.text for term in sounds_at[part.start]]:
             sounds = table.of_character(part.text, in_word)
             by_part[part.start] = [Syllable(part.start, part.end, following, sounds, False)]
-    syllables = [syllable for each in by_part.values() for syllable in each]
-    covers, function_words = _covers(syllables), _typed_function_words(syllables)
+        syllables += by_part.setdefault(part.start, [])
+    last_end = needs[-1].end if is_unfinished else -1
+    covers, function_words = _covers(syllables, last_end), _typed_function_words(syllables)
     idle = {offset for word in function_words for offset in word}
     heard = []
     for need in needs:
@@ -50,14 +66,14 @@ def hear(
             need.start in x and need.end <= x.stop for x in function_words
         ):
             need = replace(need, is_function=True)
-        own = [by_part.get(part.start, []) for part in need.parts]
-        if all(own):
+        if all(covers[part.start] for part in need.parts):
             need = replace(need, sounds=tuple(_conditions(need, covers, idle)))
-        is_letters = (
-            need.terms and (need.terms[0].text,) == need.spelling and need.spelling[0].isascii()
-        )
-        if is_letters and not any(x.end == need.end and "*" not in x.sounds[0] for x in own[0]):
-            need = _as_initials_or_english(table, need, sounds_at[need.start])
+        if need.terms and (need.terms[0].text,) == need.spelling and need.spelling[0].isascii():
+            is_pinyin = any(
+                x.end >= need.end and "*" not in x.sounds[0] for x in by_part[need.start]
+            )
+            soundex = [] if need.sounds else sounds_at[need.start]
+            need = _as_mixed(table, need, is_pinyin, need.end == last_end, soundex)
         heard.append(need)
     idle |= {p.start for need in heard if need.is_function for p in need.parts if p.text > "z"}
     return heard, tuple([replace(x, is_function=True) if x.start in idle else x for x in syllables])
@@ -71,12 +87,12 @@ def _of_letters(
     spans = {
         (first, stop): table.heard[letters[first:stop]]
         for first in range(size)
-        for stop in range(first + 1, min(size, first + _LONGEST_SYLLABLE) + 1)
+        for stop in range(first + 1, min(size, first + LONGEST_SYLLABLE) + 1)
         if letters[first:stop] in table.heard
     }
     before, after = _fewest(spans, size)
     if is_unfinished or before[size] == _FAR:
-        for first in range(max(size - _LONGEST_SYLLABLE, 0 if is_unfinished else 1), size):
+        for first in range(max(size - LONGEST_SYLLABLE, 0 if is_unfinished else 1), size):
             if letters[first:] in table.beginnings:
                 whole = spans.get((first, size), ())
                 spans[first, size] = (*whole, f"{SOUND_SIGN}{letters[first:]}*")
@@ -120,14 +136,23 @@ def _typed_function_words(syllables: list[Syllable]) -> list[range]:
     ]
 
 
-def _as_initials_or_english(table: Syllables, need: Need, soundex: list[Term]) -> Need:
+def _as_mixed(
+    table: Syllables, need: Need, is_pinyin: bool, is_unfinished: bool, soundex: list[Term]
+) -> Need:
+    """Letters that are whole syllables are seldom meant as anything else, unless as initials."""
     (letters,) = need.spelling
-    if are_initials := len(letters) in _INITIALS and table.beginnings.issuperset(letters):
-        initials = tuple([f"{SOUND_SIGN}{letter}*" for letter in letters])
-        need = replace(need, prefixes=(*need.prefixes, initials))
-    if need.sounds or (are_initials and len(letters) < _SHORTEST_ENGLISH):
-        return need
-    return replace(need, terms=(*need.terms, *soundex))
+    alone = [each] if (each := initials(table, letters)) else []
+    covered = {*chain(*need.sounds)}
+    mixed = [
+        each
+        for each in mixed_readings(table, letters, is_unfinished)
+        if each not in alone and not covered.issuperset(pairwise(each))
+    ]
+    likely, guesses = alone + mixed, []
+    if is_pinyin:
+        likely, guesses = alone, [x for x in mixed if not any(s[-1] == LATIN_SIGN for s in x)]
+    terms = need.terms if alone and len(letters) < _SHORTEST_ENGLISH else (*need.terms, *soundex)
+    return replace(need, terms=terms, prefixes=(*need.prefixes, *likely), guesses=tuple(guesses))
 
 
 def adjacent_pairs(syllables: Sequence[Syllable]) -> Iterator[tuple[Syllable, Syllable]]:
@@ -137,11 +162,21 @@ def adjacent_pairs(syllables: Sequence[Syllable]) -> Iterator[tuple[Syllable, Sy
     return ((first, second) for first in syllables for second in starting.get(first.following, ()))
 
 
-def _covers(syllables: list[Syllable]) -> dict[int, list[Group]]:
-    """By offset, the pairs that cover it, and the syllables there that are in no pair."""
-    groups: list[Group] = list(adjacent_pairs(syllables))
-    paired = {syllable for pair in groups for syllable in pair}
-    groups += [(syllable,) for syllable in syllables if syllable not in paired]
+def _covers(syllables: list[Syllable], unfinished_end: int) -> dict[int, list[Group]]:
+    """By offset, the groups that cover it. Only pinyin may be heard alone: 逃 is not 淘."""
+    groups: list[Group] = []
+    for one, other in adjacent_pairs(syllables):
+        is_run = groups and groups[-1][-1] is one and len(groups[-1]) < MOST_INITIALS
+        if is_run and all(x.sounds[0][-1] == "*" for x in (*groups[-1], other)):
+            groups[-1] += (other,)
+        else:
+            groups.append((one, other))
+    paired = {syllable for group in groups for syllable in group}
+    groups += [
+        (x,)
+        for x in syllables
+        if x.is_typed and x not in paired and (x.sounds[0][-1] != "*" or x.end == unfinished_end)
+    ]
     covers = defaultdict(list)
     for group in groups:
         for syllable in group:
@@ -172,7 +207,7 @@ def _conditions(
     distinct = list(choices)
     for index, (members, choice) in enumerate(choices.items()):
         # A choice that holds all of a nearby one is met whenever that one is.
-        near = distinct[max(0, index - _LONGEST_SYLLABLE) : index + _LONGEST_SYLLABLE]
+        near = distinct[max(0, index - LONGEST_SYLLABLE) : index + LONGEST_SYLLABLE]
         if not any(map(members.__gt__, near)):
             phrases: list[Phrase] = []
             for group in choice:

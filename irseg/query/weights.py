@@ -2,7 +2,7 @@
 
 from irseg.jit import as_int, inline, kernel
 from irseg.jit.cpython import UCS4, new_string
-from irseg.terms.term_list import FORM, HUMP, PART, QUANTITY, SOUND, SUBWORD, WORD, Terms
+from irseg.terms.term_list import FORM, PART, PIECE, QUANTITY, SOUND, SUBWORD, WORD, Terms
 
 # At `full`, a word's evidence is spread over the word, its sub-words and its parts.
 WORD_WEIGHT, PART_WEIGHT = 0.5, 0.7
@@ -14,6 +14,7 @@ PAIR_WEIGHT, INNER_PAIR_WEIGHT = 0.3, 0.05
 # For a syllable and for a pair of them: as typed in pinyin, and as heard in a character.
 TYPED_WEIGHT, TYPED_PAIR_WEIGHT = 0.3, 1.2
 HEARD_WEIGHT, HEARD_PAIR_WEIGHT = 0.05, 0.05
+INITIALS_WEIGHT = 0.1  # for a whole word that has those of a reading
 CONFUSED_SHARE = 0.1
 FUNCTION_WORD_SHARE = 0.15
 REPEAT_SHARE = 0.7  # of a term that the query has had before
@@ -40,7 +41,7 @@ def _weight(terms: Terms, term: int) -> float:
         is_ascii &= terms.text.chars[at] < 0x80
     if role & PART:
         return SINGLE_WEIGHT if role & WORD or is_ascii else PART_WEIGHT
-    if role == SUBWORD or role == HUMP or role == QUANTITY:
+    if role == SUBWORD or role == PIECE or role == QUANTITY:
         return INNER_WEIGHT
     return 0.0 if role == SOUND else FORM_WEIGHT if role == FORM else WORD_WEIGHT
 

@@ -8,23 +8,21 @@ from typing import Annotated
 
 import numpy as np
 
-from irseg.highlight.hits import Collector
+from irseg.highlight.hits import Collector, take_hits
 from irseg.highlight.patterns import FIRST_CONDITION, HEARD, INNER, SCATTERED, TYPED, UNLIKELY, WAY
 from irseg.highlight.search import Search
 from irseg.highlight.sighting import sight
 from irseg.jit import F32, I32, I64, Array, as_int, inline, kernel, lowest_bit
 from irseg.model.tables import Model
-from irseg.model.vectors import DIMENSIONS, LENGTH, Vectors, information, longest_known
+from irseg.model.vectors import DIMENSIONS, LENGTH, Vectors, cosine, information, longest_known
 from irseg.ranking.sought import Sought
-from irseg.text.alphabet import HAN, code_of, kind_of
+from irseg.text.alphabet import HAN, kind_of
 from irseg.text.document import Document
 from irseg.text.word_table import ABSENT
-from irseg.trie.cells import NOT_A_WORD, root_for, step
 
 # What a hit is worth, by the way in which it was found: as typed, in another spelling, by its
 # start, by pinyin, as a homophone, with a typo, as a word inside the need, and scattered.
-_CREDITS = (1.0, 0.9, 0.9, 0.9, 0.7, 0.7, 0.6, 0.15)
-_ABBREVIATION = 0.85  # for scattered characters that begin a known word: 工行 in 工商银行
+_CREDITS = (1.0, 0.9, 0.9, 0.9, 0.7, 0.7, 0.6, 0.85)
 # The share of that which is left where a hit ends inside a word, starts inside one, or starts
 # inside one and crosses into another.
 _ENDS_INSIDE, _STARTS_INSIDE, _STRADDLES = 0.95, 0.9, 0.4
@@ -49,26 +47,28 @@ def gather(
     search: Search,
     table: Vectors,
     text: Document,
-    length: int,
-    words: int,
     count: int,
-    shown: Shown,
-    signs: F32,
+    number: int,
+    all_shown: Shown,
+    all_signs: F32,
 ) -> bool:
-    """`text` has its `words`, and `search` its `count` terms and their hits.
+    """Fill the rows of a text that has its words, and whose `count` terms have been searched.
 
     Return whether the text has all of the query's parts, in order.
     """
-    model = search.indexer.model
+    model, needs = search.indexer.model, len(sought.weights)
+    length, words = as_int(search.indexer.counts[0]), as_int(search.indexer.counts[1])
+    shown, signs = all_shown[number * needs :][:needs], all_signs[number * len(SIGNS) :]
     word_at = np.zeros(length, np.int32)
     for word in range(words):
         for at in range(text.starts[word], text.ends[word]):
             word_at[at] = word
-    starting, worth = _weigh_hits(sought, model, search.hits, text, word_at, shown, signs)
+    starting, worth = _weigh_hits(sought, search.hits, text, word_at, shown, signs)
     title = _weigh_lines(sought, text, starting, worth, signs)
     _, parts, _ = sight(search.sights, sought.spelling, search.indexer.terms, count, False)
     _weigh_parts(sought, search, parts, signs)
     _weigh_meaning(sought, model, table, text, words, title, shown, signs)
+    take_hits(search.hits, length)  # only to forget them
     has_all: bool = signs[_IN_ORDER] >= 0.999 * sought.part_weights.sum()
     return has_all
 
@@ -76,7 +76,6 @@ def gather(
 @inline
 def _weigh_hits(
     sought: Sought,
-    model: Model,
     hits: Collector,
     text: Document,
     word_at: I32,
@@ -92,7 +91,7 @@ def _weigh_hits(
             met[number] |= hit.way // FIRST_CONDITION * (hit.share >> number & 1)
     for hit in log:
         way, bits = hit.way & WAY, as_int(hit.share)
-        credit = _credit(model, text, word_at, hit.start, hit.end, way)
+        credit = _credit(text, word_at, hit.start, hit.end, way)
         credit *= _UNLIKELY if hit.way & UNLIKELY else 1
         # A query of one word is not there as a phrase where it is part of a longer word.
         if way == TYPED and bits and bits == (1 << len(shown)) - 1:
@@ -138,27 +137,17 @@ def _weigh_lines(sought: Sought, text: Document, starting: I64, worth: F32, sign
 
 
 @inline
-def _credit(model: Model, text: Document, word_at: I32, start: int, end: int, way: int) -> float:
+def _credit(text: Document, word_at: I32, start: int, end: int, way: int) -> float:
     """Whole words count more than hits that straddle two."""
     first, last = word_at[start], word_at[end - 1]
     before, after = as_int(text.starts[first]), as_int(text.ends[last])
-    if way == SCATTERED:
-        return _ABBREVIATION if _is_known(model, text.chars, start, after) else _CREDITS[way]
+    if way == SCATTERED:  # The matcher has looked at its words.
+        return _CREDITS[way]
     if before < start:
         return _CREDITS[way] * (_STRADDLES if first < last else _STARTS_INSIDE)
     if after > end:
         return _CREDITS[way] * ((1 + _STRADDLES) / 2 if first < last else _ENDS_INSIDE)
     return _CREDITS[way]
-
-
-@inline
-def _is_known(model: Model, chars: I32, start: int, end: int) -> bool:
-    cells, cell = model.weights.cells, root_for(code_of(model.alphabet, chars[start + 1]))
-    for at in range(start, end):
-        cell, exists = step(cells, cell, code_of(model.alphabet, chars[at]))
-        if not exists:
-            return False
-    return bool(cells[cell].value != NOT_A_WORD)
 
 
 @inline
@@ -206,7 +195,7 @@ def _weigh_meaning(
         for place in range(DIMENSIONS):
             topic[place] += weight * np.float32(table.vectors[rows[n], place])
         if n + 1 in (in_title, count):
-            signs[_TOPIC] = max(signs[_TOPIC], _along(topic, sought.topic))
+            signs[_TOPIC] = max(signs[_TOPIC], cosine(topic, sought.topic))
     for number in range(len(shown)):
         best = np.int32(0)
         for row in rows[:count]:
@@ -216,13 +205,3 @@ def _weigh_meaning(
                 product = np.int32(product + np.int32(one) * np.int32(other))
             best = max(best, product)
         shown[number].closest = max(shown[number].closest, best / LENGTH**2)
-
-
-@inline
-def _along(vector: F32, unit: F32) -> float:
-    """The cosine between them."""
-    along = squares = 0.0
-    for place in range(DIMENSIONS):
-        along += vector[place] * unit[place]
-        squares += vector[place] ** 2
-    return along / math.sqrt(squares + 1)

@@ -21,11 +21,18 @@ _HIGHEST, _TITLE = 0.98, 0.99  # Only a text that is the query, or has it as its
 _SPELT, _BY_SOUND = 1 << TYPED | 1 << RESPELT | 1 << BEGUN, 1 << SOUNDED | 1 << HEARD
 
 
+def _is_real(shown: Array) -> Array:
+    """Whether some text has each word."""
+    return np.asarray((shown["credit"] >= _REAL).any(axis=0))
+
+
 def features(reading: Reading, scores: Array | None) -> tuple[Array, Array]:
     """A row for each text, and the share of the query that each has."""
     shown, weights = reading.shown, reading.question.sought.weights
-    is_real = (shown["credit"] >= _REAL).any(axis=0)
-    credit, closest = np.maximum(shown["credit"], shown["heard"] * ~is_real), shown["closest"]
+    credit, closest = (
+        np.maximum(shown["credit"], shown["heard"] * ~_is_real(shown)),
+        shown["closest"],
+    )
     of_words = np.stack([credit, np.maximum(credit, closest), closest], axis=1) @ weights
     scores = np.zeros(len(shown)) if scores is None else scores - scores.min(initial=0)
     rows = np.column_stack([reading.signs, of_words, scores / (scores.max() or 1)])
@@ -34,8 +41,9 @@ def features(reading: Reading, scores: Array | None) -> tuple[Array, Array]:
 
 def ranking(reading: Reading, scores: Array | None, is_query: Array, keep: int) -> Ranking:
     rows, shares = features(reading, scores)
-    sums, ways = rows @ WEIGHTS, reading.shown["ways"][:, reading.question.sought.is_required]
-    is_kept = (ways & (_SPELT | 1 << SOUNDED)).all(axis=1) & ways.any(axis=1)
+    sums, shown = rows @ WEIGHTS, reading.shown[:, reading.question.sought.is_required]
+    ways, enough = shown["ways"], _SPELT | np.where(_is_real(shown), 1 << SOUNDED, _BY_SOUND)
+    is_kept = (ways & enough).all(axis=1) & ways.any(axis=1)
     if scores is not None and reading.is_cut.any():
         # Only the first stage has seen all of a long text, so that keeps at least its place.
         places = np.argsort(np.argsort(-scores, kind="stable"))

@@ -6,18 +6,19 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec.structs import replace
 
+from irseg.highlight.edges import Vocabulary
 from irseg.highlight.highlighter import Desk
-from irseg.highlight.hits import begin_piece, take_hits
+from irseg.highlight.hits import begin_piece
 from irseg.highlight.patterns import SHARE_BITS, Patterns
 from irseg.highlight.search import Search, find_hits
-from irseg.jit import as_int, entry, kernel
+from irseg.jit import U8, as_int, entry, kernel
 from irseg.query.plan import Plan
 from irseg.ranking.evidence import SHOWN, SIGNS, gather
 from irseg.ranking.sought import Sought, describe, sought_of
-from irseg.runtime.resources import Cutter, Resources
+from irseg.runtime.resources import Resources
 from irseg.runtime.workspace import Workspace
-from irseg.terms.indexer import IS_NORMAL, Indexer
-from irseg.terms.making import FOR_MARKS
+from irseg.terms.indexer import IS_NORMAL, WITH_WORDS, index_text
+from irseg.terms.making import FOR_MARKS, NO_CONTEXT
 from irseg.terms.normal import NO_ROOM, normalize
 from irseg.text.alphabet import from_code_points
 from irseg.text.document import Document
@@ -26,19 +27,21 @@ from irseg_protocol.options import RankOptions
 
 
 @kernel
-def make_normal(indexer: Indexer, text: Document, stop: int, reflow: bool) -> int:
-    """In place, so that hits, words and vectors have one text. ㍿ and its like make it grow."""
-    length, language, normal = NO_ROOM, indexer.model.language, indexer.normal
+def begin_text(search: Search, text: Document, stop: int, reflow: bool, found: U8) -> int:
+    """Make it normal in place, so that hits, words and vectors have one text. ㍿ makes it grow."""
+    length, language, normal = NO_ROOM, search.indexer.model.language, search.indexer.normal
     while length == NO_ROOM:
         length, _ = normalize(language, text.chars[:stop], as_int(0), stop, reflow, normal)
         stop //= 2
     length = min(length, RANKED_CHARACTERS)
     for at in range(length):
         text.chars[at] = normal.text.chars[at]
+    begin_piece(search.hits, as_int(0), length, True)
+    found[:] = 0
     return length
 
 
-RANK_KERNELS = make_normal, describe, gather
+RANK_KERNELS = begin_text, describe, gather
 
 
 class Question(NamedTuple):
@@ -58,52 +61,51 @@ class Question(NamedTuple):
 class Reading:
     """The evidence in so many texts, with a row for each."""
 
-    def __init__(
-        self,
-        resources: Resources,
-        cutter: Cutter,
-        options: RankOptions,
-        question: Question,
-        count: int,
-    ) -> None:
-        self._desks, self._table = resources.pool(Desk), resources.vectors
-        self._cutter, self._options, self.question = cutter, options, question
+    def __init__(self, question: Question, count: int) -> None:
+        self.question = question
         self.shown = np.zeros((count, len(question.sought.weights)), SHOWN)
         self.signs = np.zeros((count, len(SIGNS)), np.float32)
         self.is_title = np.zeros(count, bool)  # Its first line is the query.
         self.is_cut = np.zeros(count, bool)  # It goes on beyond what was read.
         self.is_barred = np.zeros(count, bool)  # by a quote or an exclusion
 
-    def read(self, number: int, parts: Sequence[str]) -> Iterator[None]:
-        """The text is given as short strings that follow each other."""
-        desk, (_, patterns, sought) = self._desks.borrow(), self.question
-        pieces, work = desk.page if self._options.html else desk.plain, desk.work
-        pieces.open(parts)
-        while not pieces.read_to(RANKED_CHARACTERS):
-            yield
-        self.is_cut[number] = not pieces.load(work, 0, RANKED_CHARACTERS)
-        pieces.close()
-        work.length = length = entry(make_normal)(
-            work.indexer.address, work.document.address, work.length, self._options.reflow
-        )
-        (dictionary, method), flags = self._cutter, patterns.flags | FOR_MARKS | IS_NORMAL
-        indexer, terms, _, _, _ = work.find_terms(dictionary.words, method, flags)
-        words, _ = self._cutter.find_words(work)
-        search = desk.search if indexer is work.indexer else Search(indexer, desk.hits)
-        found = np.zeros(patterns.count, np.uint8)
-        entry(begin_piece)(desk.hits.address, 0, length, True)
-        for table, step, stop in patterns.steps(found, False):
-            arguments = search.address, *table, terms, found
-            while (step := entry(find_hits)(*arguments, step, stop)) < stop:
+    def read(
+        self,
+        desk: Desk,
+        vocabulary: Vocabulary,
+        options: RankOptions,
+        texts: Sequence[Sequence[str]],
+    ) -> Iterator[None]:
+        """Each text is given as short strings that follow each other.
+
+        A title takes the kernels less time than calling them does, so the loop is kept lean.
+        """
+        (_, patterns, sought), work, search = self.question, desk.work, desk.search.address
+        pieces, document = desk.page if options.html else desk.plain, work.document.address
+        begin, index, find, weigh = map(entry, (begin_text, index_text, find_hits, gather))
+        found, (table, stop) = np.zeros(patterns.count, np.uint8), patterns.all_steps()
+        cutter = work.indexer.address, vocabulary.user.address, int(vocabulary.method[0]), document
+        flags = patterns.flags | FOR_MARKS | IS_NORMAL | WITH_WORDS
+        sources = sought.address, search, vocabulary.vectors.address, document
+        shown, signs = self.shown.reshape(-1), self.signs.reshape(-1)
+        wanted = search, vocabulary.address, *table, found
+        for number, parts in enumerate(texts):
+            pieces.open(parts)
+            while not pieces.read_to(RANKED_CHARACTERS):
                 yield
-        may_be_title = entry(gather)(
-            *(sought.address, search.address, self._table.address, work.document.address),
-            *(length, words, terms, self.shown[number], self.signs[number]),
-        )
-        entry(take_hits)(desk.hits.address, length)
-        self.is_title[number] = may_be_title and self._starts_with_query(work)
-        self.is_barred[number] = patterns.has_operands and patterns.bars(found)
-        self._desks.give_back(desk)
+            if not pieces.load(work, 0, RANKED_CHARACTERS):
+                self.is_cut[number] = True
+            work.length = begin(search, document, work.length, options.reflow, found)
+            # There is room for the terms of eight times as much.
+            terms, step = index(*cutter, work.length, flags, NO_CONTEXT)[0], 0
+            while (step := find(*wanted, terms, step, stop)) < stop:
+                yield
+            if weigh(*sources, terms, number, shown, signs):
+                self.is_title[number] = self._starts_with_query(work)
+            if patterns.has_operands:
+                self.is_barred[number] = patterns.bars(found)
+            yield
+        pieces.close()
 
     def _starts_with_query(self, work: Workspace) -> bool:
         folded = self.question.folded

@@ -9,7 +9,15 @@ import numpy as np
 from irseg.highlight.patterns import MOST_CONDITIONS
 from irseg.jit import F32, I32, I64, Array, Bundle, as_int, entry, kernel
 from irseg.model.tables import Model
-from irseg.model.vectors import DIMENSIONS, LENGTH, Rows, Vectors, information, longest_known
+from irseg.model.vectors import (
+    DIMENSIONS,
+    LENGTH,
+    Rows,
+    Vectors,
+    add_meaning,
+    information,
+    longest_known,
+)
 from irseg.query.plan import Need, Plan, Term
 from irseg.query.weights import FUNCTION_WORD_SHARE
 from irseg.text.alphabet import to_code_points
@@ -72,12 +80,10 @@ def describe(
     for span in range(len(weights)):
         at, stop, rarity = as_int(bounds[2 * span]), as_int(bounds[2 * span + 1]), 0
         meaning = meanings[span * DIMENSIONS : (span + 1) * DIMENSIONS]
+        rarities = table.rarities if len(meaning) else table.character_rarities
+        if len(meaning):
+            add_meaning(table, model.language.characters, chars[at:stop], meaning)
         while at < stop:
             row, at = longest_known(table, model.language.characters, chars, at, stop)
-            if row == ABSENT:
-                rarity += _UNKNOWN
-                continue
-            rarity += table.rarities[row] if len(meaning) else table.character_rarities[row]
-            for place in range(len(meaning)):
-                meaning[place] += information(table.rarities[row]) * table.vectors[row, place]
+            rarity += _UNKNOWN if row == ABSENT else rarities[row]
         weights[span] *= information(rarity)

@@ -41,7 +41,7 @@ class Base(NamedTuple):
             model,
             None if path is None else str(Path(path).absolute()),
             checksums[: len(checksums) // 2],
-            sha256(f"{checksums} {RULES_VERSION}".encode()).hexdigest()[:16],
+            f"{RULES_VERSION}-{sha256(checksums.encode()).hexdigest()[:14]}",
             SharedMemory(model),
         )
 
@@ -57,7 +57,9 @@ class Lists(NamedTuple):
     @classmethod
     def unpack(cls, packed: bytes) -> "Lists":
         common, named, synonyms = json.loads(packed)
-        return cls(Listing(*common), {name: Listing(*named[name]) for name in named}, synonyms)
+        return cls(
+            Listing.of(*common), {name: Listing.of(*named[name]) for name in named}, synonyms
+        )
 
 
 class Assembly:

@@ -1,5 +1,6 @@
 """What all the jobs of an engine share."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache, partial
 from operator import call
@@ -67,6 +68,12 @@ class Resources:
     def synonyms(self) -> tuple[Synonyms, ...]:
         """The user's, and the language's own."""
         return *filter(None, [self._synonyms]), Synonyms.twins(self.model.language)
+
+    @cached_property
+    def cantonese(self) -> re.Pattern[str]:
+        """It finds the language's function words, which the model was not taught to cut."""
+        words = self.model.language.cantonese.tobytes().decode().split()
+        return re.compile("|".join(sorted(words, key=len, reverse=True)))
 
     @cached_property
     def syllables(self) -> Syllables:

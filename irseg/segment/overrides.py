@@ -7,6 +7,7 @@ list does no harm. The lexicon's own scan finds those. The rest have a trie of t
 from irseg.jit import I32, U8, U16, Bundle, as_int, inline, kernel
 from irseg.segment.sizes import MAX_USER_WORD, WINDOW
 from irseg.text.units import PAD, Units
+from irseg.text.word_table import WordTable
 from irseg.trie.cells import Cells, Matches, find_word, level, scan
 
 # A word's value in the user's trie. A value above zero means "split after this many characters".
@@ -21,6 +22,8 @@ class UserWords(Bundle):
     codes: U16  # by code point, with folding applied
     cells: Cells
     shortest: I32  # one number
+    read: WordTable  # the words that have pinyin, with its place in `syllables`
+    syllables: U16  # Those of each word end in a silent one.
 
 
 class Overrides(Bundle):

@@ -14,8 +14,8 @@ from irseg.terms.term_list import Terms
 from irseg.text.document import Document
 
 # More flags, beside those of `make_terms`: join hard wraps; the text is normal already, and offsets
-# are to index it; the text may go on.
-REFLOW, IS_NORMAL, UNFINISHED = 16, 32, 64
+# are to index it; the text may go on; segment it even for marks.
+REFLOW, IS_NORMAL, UNFINISHED, WITH_WORDS = 32, 64, 128, 256
 
 # Real text has about 1.4 terms for each character. Sounds add one, and four characters of spelling.
 _ROOM_PER_CHARACTER = 7
@@ -36,6 +36,7 @@ class Indexer(Bundle):
     normal: NormalText
     sounds: I32  # by normal character
     terms: Terms
+    counts: I32  # of the last text's normal characters, and of its words
 
     def __init__(
         self,
@@ -51,7 +52,7 @@ class Indexer(Bundle):
             overrides=overrides,
             normal=NormalText(capacity),
             terms=Terms(_ROOM_PER_CHARACTER * capacity, stems or Stems()),
-            **self.allocate(sounds=capacity + 4),
+            **self.allocate(sounds=capacity + 4, counts=2),
         )
 
     def enlarged(self, length: int) -> "Indexer":
@@ -81,13 +82,14 @@ def index_text(
     if not 0 <= length <= len(indexer.sounds):
         return NO_ROOM, 0, 0, 0
     words, settled = as_int(0), length
-    if flags & PHONETIC or not flags & FOR_MARKS:
+    if flags & (PHONETIC | WITH_WORDS) or not flags & FOR_MARKS:
         is_final = not flags & UNFINISHED
         words, settled = segment_document(
             model, user, indexer.scratch, indexer.overrides, text, length, method, is_final
         )
     if flags & PHONETIC:
-        read_aloud(model, text, length, words, indexer.sounds)
+        read_aloud(model, user, text, length, words, indexer.sounds)
+    indexer.counts[0], indexer.counts[1] = length, words
     words *= not flags & FOR_MARKS
     count, position, context = make_terms(
         model, text, words, settled, length, flags, context, indexer.sounds, terms

@@ -5,7 +5,7 @@ from irseg.model.language import Language
 from irseg.terms.stems import LONGEST_STEMMED, SOUNDEX, STEM, reduced
 from irseg.terms.term_list import (
     FORM,
-    HUMP,
+    PIECE,
     SIGNED,
     SOUND,
     SOUND_SIGN,
@@ -125,10 +125,10 @@ def _add_humps(chars: I32, start: int, end: int, position: int, terms: Terms, co
         stop = _hump_end(chars, first, end)
         following = _hump_end(chars, stop, end)
         if stop - first > 1:
-            count = _add_as_written(terms, count, first, stop, position, HUMP)
-            count = _add_reduced(STEM, terms, count, first, stop, first, stop, position, HUMP)
+            count = _add_as_written(terms, count, first, stop, position, PIECE)
+            count = _add_reduced(STEM, terms, count, first, stop, first, stop, position, PIECE)
         if stop < end and following - first < end - start:
-            count = _add_as_written(terms, count, first, following, position, HUMP)
+            count = _add_as_written(terms, count, first, following, position, PIECE)
         first = stop
     return count
 

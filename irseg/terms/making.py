@@ -10,11 +10,12 @@ from irseg.jit import I32, as_int, inline, kernel
 from irseg.model.language import ORDINAL, PLAIN, Language, trait_of
 from irseg.model.tables import Model
 from irseg.segment.rules import NAME_DOT
+from irseg.terms.digits import add_digit_forms
 from irseg.terms.latin_forms import add_latin_forms, add_soundex, is_capital, letters_end
 from irseg.terms.normal import NO_ROOM
 from irseg.terms.quantities import add_quantity, digits_end
-from irseg.terms.sounds import add_sounds
-from irseg.terms.term_list import HUMP, PART, SUBWORD, WORD, Terms, add_term, slot_for
+from irseg.terms.sounds import add_initials, add_latin_sound, add_sounds
+from irseg.terms.term_list import PART, PIECE, SUBWORD, WORD, Terms, add_term, slot_for
 from irseg.text.alphabet import (
     DASH,
     DIGIT,
@@ -32,11 +33,12 @@ from irseg.text.document import Document
 from irseg.trie.cells import NOT_A_WORD, root_for, step
 
 # It is part of the fingerprint. Raise it whenever the code changes what terms a text gives.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 # What to make beside words, as flags: parts and sub-words, other spellings, and sounds. For marks
-# there are no words, and a sentence end leaves a wide gap.
-PARTS, SPELLINGS, PHONETIC, FOR_MARKS = 1, 2, 4, 8
+# there are no words, and a sentence end leaves a wide gap. A query lacks the terms that are only
+# there for looser queries to find.
+PARTS, SPELLINGS, PHONETIC, FOR_MARKS, FOR_QUERY = 1, 2, 4, 8, 16
 FULL = PARTS | SPELLINGS
 SENTENCE_GAP = 1 << 12
 
@@ -45,7 +47,7 @@ SENTENCE_GAP = 1 << 12
 NO_CONTEXT, _AFTER_CHARACTER, _AFTER_LATIN = 0, 1, 2
 _SPACED, _DOTTED, _PUNCTUATED, _FULL_STOP, _NEW_SENTENCE, _CONTEXT_BITS = 4, 8, 16, 32, 64, 7
 
-_NEWLINE, _DOT, _CASE_BIT = b"\n.\x20"
+_NEWLINE, _DOT, _SPACE, _CASE_BIT = b"\n. \x20"
 _NAME_DOT, _SENTENCE_ENDS = ord(NAME_DOT), tuple(map(ord, SENTENCE_ENDS))
 
 
@@ -101,14 +103,17 @@ def make_terms(
             start, first_term = as_int(text.starts[word]), count
             count = add_term(terms, count, start, as_int(text.ends[word]), position, WORD)
             position += not has_parts
+            if flags & (PHONETIC | FOR_QUERY) == PHONETIC:
+                heard = sounds[: text.ends[word]]
+                count = add_initials(language.readings, heard, start, position, terms, count)
         # Then come the other terms that start at this part, and last the part itself.
         if has_parts:
             word_end = as_int(text.ends[word]) if words else 0
             if word_end - start > 2 and word_end - at >= 2:
                 count = _add_subwords(model, chars, at, start, word_end, position, terms, count)
             end = _part_end(language, kind, chars, at, stop)
-            if kind == LETTER and flags & SPELLINGS:
-                count = _add_letter_terms(model, chars, at, end, position, flags, terms, count)
+            if is_latin and flags & SPELLINGS:
+                count = _add_latin(language, chars, at, end, position, flags, context, terms, count)
             is_number = kind == DIGIT or PLAIN < trait_of(language, chars[at]) <= ORDINAL
             if is_number and at >= number_end and flags & SPELLINGS:
                 count, number_end = add_quantity(language, chars, at, position, terms, count)
@@ -241,16 +246,35 @@ def _add_subwords(
 
 
 @kernel
-def _add_letter_terms(
-    model: Model, chars: I32, at: int, end: int, position: int, flags: int, terms: Terms, count: int
+def _add_latin(
+    language: Language,
+    chars: I32,
+    at: int,
+    end: int,
+    position: int,
+    flags: int,
+    context: int,
+    terms: Terms,
+    count: int,
 ) -> int:
-    first, count = count, add_latin_forms(model.language, chars, at, end, position, terms, count)
+    """Add the other terms of a run of letters or digits."""
+    first, is_text = count, not flags & FOR_QUERY
+    if kind_of(language.characters, chars[at]) == DIGIT:
+        count = add_digit_forms(language, chars, at, end, position, is_text, terms, count)
+    else:
+        count = add_latin_forms(language, chars, at, end, position, terms, count)
+        if flags & PHONETIC:
+            count = add_soundex(terms, count, at, end, position)
+            following = min(end + (end < len(chars) and chars[end] == _SPACE), len(chars) - 1)
+            leads = kind_of(language.characters, chars[following]) == HAN
+            if is_text and (leads or context & ~_SPACED == _AFTER_CHARACTER):
+                count = add_latin_sound(at, end, position, terms, count)
     if not flags & FOR_MARKS:
-        # Starts must not decrease, and the part is still to come, so a hump takes the part's span.
+        # Starts must not decrease, and the part is still to come, so a piece takes the part's span.
         for term in range(slot_for(terms, first), slot_for(terms, count)):
-            if terms.roles[term] & HUMP:
-                terms.starts[term], terms.ends[term] = at, end
-    return add_soundex(terms, count, at, end, position) if flags & PHONETIC else count
+            if terms.roles[term] & PIECE:
+                terms.starts[term], terms.ends[term] = at, max(end, terms.ends[term])
+    return count
 
 
 @inline

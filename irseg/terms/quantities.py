@@ -1,7 +1,7 @@
 """One term for a number with what it counts, however both are written.
 
-三百毫升 and 300 mL give 300ml, 三室 gives 3室, 第十二 gives 第12, and 百分之五 gives 5%. The whole
-number is always taken, so 十三室 does not give 3室.
+三百毫升 and 300 mL give 300ml, 三室 gives 3室, 第十二 gives 第12, 百分之五 gives 5%, and 2万 gives
+20000. The whole number is always taken, so 十三室 does not give 3室.
 """
 
 from irseg.jit import I32, as_int, inline, kernel
@@ -24,6 +24,7 @@ from irseg.text.alphabet import DIGIT, HAN, LETTER, kind_of
 
 _LONGEST_NUMBER = 24  # characters
 _MAGNITUDES = (10, 100, 1000, 10_000, 100_000_000)
+_MULTIPLIED, _LARGEST_FACTOR = 6, 10**12  # So many characters times this fit 64 bits.
 _NOT_A_NUMBER = -1
 _DIGIT_ZERO, _DOT, _SPACE, _PERCENT = b"0. %"
 _POINT, _MINUTE, _OF = map(ord, "点分之")
@@ -58,8 +59,9 @@ def add_quantity(
     if is_share or trait == ORDINAL:
         count = add_spelt(terms, count, spelling, start, end, position, QUANTITY)
         return count, end if is_share else first
-    is_numeral = kind_of(language.characters, chars[start]) == HAN
-    if is_numeral and end - start > 1:
+    is_numeral = kind_of(language.characters, chars[start]) == HAN and end - start > 1
+    written_end, end = end, _multiply(language, chars, end, spelling, terms)
+    if is_numeral or end > written_end:
         count = add_spelt(terms, count, spelling, start, end, position, QUANTITY)
     unit_end = _write_unit(language, terms.text.chars[: len(chars)], end, terms)
     if unit_end > end:
@@ -76,7 +78,7 @@ def _write_number(language: Language, chars: I32, start: int, terms: Terms) -> t
         write_all(terms, chars[start:end])
         return end, end - start < _LONGEST_NUMBER
     end = _numerals_end(language, chars, start, limit, HUNDRED_MILLION)
-    # What ends 三万 or 五千克 is left to be its unit, as it is in 3万 and 5千克.
+    # What ends 三万 or 五千克 is left to multiply it or be its unit, as in 3万 and 5千克.
     while end - start > 1 and (
         _trait_at(language, chars, end - 1) >= MYRIAD or _unit_at(language, chars, end - 1) >= 0
     ):
@@ -87,12 +89,7 @@ def _write_number(language: Language, chars: I32, start: int, terms: Terms) -> t
     value = _value(language, chars[start:end])
     if value == _NOT_A_NUMBER:
         return end, False
-    place = 1
-    while 10 * place <= value:
-        place *= 10
-    while place:
-        write(terms, _DIGIT_ZERO + value // place % 10)
-        place //= 10
+    _write_value(value, terms)
     # 三点五 is a decimal, but 三点五十 and 三点五分 are times.
     fraction_end = _numerals_end(language, chars, end + 1, limit, TEN - 1)
     is_time = _trait_at(language, chars, fraction_end) == TEN
@@ -102,6 +99,38 @@ def _write_number(language: Language, chars: I32, start: int, terms: Terms) -> t
         _write_digits(language, chars[end + 1 : fraction_end], terms)
         return fraction_end, True
     return end, True
+
+
+@inline
+def _multiply(language: Language, chars: I32, end: int, spelling: int, terms: Terms) -> int:
+    """Write the number again if magnitudes follow it, as in 1.5万 and 3百万. Return its new end."""
+    stop, factor, value = end, 1, 0
+    while HUNDRED <= _trait_at(language, chars, stop) <= HUNDRED_MILLION and stop < end + 2:
+        if _unit_at(language, chars, stop) >= 0:
+            break
+        factor, stop = factor * _MAGNITUDES[trait_of(language, chars[stop]) - TEN], stop + 1
+    if stop == end or factor > _LARGEST_FACTOR or spelling_start(terms) > spelling + _MULTIPLIED:
+        return end
+    is_fraction = False
+    for char in terms.text.chars[spelling : spelling_start(terms)]:
+        if char != _DOT:
+            value, factor = 10 * value + char - _DIGIT_ZERO, factor // (10 if is_fraction else 1)
+        is_fraction |= char == _DOT
+    if factor == 0:
+        return end
+    terms.size[0] = spelling
+    _write_value(value * factor, terms)
+    return stop
+
+
+@kernel
+def _write_value(value: int, terms: Terms) -> None:
+    place = 1
+    while place <= value // 10:
+        place *= 10
+    while place:
+        write(terms, _DIGIT_ZERO + value // place % 10)
+        place //= 10
 
 
 @inline

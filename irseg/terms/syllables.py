@@ -2,9 +2,10 @@
 
 from itertools import product
 
-from irseg.model.language import READ_CHARACTERS, Readings
+from irseg.model.language import READ_CHARACTERS, Readings, syllable_names
 from irseg.terms.term_list import SOUND_SIGN
 
+LONGEST_SYLLABLE = 6  # letters
 # What speakers of many regions do not tell apart, and nü typed without its dots.
 _CONFUSED_STARTS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("n", "l")]
 _CONFUSED_ENDS = [("ng", "n")]
@@ -15,7 +16,7 @@ class Syllables:
         self._readings = readings
         # It stays small, as the model has only so many combinations.
         self._of_readings: dict[tuple[int | str, ...], tuple[str, ...]] = {}
-        self._names = [row.tobytes().rstrip(b"\0").decode() for row in readings.syllables]
+        self._names = syllable_names(readings)
         # Grunts such as hm would make pinyin of anything.
         real = {name for name in self._names if set(name) & set("aeiouv")}
         self.heard = {name: _confusions(name, real) for name in real}
@@ -28,6 +29,7 @@ class Syllables:
         for initial in "nl":
             self.heard[f"{initial}u"] += (f"{SOUND_SIGN}{initial}v",)
         self.beginnings = {name[:size] for name in real for size in range(1, len(name))}
+        self.initials = {each for each in self.beginnings if not each[1:] or each[1:] == "h"}
 
     def of_character(self, char: str, in_word: list[str]) -> tuple[str, ...]:
         """The reading in its word first. A typist may have chosen it by another."""

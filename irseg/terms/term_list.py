@@ -11,11 +11,15 @@ from irseg.text.document import Document
 # A term's roles. A word of one character is both a WORD and a PART.
 WORD, PART, SUBWORD = 1, 2, 4
 # Other spellings of what stands there: a stem or two joined words, a quantity, a piece of a
-# camel-case name, a name with signs, and a sound.
-FORM, QUANTITY, HUMP, SIGNED, SOUND = 8, 16, 32, 64, 128
+# camel-case name or of a long number, a name with signs, and a sound.
+FORM, QUANTITY, PIECE, SIGNED, SOUND = 8, 16, 32, 64, 128
 
 # These start the terms that must not be taken for a word as it is spelt: ≈cach, ♪yin.
 STEM_SIGN, SOUND_SIGN = "≈", "♪"
+# Beside Chinese, a short Latin word is a sound too. With this sign after its first letter, as in
+# ♪q·q, it has an initial but begins no syllable.
+LATIN_SIGN, LONGEST_HEARD = "·", 12
+SHORTEST_WITH_INITIALS = 3  # A word of so many characters has a term for them: ♫zjl.
 
 
 class Terms(Bundle):
@@ -82,7 +86,15 @@ def add_spelt(
             if spelling + same == stop:
                 terms.roles[earlier] |= role
                 return count
-    add_term(terms, count, start, end, position, role)
-    slot = slot_for(terms, count)
-    terms.text.starts[slot], terms.text.ends[slot] = spelling, stop
-    return count + 1
+    return add_written(terms, count, spelling, start, end, position, role)
+
+
+@inline
+def add_written(
+    terms: Terms, count: int, spelling: int, start: int, end: int, position: int, role: int
+) -> int:
+    """The same for a term that cannot be there already."""
+    slot, count = slot_for(terms, count), add_term(terms, count, start, end, position, role)
+    terms.text.starts[slot] = slot_for(terms, spelling)
+    terms.text.ends[slot] = slot_for(terms, terms.size[0])
+    return count

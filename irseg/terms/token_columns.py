@@ -10,7 +10,8 @@ from irseg.text.utf8 import NEWLINE
 from irseg_protocol import tokens
 from irseg_protocol.tokens import GAP_INDEX, LONGEST_TERM
 
-_GAP, _A, _Z, _ZERO, _NINE = map(ord, f"{tokens.GAP_TOKEN}az09")
+_GAP, _INITIALS_SIGN = ord(tokens.GAP_TOKEN), ord(tokens.INITIALS_SIGN)
+_A, _Z, _ZERO, _NINE = b"az09"
 _WORDS, _SOUNDS = map(tokens.COLUMNS.index, (tokens.WORDS, tokens.SOUNDS))
 
 _sound_order: Any = kernel(tokens.sound_order)
@@ -45,7 +46,7 @@ def sort_terms(terms: Document, positions: I32, count: int) -> tuple[I32, int, b
 
 @kernel
 def sort_sounds(terms: Document, positions: I32, count: int) -> I32:
-    """Return the column of syllables."""
+    """Return the column of syllables, with a link between each two."""
     heard, places, initials = (
         np.empty(count, np.int32),
         np.empty(count, np.int32),
@@ -59,14 +60,20 @@ def sort_sounds(terms: Document, positions: I32, count: int) -> I32:
             syllables += 1
     order = _sound_order(places[:syllables], initials)
     for at in order:
-        room += 2 if at == GAP_INDEX else terms.ends[heard[at]] - terms.starts[heard[at]] + 1
+        room += 2 if at == GAP_INDEX else terms.ends[heard[at]] - terms.starts[heard[at]] + 5
     output = np.empty(room, np.int32)
+    last = GAP_INDEX
     for at in order:
         if at == GAP_INDEX:
             output[size], output[size + 1] = _GAP, NEWLINE
             size += 2
         else:
+            if last != GAP_INDEX:
+                output[size], output[size + 1] = _INITIALS_SIGN, initials[last]
+                output[size + 2], output[size + 3] = initials[at], NEWLINE
+                size += 4
             size = _write_line(terms, heard[at], output, size)
+        last = at
     return output[: max(size - 1, 0)]
 
 

@@ -26,7 +26,7 @@ def build_covering(model: Model, examples: Examples) -> CoveringIndex:
         if ord(min(spelling)) >= FIRST_CHARACTER
     ]
     work = Workspace.create(model).holding("\n".join(words))
-    count, _ = work.find_words(build_dictionary(model, Listing({}, {})).words, LEARNED, final=True)
+    count, _ = work.find_words(build_dictionary(model, Listing.of()).words, LEARNED, final=True)
     whole = set(work.strings(work.document, count))
     kept = [word for word in words if word in whole][:MAX_WORDS]
     return CoveringIndex.of(kept + [word for word in words if word not in whole][:MAX_COMPOUNDS])

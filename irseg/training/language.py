@@ -3,7 +3,7 @@
 import argparse
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -35,9 +35,12 @@ UNITS = """
     mm 毫米, cm 厘米 公分, m 米 公尺, km 千米 公里, nm 纳米 奈米, 英寸 吋 inch,
     m2 平方米 平米 平方公尺, km2 平方公里 平方千米, cm2 平方厘米, m3 立方米 立方公尺,
     mg 毫克, g 克 公克, kg 千克 公斤, ml 毫升, l 升 公升,
-    w 瓦, kw 千瓦, kwh 千瓦时, v 伏 伏特, mah 毫安时, hz 赫兹, ℃ 摄氏度 °c,
-    ms 毫秒, min 分钟, h 小时, %
+    w 瓦, kw 千瓦, kwh 千瓦时, v 伏 伏特, mah 毫安时 毫安, hz 赫兹, ℃ 摄氏度 °c,
+    ms 毫秒, min 分钟, h 小时, %, mb, gb, tb, t
 """
+# HKCanCor's pronouns, particles, conjunctions, prepositions, adverbs, auxiliaries and 有冇.
+_FUNCTION_TAGS = {"r", "y", "y1", "u", "c", "p", "d", "vu", "v1"}
+_LEAST_USES, _COMMONER = 5, 100  # in that corpus, and as a multiple of the rate in Mandarin
 _NUMERALS = "零〇 一 二两 三 四 五 六 七 八 九 十 百 千 万 亿 第"
 _NAME_DOTS = "•‧∙・･"
 _ACCENTS = [*range(0x300, 0x370), *range(0xFE00, 0xFE10), *range(0xE0100, 0xE01F0)]
@@ -55,6 +58,9 @@ def build_language(folder: Path, unihan: Unihan) -> Language:
     for char, normal in unihan.radicals().items():
         folds[ord(char)], kinds[ord(char)] = folds[ord(normal)], HAN
     _fold_variants(folds, unihan, pinyin.usual)
+    for form, old in sources.japanese_forms(folder).items():
+        if chr(folds[ord(form)]) not in unihan.standard:
+            folds[folds == folds[ord(form)]] = folds[ord(old)]
 
     def fold(text: str) -> str:
         return from_code_points(folds[to_code_points(text)])
@@ -64,7 +70,7 @@ def build_language(folder: Path, unihan: Unihan) -> Language:
         key=lambda unit: -len(unit[0]),
     )
     twins = find_twins(folder, unihan, pinyin, fold)
-    readings = pinyin.readings(fold)
+    readings = pinyin.readings(fold, sources.definitions(folder))
     characters, expansions = _normal_forms(folds.copy(), kinds, [unit[0][0] for unit in units])
     return Language(
         characters=characters,
@@ -72,6 +78,25 @@ def build_language(folder: Path, unihan: Unihan) -> Language:
         units=np.hstack([_rows(column, LONGEST_UNIT) for column in zip(*units, strict=True)]),
         readings=readings,
         twins=np.frombuffer("\n".join(map(" ".join, twins)).encode(), np.uint8),
+        cantonese=np.frombuffer(" ".join(_cantonese(folder, fold)).encode(), np.uint8),
+    )
+
+
+def _cantonese(folder: Path, fold: Callable[[str], str]) -> list[str]:
+    """The words that mostly have a function in a corpus of Cantonese, and are rare in Mandarin."""
+    uses, as_function = Counter[str](), Counter[str]()
+    for path in sources.fetch(sources.HKCANCOR, folder)[0].glob("*.cha"):
+        text = path.read_text("utf-8").replace("\n\t", " ")
+        for words, tags in re.findall(r"(?m)^\*\w+:\t(.*)\n%mor:\t(.*)", text):
+            for word, tag in zip(fold(words).split(), tags.split(), strict=False):
+                uses[word] += 1
+                as_function[word] += tag.partition("|")[0] in _FUNCTION_TAGS
+    mandarin = Counter({x.word: x.frequency or 0 for x in sources.word_lists(folder)[0]})
+    scale = _COMMONER * uses.total() / mandarin.total()
+    return sorted(
+        word
+        for word, count in as_function.items()
+        if count >= max(_LEAST_USES, uses[word] / 2, scale * mandarin[word]) and min(word) > "z"
     )
 
 

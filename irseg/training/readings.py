@@ -1,20 +1,28 @@
 """Building the table of how characters sound."""
 
 import json
-import re
-import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from irseg.model.language import READ_CHARACTERS, SILENT, SYLLABLE_WIDTH, Readings
+from irseg.model.language import (
+    IN_WORDS,
+    READ_CHARACTERS,
+    SILENT,
+    SYLLABLE_BITS,
+    SYLLABLE_WIDTH,
+    Readings,
+    toneless,
+)
+from irseg.training.sources import Definition
 from irseg.training.unihan import Unihan
 from irseg.trie.builder import build_trie
 
 # A second reading with this share of a character's uses is indexed too: 还 is hai and huan.
 COMMON_SHARE = 0.05
+_LEAST_WORDS = 5  # So is the one that it has in most words, if they are so many: 佛 is fu and fo.
 
 # The characters that are read otherwise as a surname, or in the name of a county or a city.
 _IN_NAMES = """
@@ -39,9 +47,23 @@ class Pinyin:
             for word, syllables in json.loads(words.read_bytes()).items()
             if len(word) == len(syllables) > 1
         }
+        self._in_words = defaultdict[str, Counter[str]](Counter)
+        for word, read in self._words.items():
+            for char, syllable in zip(word, read, strict=True):
+                self._in_words[char][syllable] += 1
 
-    def readings(self, fold: Callable[[str], str]) -> Readings:
+    def readings(self, fold: Callable[[str], str], definitions: list[Definition]) -> Readings:
+        """Not everyone reads a name as the dictionary does, so its usual reading is its second."""
         words = {fold(word): read for word, read in self._words.items()}
+        others = {fold(x.word) for x in definitions if x.pinyin[0].islower()} | words.keys()
+        proper = {
+            word: [*map(toneless, x.pinyin)]
+            for x in definitions
+            if (word := fold(x.word)) not in others
+            and 1 < len(word) == len(x.pinyin)
+            and self.usual.keys() >= {*word}
+        }
+        words |= proper
         characters = [chr(code_point) for code_point in range(READ_CHARACTERS)]
         in_names = {entry[0]: entry[1:] for entry in _IN_NAMES.split()}
         usual = [self.usual.get(char, "") for char in characters]
@@ -49,13 +71,17 @@ class Pinyin:
         unusual = sorted(
             word
             for word, read in words.items()
-            if ord(max(word)) < READ_CHARACTERS and read != [self.usual.get(c) for c in word]
+            if ord(max(word)) < IN_WORDS and read != [self.usual.get(c) for c in word]
         )
-        in_words = [syllable for word in unusual for syllable in words[word]]
-        names = sorted({*usual, *other, *in_words})
+        in_words = [
+            (read, self.usual[char] if word in proper and read != self.usual[char] else "")
+            for word in unusual
+            for char, read in zip(word, words[word], strict=True)
+        ]
+        names = sorted({*usual, *other, *(read for read, _ in in_words)})
         numbers = {name: number for number, name in enumerate(names)}
         assert numbers[""] == SILENT
-        cells, word_cells = build_trie(unusual, READ_CHARACTERS)
+        cells, word_cells = build_trie(unusual, IN_WORDS)
         cells["value"][word_cells] = np.cumsum([0, *map(len, unusual)])[:-1].tolist()
         letters = "".join(name.ljust(SYLLABLE_WIDTH, "\0") for name in names).encode("ascii")
         return Readings(
@@ -63,7 +89,9 @@ class Pinyin:
             usual=np.array([numbers[name] for name in usual], np.uint16),
             other=np.array([numbers[name] for name in other], np.uint16),
             cells=cells,
-            in_words=np.array([numbers[name] for name in in_words], np.uint16),
+            in_words=np.array(
+                [numbers[x] | numbers[second] << SYLLABLE_BITS for x, second in in_words], np.int32
+            ),
         )
 
     def _other(self, char: str, in_names: str | None) -> str:
@@ -75,9 +103,9 @@ class Pinyin:
             for syllable, count in counts.most_common()
             if count >= COMMON_SHARE * counts.total() and syllable in self.all.get(char, ())
         ]
+        in_words = self._in_words[char]
+        common += [
+            each for each in in_words if in_words[each] >= max(_LEAST_WORDS, in_words.total() / 2)
+        ]
         others = [each for each in (in_names, *common) if each and each != self.usual.get(char)]
         return others[0] if others else ""
-
-
-def toneless(syllable: str) -> str:
-    return re.sub("[^a-z]", "", unicodedata.normalize("NFD", syllable).replace("u\u0308", "v"))

@@ -1,7 +1,9 @@
 """Finding the words that have two spellings even after their characters are folded."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations
 from pathlib import Path
 
 from irseg.training import sources
@@ -26,6 +28,8 @@ def find_twins(
     pairs = [(fold(word), fold(usual)) for word, usual, *_ in sources.rows_of(traditional)]
     pairs += _regional_words(regional, counts, fold)
     pairs += _variant_spellings(counts, unihan, pinyin, fold)
+    pairs += ((fold(one), fold(other)) for one, other in _loanwords(sources.definitions(folder)))
+    pairs += _japanese_places(folder, fold)
     distinct = {tuple(sorted(pair)) for pair in pairs if pair[0] != pair[1]}
     return [list(pair) for pair in sorted(distinct) if min(map(len, pair)) > 1]
 
@@ -41,6 +45,29 @@ def _regional_words(
     for word, (mainland, *others) in meanings.items():
         if not others and counts.get(word, 0) <= max(RARE, RARE_SHARE * counts.get(mainland, 0)):
             yield word, mainland
+
+
+def _loanwords(definitions: list[sources.Definition]) -> Iterator[tuple[str, str]]:
+    """Words whose one sense is the same foreign word: 披萨 and 比萨."""
+    senses, spellings = defaultdict[str, list[str]](list), defaultdict(set)
+    for word, pinyin, each in definitions:
+        if pinyin[0].islower():
+            senses[word] += (x for x in each if not x.startswith(("CL:", "also ", "Taiwan pr")))
+    for word, each in senses.items():
+        if len(each) == 1 and "(loanword" in each[0]:
+            spellings[re.sub(r" *\(.*?\)", "", each[0]).lower()].add(word)
+    for words in spellings.values():
+        yield from (
+            pair for pair in combinations(sorted(words, key=len), 2) if pair[0] not in pair[1]
+        )
+
+
+def _japanese_places(folder: Path, fold: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """Some Japanese forms are other characters in China, and cannot be folded: 横浜, 横滨."""
+    forms = {fold(old): fold(form) for form, old in sources.japanese_forms(folder).items()}
+    for word, pinyin, senses in sources.definitions(folder):
+        if pinyin[0][0].isupper() and re.search(r"\bJapan|\bTokyo", " ".join(senses)):
+            yield fold(word), "".join(forms.get(char, char) for char in fold(word))
 
 
 def _variant_spellings(

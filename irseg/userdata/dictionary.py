@@ -2,15 +2,18 @@
 
 import hashlib
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import NamedTuple
+from operator import or_
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from irseg.errors import InputError
 from irseg.jit import Array
 from irseg.model.covering import CoveringIndex
+from irseg.model.language import SILENT, syllable_names, toneless
 from irseg.model.lexicon import UNKNOWN, find_cells, in_lexicon, lexicon_cells
 from irseg.model.tables import Model
 from irseg.segment.overrides import FORCE, NEW, NO_CODE, NOTHING, UserWords
@@ -20,6 +23,7 @@ from irseg.text.units import PAD, split_units
 from irseg.text.word_table import WordTable, fill_table
 from irseg.trie.builder import BUILDER_KERNELS, Trie, build_trie
 from irseg.trie.cells import NO_LABEL
+from irseg.userdata.rows import SYLLABLE
 from irseg.userdata.wordlist import Effect, Entry
 
 log = logging.getLogger("irseg")
@@ -44,17 +48,24 @@ class Listing(NamedTuple):
 
     effects: dict[str, int]
     tags: dict[str, str]
+    pinyin: dict[str, str]
+
+    @classmethod
+    def of(cls, *maps: dict[str, Any]) -> "Listing":
+        """Those that are not given are empty."""
+        return cls(*maps, *({} for _ in cls._fields[len(maps) :]))
 
     def __or__(self, later: "Listing") -> "Listing":
-        return Listing(self.effects | later.effects, self.tags | later.tags)
+        return Listing(*map(or_, self, later))
 
 
 def read_listing(model: Model, sources: Iterable[tuple[str, Iterable[Entry]]]) -> Listing:
     """Each source comes with what a message calls its entries, such as "terms.txt, line"."""
-    listing = Listing({}, {})
+    listing = Listing.of()
     for name, entries in sources:
-        words, tags, asked, lines = [], [], [], []
-        for word, _, tag, effect, line in entries:
+        words, tags, asked, lines, read = [], [], [], [], []
+        for word, _, tag, effect, line, pinyin in entries:
+            read.append(pinyin)
             words.append(word)
             tags.append(tag)
             asked.append(effect)
@@ -62,6 +73,7 @@ def read_listing(model: Model, sources: Iterable[tuple[str, Iterable[Entry]]]) -
         folded = fold_listed(model, "\n".join(words)).split("\n")
         listing.effects.update(zip(folded, asked, strict=False))
         listing.tags.update(compress(zip(folded, tags, strict=False), tags))
+        listing.pinyin.update(compress(zip(folded, read, strict=False), read))
         splits = [index for index, request in enumerate(asked) if request == SPLIT]
         places = _cut_places(model, [words[index] for index in splits])
         if uncut := [index for index, each in zip(splits, places, strict=True) if not each]:
@@ -88,9 +100,12 @@ def build_dictionary(model: Model, listing: Listing) -> Dictionary:
     tagged = WordTable.of(
         model.alphabet, {word: numbers[tag] for word, tag in listing.tags.items()}
     )
+    read, syllables = _readings(model, listing.pinyin)
     if not requests:
         return Dictionary(
-            UserWords(**UserWords.allocate(listed=0, codes=0, cells=0, shortest=0)),
+            UserWords(
+                read=read, **UserWords.allocate(listed=0, codes=0, cells=0, shortest=0, syllables=0)
+            ),
             CoveringIndex.of([]),
             None,
             tags,
@@ -99,6 +114,8 @@ def build_dictionary(model: Model, listing: Listing) -> Dictionary:
     words = sorted(requests)
     asked = np.array([requests[word] for word in words], np.uint8)
     fingerprint = hashlib.sha256(to_code_points("\n".join(words)).tobytes() + asked.tobytes())
+    if listing.pinyin:
+        fingerprint.update(read.hashes.tobytes() + syllables.tobytes())
 
     cells = lexicon_cells(model, words)
     is_known = (asked == LISTED) & (cells != UNKNOWN)
@@ -115,9 +132,22 @@ def build_dictionary(model: Model, listing: Listing) -> Dictionary:
         codes=_with_folding(model.alphabet, codes),
         cells=trie.cells,
         shortest=np.array([min(map(len, others), default=1)], np.int32),
+        read=read,
+        syllables=syllables,
     )
     covering = CoveringIndex.of([word for word, request in requests.items() if request != SPLIT])
     return Dictionary(user_words, covering, fingerprint.hexdigest()[:16], tags, tagged)
+
+
+def _readings(model: Model, pinyin: dict[str, str]) -> tuple[WordTable, Array]:
+    """For `UserWords`. From a syllable that does not exist on, a word is read as usual."""
+    words, names = sorted(pinyin), syllable_names(model.language.readings) if pinyin else []
+    numbers = {name.replace("ve", "ue"): number for number, name in enumerate(names)}
+    typed = re.findall(f"{SYLLABLE}|\n", "\n".join([*map(pinyin.__getitem__, words), ""]).lower())
+    known = {each: numbers.get(toneless(each).replace("ve", "ue"), SILENT) for each in {*typed}}
+    firsts = [0, *(at for at, each in enumerate(typed, 1) if each == "\n")]
+    table = WordTable.of(model.alphabet, dict(zip(words, firsts, strict=False)))
+    return table, np.array([*map(known.get, typed)], np.uint16)
 
 
 def _character_trie(words: Sequence[str]) -> tuple[Array, Trie]:

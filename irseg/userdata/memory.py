@@ -7,6 +7,7 @@ from numbers import Real
 from irseg.errors import InputError
 from irseg.segment.sizes import MAX_USER_WORD
 from irseg.userdata import rows
+from irseg.userdata.rows import kind
 from irseg.userdata.synonym_file import Rule
 from irseg.userdata.wordlist import MARKERS, Effect, Entry
 
@@ -35,7 +36,7 @@ def make_entry(item: Sequence[object], parameter: str, number: int = 1) -> Entry
         raise _error(parameter, word, f"is over {MAX_USER_WORD} characters")
     if word in MARKERS or _LINE_OF_A_FILE.search(word):
         raise _error(parameter, word, "is a line of a file. Give the word and its fields apart")
-    counts, tags, effects = [], [], set()
+    counts, tags, effects, pinyin = [], [], set(), ""
     for field in item[1:]:
         if isinstance(field, str):
             field = _text(field, parameter)
@@ -43,6 +44,8 @@ def make_entry(item: Sequence[object], parameter: str, number: int = 1) -> Entry
                 effects.add(MARKERS[field.lower()])
             elif field.isdecimal():
                 counts.append(int(field))
+            elif word[1:] and kind(field, word) == "pinyin":  # For one character, it may be a tag.
+                pinyin = field
             elif field:
                 tags.append(field)
         elif isinstance(field, Real) and 0 <= float(field) < float("inf"):
@@ -56,7 +59,7 @@ def make_entry(item: Sequence[object], parameter: str, number: int = 1) -> Entry
     if len(effects) > 1:
         raise _error(parameter, word, "is both forced and split. Remove @force, or 0 or @split")
     effect = max(effects, default=Effect.LISTED)
-    return Entry(word, counts[0] if counts else None, "".join(tags), effect, number)
+    return Entry(word, counts[0] if counts else None, "".join(tags), effect, number, pinyin)
 
 
 def read_groups(groups: SynonymGroups, parameter: str) -> Iterator[Rule]:

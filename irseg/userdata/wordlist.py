@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     tag: str = ""
     effect: Effect = Effect.LISTED
     line: int = 0
+    pinyin: str = ""
 
 
 MARKERS = {"@force": Effect.FORCED, "@split": Effect.SPLIT}
@@ -78,7 +79,7 @@ def parse_word_list(lines: Lines, name: str) -> Iterator[Entry]:
             before, word, _, after, count, tag = match.groups("")
             sound = before + after
             if not sound or sound.count(" ") + sound.count("'") == len(word) - 1:
-                yield Entry(word, int(count) if count else None, tag, listed, number)
+                yield Entry(word, int(count) if count else None, tag, listed, number, sound)
                 continue
         yield from (_entry(reader, row, columns) for row in _uncommented(reader, [(number, line)]))
     reader.finish()
@@ -98,8 +99,9 @@ def _uncommented(reader: Reader, lines: Lines) -> Iterator[Row]:
 
 def _entry(reader: Reader, row: Row, columns: list[int]) -> Entry:
     text = row.text
+    fields: dict[str, str] = {}
     if (first := _PINYIN_FIRST.match(text)) and kind(first[1], first[2]) == "pinyin":
-        text = text[first.start(2) :]
+        text, fields["pinyin"] = text[first.start(2) :], first[1]
     if column := columns[0]:
         cells = split_cells(row.text, reader.delimiter) + [""] * column
         cells = [cells[at] for at in columns] + cells[column + 1 :]
@@ -113,7 +115,6 @@ def _entry(reader: Reader, row: Row, columns: list[int]) -> Entry:
         raise reader.error(row, f"is over {MAX_USER_WORD} characters. Put one word on a line")
 
     doubt = "" if is_sure else "Put the word in double quotes, or a tab after it"
-    fields: dict[str, str] = {}
     effects = set()
     for cell in filter(None, cells[1:]):
         if (held := kind(cell, word)) == "marker":
@@ -131,9 +132,12 @@ def _entry(reader: Reader, row: Row, columns: list[int]) -> Entry:
     if doubt:
         split = ", to be split" if Effect.SPLIT in effects else ""
         reader.warn(row, f"was read as the word {word!r}{split}. {doubt}")
-    return Entry(
-        word, count, fields.get("tag", ""), max(effects, default=Effect.LISTED), row.number
+    effect, tag, pinyin = (
+        max(effects, default=Effect.LISTED),
+        fields.get("tag"),
+        fields.get("pinyin"),
     )
+    return Entry(word, count, tag or "", effect, row.number, (pinyin or "").strip("'"))
 
 
 def _cells(reader: Reader, row: Row, text: str) -> tuple[list[str], bool, bool]:

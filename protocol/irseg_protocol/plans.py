@@ -6,7 +6,17 @@ from functools import lru_cache
 from itertools import chain
 
 from irseg_protocol.results import Expansion, Plan
-from irseg_protocol.tokens import KEPT_TERMS, LONGEST_TERM, PARTS, SOUNDS, WORDS, column_for, token
+from irseg_protocol.tokens import (
+    KEPT_TERMS,
+    LONGEST_TERM,
+    PARTS,
+    SOUNDS,
+    WORDS,
+    column_for,
+    is_initial,
+    linked,
+    token,
+)
 
 # Below these are the characters of function words, and pairs of characters but not of sounds. They
 # are most of a query's cost, and ranking is no worse without them.
@@ -39,8 +49,9 @@ def make_plan(
         for item in _without_repeats(items) if room and items[_MOST_REPEATS:] else items:
             is_prefix = has_prefixes and item[-1] == "*" and len(item) > 1
             tokens.append(token(item[:-1][:longest]) + "*" if is_prefix else token(item[:longest]))
-        column = column_for(items[0])
-        return f"{PARTS if tokens[1:] and column != SOUNDS else column}:{' '.join(tokens)}"
+        if (column := column_for(items[0])) == SOUNDS and all(x[0] == items[0][0] for x in items):
+            return f"{column}:{' '.join(linked(tokens))}"
+        return f"{PARTS if tokens[1:] else column}:{' '.join(tokens)}"
 
     clauses = expansion["clauses"]
     has_needs = any(clause["required"] for clause in clauses)
@@ -57,7 +68,8 @@ def make_plan(
         choices += map(phrase, clause["phrases"])
         if "prefixes" in clause:
             choices += (opened := [phrase(each, True) for each in clause["prefixes"]])
-            scores |= {each: PREFIX_WEIGHT for each in opened if each[-1] == "*"}
+            for lookup in chain(*map(_scoring, opened)):
+                scores.setdefault(lookup, PREFIX_WEIGHT)
         if is_required or is_any:
             conditions.append(choices)
     if is_any:
@@ -80,6 +92,15 @@ def make_plan(
 @lru_cache(KEPT_TERMS)
 def _lookup(term: str) -> str:
     return f"{column_for(term)}:{token(term)}"
+
+
+def _scoring(lookup: str) -> list[str]:
+    """What scores for a look-up with prefixes. Sounds have plain terms that say nearly as much."""
+    column, tokens = split(lookup)
+    if column != SOUNDS or (lookup[-1] == "*" and not tokens[1:]):
+        return [lookup]
+    latin = [each for each in tokens if "·" in each]
+    return [f"{column}:{each}" for each in latin or tokens if each[-1] != "*"]
 
 
 def _without_repeats(items: Sequence[str]) -> Sequence[str]:
@@ -108,7 +129,8 @@ def _work(choices: Sequence[str], before: Counter[str]) -> float:
     work = 0.0
     for each, count in Counter(_tokens(choices)).items():
         for earlier in range(before[each], before[each] + count):
-            work += _PREFIX_WORK if each[-1] == "*" else earlier * _REPEAT_WORK or 1
+            is_expanded = each[-1] == "*" and not is_initial(each)
+            work += _PREFIX_WORK if is_expanded else earlier * _REPEAT_WORK or 1
     return work
 
 

@@ -9,8 +9,9 @@ from irseg_protocol.results import Plan, Ranking
 Key = TypeVar("Key", bound=Hashable)
 Matched = Literal["all", "close", "most", "any"]
 
-# So many of the first stage's best are ranked. Its scores say less of initials and prefixes.
+# So many of the first stage's best are ranked. Its scores say less of prefixes.
 RANKED, RANKED_FOR_PREFIXES = 30, 100
+_LEAST_SCORE = 0.1
 
 
 class Scored(NamedTuple, Generic[Key]):
@@ -46,7 +47,7 @@ def search(
                 found.setdefault(key, Scored(key, score, matched))
 
     step(typed, "all")
-    if phonetic and not found:  # Only then may a word that sounds the same have been meant.
+    if is_heard := phonetic and not found:  # Only then may a like sound have been meant.
         step(plan(match="all"), "all")
     full = len(found)
     if loosest != "all" and full < (depth if loosest == "close" else max(wanted, depth)):
@@ -54,14 +55,16 @@ def search(
     if not found:
         return []
     best = list(islice(found.values(), depth))
-    keep = min(full, depth) if loosest == "close" else len(best)
+    # An engine cannot tell which of its homophones straddle two words.
+    keep = len(best) if loosest in ("most", "any") else 0 if is_heard else min(full, depth)
     ranking = rank([each.key for each in best], [each.score for each in best], keep)
     hits = [
         best[number]._replace(score=score)
         for number, score in zip(ranking["order"], ranking["scores"], strict=True)
     ]
     # The rest follow in the first stage's order, and never outscore what is before them.
+    last = hits[-1].score if hits else _LEAST_SCORE
+    scale = last / (best[-1].score or 1)
     for each in islice(found.values(), depth, full if loosest == "close" else None):
-        score = ranking["scores"][-1] * each.score / (best[-1].score or 1)
-        hits.append(each._replace(score=min(score, hits[-1].score)))
+        hits.append(each._replace(score=(last := min(last, scale * each.score))))
     return hits[:wanted]

@@ -6,6 +6,7 @@ The operation `tokens` writes documents so, and the adapters write queries so.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import filterfalse, pairwise
 
 from irseg_protocol.results import Analysis
 
@@ -21,8 +22,11 @@ _FIRST_IDEOGRAPH, _SOUND_SIGN, _A, _Z = map(ord, "\u2e80♪az")
 
 # What a tokenizer might cut at or fold, and the half surrogate pairs that databases refuse.
 _ESCAPED = re.compile("[^\n0-9a-z\x80-\ud7ff\ue000-\U0010ffff]")
-# A phrase of sounds is two syllables, or up to eight initials.
-_SYLLABLE_REACH, _INITIALS_REACH = 1, 7
+# Between two syllables stands a link with their initials: ♪bei ♫bj ♪jing. So initials are plain
+# terms, and rare ones, and no engine has to expand them.
+INITIALS_SIGN, MOST_INITIALS = "♫", 8
+# How many neighbours a second reading needs in phrases, if it has the first's initial and if not.
+_SYLLABLE_REACH, _INITIALS_REACH = 3, MOST_INITIALS - 1
 GAP_INDEX = -1
 
 
@@ -84,7 +88,35 @@ def sound_tokens(groups: Iterable[list[str]]) -> list[str]:
     """From the terms of each position, syllables in an order in which phrases can find them."""
     heard = [(at, x) for at, group in enumerate(groups) for x in group if column_for(x) == SOUNDS]
     order = sound_order([at for at, _ in heard], [ord(term[1]) for _, term in heard])
-    return [GAP_TOKEN if index == GAP_INDEX else heard[index][1] for index in order]
+    return linked([GAP_TOKEN if index == GAP_INDEX else heard[index][1] for index in order])
+
+
+def linked(sounds: Sequence[str]) -> list[str]:
+    """The tokens of adjacent sounds. At either end, a link says all that an initial would."""
+    tokens = [*sounds[:1]]
+    for one, other in pairwise(sounds):
+        tokens += (
+            [other] if GAP_TOKEN in (one, other) else [INITIALS_SIGN + one[1] + other[1], other]
+        )
+    if len(tokens) < 2:
+        return tokens
+    return tokens[is_initial(tokens[0]) : len(tokens) - is_initial(tokens[-1])]
+
+
+def unlinked(tokens: list[str]) -> list[str]:
+    """The reverse, for an index that has the terms of `analyze` at their own positions."""
+    first = [f"♪{tokens[0][1]}*"] if is_link(tokens[0]) else []
+    last = [f"♪{tokens[-1][2]}*"] if is_link(tokens[-1]) else []
+    return [*first, *filterfalse(is_link, tokens), *last]
+
+
+def is_link(token: str) -> bool:
+    return len(token) == 3 and token[0] == INITIALS_SIGN and token[1:].isascii()
+
+
+def is_initial(token: str) -> bool:
+    """Inside a phrase, the links on its sides imply it, so any token will do in its place."""
+    return token[0] == "♪" and token[2:] == "*"
 
 
 def sound_order(positions: Sequence[int], initials: Sequence[int]) -> list[int]:

@@ -12,7 +12,7 @@ from tantivy import Occur, PreTokenizedString, Query, Schema, Searcher, Token
 from irseg_client.engines.searches import Search
 from irseg_protocol.plans import SCORED_COMPLETIONS, is_union, split
 from irseg_protocol.results import Analysis, Plan
-from irseg_protocol.tokens import term_of, terms_by_position
+from irseg_protocol.tokens import is_initial, is_link, term_of, terms_by_position, unlinked
 
 # Tantivy refuses a regular expression of 1,000 states, and each byte takes one.
 _LONGEST_IN_REGEX = 200
@@ -42,7 +42,7 @@ def query(schema: Schema, field: str, search: Search, searcher: Searcher | None 
     """
 
     def in_field(lookup: str) -> list[tuple[Query, float]]:
-        return [(phrase_query(schema, field, split(lookup)[1], searcher, term_of), 1.0)]
+        return [(phrase_query(schema, field, unlinked(split(lookup)[1]), searcher, term_of), 1.0)]
 
     return combined(search.plan(longest=None), in_field)
 
@@ -82,12 +82,16 @@ def phrase_query(
     searcher: Searcher | None,
     as_indexed: Callable[[str], str] = str,
 ) -> Query:
-    if tokens[-1][-1] != "*":
+    has_links = any(map(is_link, tokens))
+    placed = [(at, x) for at, x in enumerate(tokens) if not (has_links and is_initial(x))]
+    if all(x[-1] != "*" for _, x in placed):
         if len(tokens) == 1:  # Tantivy's phrases have two terms or more.
             return Query.term_query(schema, field, as_indexed(tokens[0]), index_option="freq")
-        return Query.phrase_query(schema, field, [*map(as_indexed, tokens)])
-    *head, tail = (_regex(as_indexed(x.removesuffix("*")), x[-1] == "*") for x in tokens)
-    start, tails = as_indexed(tokens[-1][:-1]), [tail]
+        return Query.phrase_query(schema, field, [(at, as_indexed(x)) for at, x in placed])
+    *head, (last, tail) = (
+        (at, _regex(as_indexed(x.removesuffix("*")), x[-1] == "*")) for at, x in placed
+    )
+    start, tails = as_indexed(tokens[-1].removesuffix("*")), [tail]
     if not head:
         # A pattern scores all alike, so the commonest completions are added to it.
         common = (
@@ -96,12 +100,16 @@ def phrase_query(
         terms = [Query.term_query(schema, field, term, index_option="freq") for term, _ in common]
         return Query.disjunction_max_query([Query.regex_query(schema, field, tail), *terms], 1.0)
     # Its phrase_prefix_query would try only the first 50 terms that have the prefix.
-    if searcher:
+    has_many = tokens[-1][-1] == "*" and not has_links
+    if has_many and searcher:
         tails = _divided(start, sorted(x for x, _ in searcher.terms_with_prefix(field, start)))
-    elif len(start) == 1:
+    elif has_many and len(start) == 1:
         tails = [f"{_regex(start)}([^a-z].*)?", *(_regex(start + x, True) for x in ascii_lowercase)]
     return Query.boolean_query(
-        [(Occur.Should, Query.regex_phrase_query(schema, field, [*head, each])) for each in tails]
+        [
+            (Occur.Should, Query.regex_phrase_query(schema, field, [*head, (last, each)]))
+            for each in tails
+        ]
     )
 
 

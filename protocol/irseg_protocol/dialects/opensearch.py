@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from irseg_protocol.plans import SCORED_COMPLETIONS, is_union, within
+from irseg_protocol.plans import SCORED_COMPLETIONS, is_union, split, within
 from irseg_protocol.results import Plan
-from irseg_protocol.tokens import COLUMNS, SOUNDS, WORDS
+from irseg_protocol.tokens import COLUMNS, SOUNDS, WORDS, is_initial
 
 Json = dict[str, Any]
 Names = Mapping[str, list[str]]  # of a column in each field
@@ -14,6 +14,7 @@ Names = Mapping[str, list[str]]  # of a column in each field
 MAX_CLAUSES = 1000
 # By default, a phrase's prefix would stand for only the first 50 terms that have it.
 _EVERY_TERM = 2**31 - 1
+_MOST_SYLLABLES = 20  # that start with the same two letters
 
 
 def mapping(fields: Iterable[str]) -> Json:
@@ -23,8 +24,6 @@ def mapping(fields: Iterable[str]) -> Json:
         text: Json = {"type": "text", "analyzer": "whitespace"}
         if name == WORDS:
             text["index_options"] = "freqs"
-        elif name == SOUNDS:  # An initial is then one term, and not a clause for each syllable.
-            text["index_prefixes"] = {"min_chars": 2, "max_chars": 2}
         return text
 
     return {field: {"properties": {name: column(name) for name in COLUMNS}} for field in fields}
@@ -81,7 +80,13 @@ def _fitted(plan: Plan, room: int) -> Plan:
 def _clauses(choices: Sequence[str], _: object = None) -> int:
     """What Lucene counts in `_any_of`. A phrase with a prefix has a clause for each token."""
     columns = {choice.partition(":")[0] for choice in choices if _is_term(choice)}
-    return len(columns) + sum(1 + x.count(" ") * ("*" in x) for x in choices if not _is_term(x))
+    return len(columns) + sum(_in_phrase(x) if "*" in x else 1 for x in choices if not _is_term(x))
+
+
+def _in_phrase(lookup: str) -> int:
+    column, tokens = split(lookup)
+    begun = [x for x in tokens if x[-1] == "*" and not is_initial(x) and column == SOUNDS]
+    return len(tokens) + _MOST_SYLLABLES * len(begun)
 
 
 def _is_term(lookup: str) -> bool:
@@ -117,10 +122,12 @@ def _open(name: str, text: str, scored: int = 0) -> Json:
         return {"prefix": {name: {"value": text[:-1], "rewrite": rewrite}}}
     if "*" not in text[:-1]:
         return {"match_phrase_prefix": {name: {"query": text[:-1], "max_expansions": _EVERY_TERM}}}
-    spans = [
-        {"span_multi": {"match": {"prefix": {name: token[:-1]}}}}
-        if token[-1] == "*"
-        else {"span_term": {name: token}}
-        for token in text.split(" ")
-    ]
+    spans: list[Json] = []
+    for token in text.split(" "):
+        if is_initial(token):
+            spans.append({"span_gap": {name: 1}})
+        elif token[-1] == "*":
+            spans.append({"span_multi": {"match": {"prefix": {name: token[:-1]}}}})
+        else:
+            spans.append({"span_term": {name: token}})
     return {"span_near": {"clauses": spans, "slop": 0, "in_order": True}}

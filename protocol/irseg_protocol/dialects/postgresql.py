@@ -13,7 +13,7 @@ from functools import partial
 from irseg_protocol.dialects.postings import checked, column_of, columns, length_of
 from irseg_protocol.plans import PREFIX_WEIGHT, split
 from irseg_protocol.results import Plan
-from irseg_protocol.tokens import COLUMNS
+from irseg_protocol.tokens import COLUMNS, is_initial
 
 RESCORED = 100
 
@@ -45,9 +45,8 @@ WITH irseg_fields AS MATERIALIZED (
     SELECT field, slope, source, boost, chr(10) || low || chr(10) AS sought
     FROM irseg_terms WHERE boost > 0 AND NOT is_read
     UNION ALL
-    SELECT a.field, a.slope, a.source, p.weight * (a.idf + b.idf),
-        concat(chr(10), a.low, chr(10), chr(10), b.low, chr(10))
-    FROM json_to_recordset({pairs}::json) p(one int, other int, weight float8)
+    SELECT a.field, a.slope, a.source, p.weight * (a.idf + b.idf), sought
+    FROM json_to_recordset({pairs}::json) p(one int, other int, weight float8, sought text)
     JOIN irseg_terms a ON a.number = one
     JOIN irseg_terms b ON b.number = other AND b.field = a.field
 ), irseg_sifted AS (
@@ -149,7 +148,12 @@ class _Sought:
             for (column, token), number in numbers.items()
         ]
         pairs = [
-            {"one": numbers[pair[0]], "other": numbers[pair[1]], "weight": weight}
+            {
+                "one": numbers[pair[0]],
+                "other": numbers[pair[-1]],
+                "weight": weight,
+                "sought": "".join(f"\n{token}\n" for _, token in pair),
+            }
             for lookup, weight in scores.items()
             if (pair := _tokens([lookup]))[1:]
         ]
@@ -185,7 +189,12 @@ def _holds(lookup: str) -> str:
 
 
 def _tokens(lookups: Iterable[str]) -> list[tuple[str, str]]:
-    return [(column, token) for column, tokens in map(split, lookups) for token in tokens]
+    return [
+        (column, token)
+        for column, tokens in map(split, lookups)
+        for token in tokens
+        if not (tokens[1:] and is_initial(token))
+    ]
 
 
 def _literal(text: str) -> str:

@@ -3,11 +3,12 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from irseg_protocol.plans import is_union
 from irseg_protocol.results import Plan
-from irseg_protocol.tokens import COLUMNS, PARTS
+from irseg_protocol.tokens import COLUMNS, PARTS, is_initial, is_link
 
 # The ascii tokenizer takes every character beyond ASCII as it is, where unicode61 would drop emoji
 # and strip accents.
@@ -72,10 +73,7 @@ class Table:
         phrases = []
         for lookup in choices:
             column, _, text = lookup.partition(":")
-            phrase = f'"{text}"'
-            if "*" in text:
-                phrase = phrase.replace(" ", '" + "').replace('*"', '"*')
-            phrases.append(self._filters[column] + phrase)
+            phrases.append(self._filters[column] + (_open(text) if "*" in text else f'"{text}"'))
         return "(" + (" OR ".join(phrases) or '""') + ")"
 
     def match(self, plan: Plan, filters: Sequence[str] = ()) -> str:
@@ -112,6 +110,28 @@ class Table:
         for lookup in plan["excluded"]:
             votes[self.any_of([lookup])] -= veto
         return votes, plan["at_least"] + veto * len(needed)
+
+
+def _open(text: str) -> str:
+    """For tokens among which there are prefixes. FTS5 would read every term that has an initial.
+
+    So those are left out, and NEAR holds the rest together, wherever it can only do so in order.
+    """
+    tokens = text.split(" ")
+    runs = [[*run] for is_left_out, run in groupby(tokens, is_initial) if not is_left_out]
+    links = [*filter(is_link, tokens)]
+    is_in_order = (
+        len(runs) > 1
+        and len({*links}) == len(links)
+        and links[0][1] != links[-1][2]
+        and (is_link(tokens[0]) or is_link(tokens[-1]))
+        and all(len(run) == 1 for run in runs[1:-1])
+    )
+    phrases = [
+        " + ".join([f'"{x[:-1]}"*' if x[-1] == "*" else f'"{x}"' for x in run])
+        for run in (runs if is_in_order else [tokens])
+    ]
+    return f"NEAR({' '.join(phrases)}, {2 * len(runs) - 3})" if is_in_order else phrases[0]
 
 
 def _quoted(name: str) -> str:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import irseg
 from irseg_client.engines import all_words, any_word, exact_phrase, most_words
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -50,10 +51,39 @@ KINDS = {
     "zh and z": ("zuzi", "一片竹子", "一片树林", SOUNDS),
     "ng and n": ("binxiang", "双门冰箱", "双门衣柜", SOUNDS),
     "reading in a word": ("yinhang", "去银行取钱", "去邮局取钱", SOUNDS),
+    "reading in most words": ("kanfo", "看佛", "看房", SOUNDS),
     "surname": ("qiuwanlin", "作者仇婉琳", "作者王婉婷", SOUNDS),
     "initials of a surname": ("qwl", "作者仇婉琳", "作者王婉婷", SOUNDS),
     "soundex": ("jonsen", "Johnson 先生", "Miller 先生", SOUNDS),
     "pinyin is not English": ("shanghai", "上海", "a snack", SOUNDS),
+    "a syllable and initials": ("lixl", "演员李小龙", "演员刘小龙", SOUNDS),
+    "initials and a syllable": ("ptjiu", "法国葡萄酒", "普通家庭的酒", SOUNDS),
+    "an initial in the middle": ("lixlong", "演员李小龙", "龙里小路", SOUNDS),
+    "zh as an initial": ("zhz", "一片竹子", "他的足迹在增长", SOUNDS),
+    "initials that are a syllable": ("ma", "去买安全帽", "去卖菜", SOUNDS),
+    "initials that come round": ("sjs", "室内设计师", "教师节", SOUNDS),
+    "divided initials": ("p't'j", "法国葡萄酒", "葡萄和土鸡", SOUNDS),
+    "tone numbers": ("pu2tao2", "法国葡萄酒", "陶瓷店铺", SOUNDS),
+    "Latin and pinyin": ("usbxian", "USB线两米", "USB头", SOUNDS),
+    "Latin and initials": ("mfwifi", "免费WiFi", "收费WiFi", SOUNDS),
+    "a rare character": ("xizhou", "𠅤州", "苏州", SOUNDS),
+    "one character is no homophone": ("桃", "桃子", "淘气", SOUNDS),
+    "the reading of a name": ("qiaopai", "壳牌机油", "贝壳", SOUNDS),
+    "a name that is cut": ("meidi", "美的冰箱", "美丽的冰箱", SOUNDS),
+    "a spaced number": ("13800002468", "手机 138 0000 2468", "手机 138 0000 2469", PLAIN),
+    "a number typed in groups": ("138-0000-2468", "13800002468", "13800012468", PLAIN),
+    "a country's code": ("+86 21 5555 0199", "(021) 55550199", "(022) 55550199", PLAIN),
+    "last digits": ("02468", "单号SF1380002468", "单号SF1380246800", PLAIN),
+    "version": ("v4.2", "发布4.2.19", "发布4.21.9", PLAIN),
+    "address": ("10.0.8", "网关10.0.8.1", "网关10.0.80.1", PLAIN),
+    "short unit": ("2t", "硬盘2TB", "硬盘2GB", PLAIN),
+    "grams are no gigabytes": ("128克", "净重128g", "内存128GB", PLAIN),
+    "magnitude": ("1.5万元", "月薪15000元", "月薪1500元", PLAIN),
+    "digits inside a word": ("神舟12号", "神舟十二号", "神舟十一号", PLAIN),
+    "Japanese form": ("广岛", "広島駅", "福島駅", PLAIN),
+    "Japanese form that is Chinese too": ("滨松", "浜松市", "高松市", PLAIN),
+    "loanword": ("沙律", "水果沙拉", "水果沙冰", PLAIN),
+    "Cantonese": ("點解冇電嘅", "电不够", "水不够", PLAIN),
     "unfinished word": ("thinkp", "ThinkPad 电池", "Think 电池", PREFIX),
     "unfinished unit": ("512g", "容量512GB", "容量256GB", PREFIX),
     "unfinished pinyin": ("putaoj", "葡萄酒", "葡萄干", PREFIX | SOUNDS),
@@ -76,6 +106,17 @@ def test_each_kind_is_found_and_marked(engine, index, query, found, missed, opti
     find = index([found, missed], phonetic="phonetic" in options)
     assert find(all_words(engine.expand(query, **options))) == {0}
     assert engine.highlight(found, query, **options)["spans"]
+
+
+@pytest.mark.parametrize("line", ["乐高 yue4 gao1", "'yue'gao 乐高", "乐高,yuè gāo,12"])
+def test_a_users_pinyin_is_how_the_word_is_read(engine, build_all, tmp_path, line):
+    (path := tmp_path / "words").write_text(line, "utf-8")
+    own = irseg.Engine(user_dicts=[path])
+    find = build_all(own.analyze(texts=["买乐高", "快乐高兴"], **SOUNDS))
+    assert find(all_words(own.expand("yuegao", **SOUNDS))) == {0}
+    assert own.highlight("买乐高", "yg", **SOUNDS)["spans"] == [[1, 3]]
+    assert own.fingerprints == irseg.Engine(words=[("乐高", "yue gao")]).fingerprints
+    assert own.fingerprints != irseg.Engine(words=["乐高"]).fingerprints
 
 
 def test_layout_divides_no_words(engine, index):

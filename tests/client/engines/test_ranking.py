@@ -1,6 +1,8 @@
 """The two stages of `Index.search`, on every engine."""
 
 import random
+import re
+from itertools import product
 
 import pytest
 
@@ -111,3 +113,28 @@ def test_a_plain_title_stays_text_beside_a_page(opened):
     )
     index.add([{"id": 3, "title": "雨伞", "body": "<html><body><p>很大的一把" * 50}])
     assert ids(index, "雨伞") == [3, 1, 2]
+
+
+def test_mixed_pinyin_finds_what_has_those_sounds_in_that_order(opened):
+    """With few syllables, initials repeat and come round, which engines find hardest."""
+    sounds = {"白": "bai", "本": "ben", "贷": "dai", "东": "dong", "飞": "fei", "酷": "ku"}
+    chance, index = random.Random(0), opened(fields={"body": 1}, phonetic=True)
+    texts = ["".join(chance.choices([*sounds, "，"], k=8)) for _ in range(150)]
+    index.add({"id": text, "body": text} for text in texts)
+    for _ in range(120):
+        meant = chance.choices([*sounds.values()], k=chance.randint(2, 5))
+        typed = [each if chance.random() < 0.3 else each[0] for each in meant]
+        if sum(len(each) == 1 for each in typed[:-1]) == 0:
+            continue  # Whole syllables need only stand in pairs.
+        pattern = "".join(
+            f"[{''.join(x for x in sounds if sounds[x].startswith(each))}]" for each in typed
+        )
+        hits = index.search("".join(typed), 200, loosest="all")["hits"]
+        assert {hit["id"] for hit in hits} == {x for x in texts if re.search(pattern, x)}, typed
+
+
+def test_a_confused_sound_does_not_match_across_words(opened):
+    index = opened(fields={"body": 1}, phonetic=True)
+    index.add([{"id": 1, "body": "完成熟悉的工作"}, {"id": 2, "body": "成熟的水果"}])
+    for query, loosest in product(["陈述", "chenshu"], ["all", "close"]):
+        assert [hit["id"] for hit in index.search(query, loosest=loosest)["hits"]] == [2]

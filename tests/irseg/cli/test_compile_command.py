@@ -62,8 +62,9 @@ def test_nothing_is_compiled_afterwards(tmp_path, start_daemon, socket_dir):
     environment["NUMBA_CACHE_DIR"] = str(cache)
     python("-c", IN_PROCESS, input=json.dumps([TEXT, QUERY, CALLS]).encode())
     for name in SERVED:
-        query = [QUERY] if name == "highlight" else []
-        python("-m", "irseg", name, "--user-dict", words, *query, TEXT)
+        query = [QUERY] if name in ("highlight", "rank") else []
+        arguments = ["opensearch"] if name == "mapping" else [*query, TEXT]
+        python("-m", "irseg", name, "--user-dict", words, *arguments)
     python("-m", "irseg", "segment", "--offsets", "--tags", lines)
     python("-m", "irseg", "analyze", lines)
     python("-m", "irseg", "discover", "--user-dict", words, lines)

@@ -25,7 +25,9 @@ def on_terminal(irseg, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize(("command", "shown"), re.findall(r"\$ irseg (.+)\n([^$`].*\n)", MANUAL))
+@pytest.mark.parametrize(
+    ("command", "shown"), re.findall(r"\$ irseg (.+)\n((?:[^$`].*\n)+)", MANUAL)
+)
 def test_the_manuals_examples(irseg, command, shown):
     assert irseg(*shlex.split(command)).out == shown
 

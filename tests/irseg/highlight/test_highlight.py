@@ -30,7 +30,14 @@ def check(engine, expected, query, **options):
         ("地铁 线路", "新的[地铁线路]图"),
         ("图书馆", "𠮷🎉走進[圖書館]"),
         ("北京大学", "[北京大学]与南京大学"),
-        ("北京大学", "他在南[京大学]读书"),
+        ("北京大学", "他在南京[大学]读书"),
+        ("北京大学", "住在[北京]大街"),
+        ("球拍", "乒乓[球拍]和足球拍卖会"),
+        ("球拍", "足[球拍]卖会"),
+        ("人大", "一个人穿着大衣"),
+        ("海南", "从大海回到南方"),
+        ("交大", "西安[交]通[大]学"),
+        ("理发", "去[理]了个[发]"),
         ("北京大学 招生", "[北京大学]今年不[招生]，南京大学[招生]"),
         ("北京大学 招生", "[北京大学的招生]简章"),
         ("中华人民共和国", "[中华人名共和国]成立"),
@@ -80,7 +87,14 @@ def test_a_query_of_many_tokens(engine):
     [
         ("camputorization", "a [computer]"),
         ("smyth", "John [Smith]"),
-        ("权力", "[权利]与[权力]"),
+        ("权力", "权利与[权力]"),
+        ("权力", "[权利]与义务"),
+        ("石", "十块[石]头"),
+        ("石", "十块"),
+        ("puma", "[Puma]和普马"),
+        ("陈述", "[成熟]"),
+        ("陈述", "完成熟悉的工作"),
+        ("lxlong", "[李小龙]和刘晓丽"),
         ("火锅底廖", "买[火锅底料]"),
         ("chongqing", "[重庆]很重要"),
         ("yinhang", "[銀行]旁的[银行]行人"),
@@ -191,6 +205,13 @@ def test_snippets_are_short_marked_passages(engine, pieces):
         assert ("[天气" in snippet) == ("天气" in text)
         assert passage in text
         assert len(passage) <= PASSAGE
+
+
+def test_snippets_show_each_word_before_they_repeat_one(engine):
+    text = ("别的话。" * 30).join(["雨伞在这里。", "雨伞，还是雨伞。", "雨伞到了。", "手套没到。"])
+    snippets = engine.highlight(text, "雨伞 手套", snippets=3)["snippets"]
+    marks = [re.findall("<mark>(.*?)<", each) for each in snippets]
+    assert marks == [["雨伞", "雨伞"], ["手套"], ["雨伞"]]
 
 
 def test_a_long_text_that_is_all_hits(engine):

@@ -61,8 +61,15 @@ def test_the_parts_of_a_text_change_nothing(engine, html):
 
 def test_an_exact_hit_in_the_last_piece_rules_out_an_inexact_one_in_the_first(engine):
     text = "南京大学" + "水" * 3 * PIECE
-    assert engine.highlight(text, "北京大学")["spans"] == [[1, 4]]
+    assert engine.highlight(text, "北京大学")["spans"] == [[2, 4]]
     assert engine.highlight(text + "北京大学", "北京大学")["spans"] == [[len(text), len(text) + 4]]
+
+
+@pytest.mark.parametrize(("looser", "word"), [("足球拍卖会", "球拍"), ("权利", "权力")])
+def test_the_word_in_the_last_piece_rules_out_its_likes_in_the_first(engine, looser, word):
+    text, options = looser + "，" * 3 * PIECE, {"phonetic": True, "fuzzy": False}
+    assert len(engine.highlight(text, word, **options)["spans"]) == 1
+    assert engine.highlight(text + word, word, **options)["spans"] == [[len(text), len(text) + 2]]
 
 
 @pytest.mark.parametrize("filler", [" ", "x", "\u0301", "<!-- -->"])

@@ -38,10 +38,11 @@ PIECES = [
     ),
     *("running", "getUserName", "Wi-Fi", "C++", "C#", "U.S.A", "Pro Max", "crème", "ﬁ", "㎏", "Ⅱ"),
     *(" ", "，", "。", "\n", "·", "-", "%", "\u200b", "👍", "x" * 70),
+    *("13800002468", "555-0100", "3.11.4", "軽", "𬀩", "美", "GB"),
 ]
-# Add a line for a new version or model. Never change one that has been released.
-RULES = {2: "95173aa9b632acec"}
-TERMS = {"473470ea15720f09": "673945c068b6f45c"}
+# A new value needs a new key, unless the old one was never released.
+RULES = {3: "66239c6e3a8a2077"}
+TERMS = {"3-10bcdc59303b5c": "705ce70d54fa3503"}
 
 
 def digest(value):

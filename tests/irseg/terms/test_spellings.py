@@ -64,7 +64,10 @@ def test_a_numeral_and_its_number_give_one_term(engine):
     [
         ("两万五千里", "25000里"),
         ("三千五", "3500"),
-        ("八万人", "8万"),
+        ("八万人", "80000人"),
+        ("0.35亿", "35000000"),
+        ("3百万", "3000000"),
+        ("7千米", "7km"),
         ("一九八四年", "1984年"),
         ("百分之十二点五", "12.5%"),
         ("两千克", "2kg"),
@@ -97,7 +100,7 @@ def test_offsets_index_the_source(engine):
     assert [slices[term] for term in ("退货", "货", "5kg")] == ["退\u200b货", "货", "5㎏"]
 
 
-@pytest.mark.parametrize("unit", ["㍿", "aB", "1个", "a ", "\u200b"])
+@pytest.mark.parametrize("unit", ["㍿", "aB", "1个", "a ", "123 ", "1234567890，", "\u200b"])
 def test_a_text_that_gives_very_many_terms_or_none(engine, unit):
     for size in REUSED_CAPACITY // len(unit), 2 * REUSED_CAPACITY:
         found = engine.analyze(unit * size + "。完", phonetic=True)

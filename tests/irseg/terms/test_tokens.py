@@ -37,7 +37,8 @@ def test_each_term_is_in_the_column_where_it_is_sought(engine, seed):
 def test_each_other_reading_stands_among_its_neighbours():
     groups = [["♪yin", "银"], ["♪hang", "♪xing", "行"], ["♪zhang", "♪zhan", "长"], ["\n"], ["♪de"]]
     assert " ".join(sound_tokens(groups)).replace("♪", "").split("。") == [
-        *("yin hang zhang ", " yin xing zhang ", " hang zhan ", " xing zhan ", " de ", ""),
+        *("yin ♫yh hang ♫hz zhang ", " yin ♫yx xing ♫xz zhang ", " yin ♫yh hang ♫hz zhan "),
+        *(" xing ♫xz zhan ", " de ", ""),
     ]
 
 

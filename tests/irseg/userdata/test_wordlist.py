@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -91,7 +92,8 @@ def read(tmp_path, caplog):
     ],
 )
 def test_a_clear_line_gives_no_warning(read, blank_lines, line, expected):
-    entry = Entry(*expected)._replace(line=blank_lines + 1)
+    pinyin = re.search(r"s\wng.?.?f\wng.?.?g\w\d?|$", line, re.IGNORECASE)[0]
+    entry = Entry(*expected)._replace(line=blank_lines + 1, pinyin=pinyin)
     assert read("\n" * blank_lines + line) == ([entry], [])
 
 
