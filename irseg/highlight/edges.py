@@ -5,7 +5,7 @@ Segmenting costs more than matching, so only the blocks that a doubtful hit touc
 
 import numpy as np
 
-from irseg.jit import I32, U8, Bundle, as_int, inline, kernel
+from irseg.jit import I32, I64, Bundle, as_int, inline, kernel
 from irseg.model.lexicon import is_known_pair, known_reach
 from irseg.model.vectors import Vectors, closeness
 from irseg.segment.overrides import UserWords
@@ -14,7 +14,6 @@ from irseg.terms.indexer import Indexer
 from irseg.text.document import Document
 
 _BLOCK, _CONTEXT = 16, 8  # characters
-_UNKNOWN, _JOINED, _CUT = range(3)
 _RELATED = 0.45  # 黑猫 is this close to 黑色, but 海南 is not to 大海.
 
 
@@ -33,19 +32,21 @@ class Vocabulary(Bundle):
 class Edges(Bundle):
     indexer: Indexer
     block: Document
-    gaps: U8  # before each character
+    gaps: I64  # before each character: `stamp` inside a word, and one more between two
+    stamp: I64  # one number, above all that was noted of earlier texts
     length: I32  # one number
     origin: I32  # of the piece. Blocks keep to the whole text, so that pieces do not show.
 
     def __init__(self, indexer: Indexer) -> None:
-        arrays = self.allocate(gaps=len(indexer.sounds) + _BLOCK + 1, length=1, origin=1)
+        gaps, stamp = np.zeros(len(indexer.sounds) + _BLOCK + 1, np.int64), np.zeros(1, np.int64)
+        arrays = {"gaps": gaps, "stamp": stamp, **self.allocate(length=1, origin=1)}
         super().__init__(indexer=indexer, block=Document(_BLOCK + 2 * _CONTEXT), **arrays)
 
 
 @inline
 def forget_edges(edges: Edges, origin: int, length: int) -> None:
     edges.origin[0], edges.length[0] = origin, length
-    edges.gaps[: length + 1] = _UNKNOWN
+    edges.stamp[0] += 2
 
 
 @kernel
@@ -53,7 +54,7 @@ def is_cut(edges: Edges, vocabulary: Vocabulary, gap: int) -> bool:
     indexer, block, length = edges.indexer, edges.block, edges.length[0]
     if not 0 < gap < length:
         return True
-    if edges.gaps[gap] == _UNKNOWN:
+    if edges.gaps[gap] < edges.stamp[0]:
         last = gap + _BLOCK - (edges.origin[0] + gap) % _BLOCK
         first = max(last - _BLOCK, 0)
         origin, stop = max(first - _CONTEXT, 0), min(last + _CONTEXT, length)
@@ -63,11 +64,11 @@ def is_cut(edges: Edges, vocabulary: Vocabulary, gap: int) -> bool:
         words, _ = segment_document(
             indexer.model, user, memory, indexer.overrides, block, stop - origin, method, True
         )
-        edges.gaps[first:last] = _CUT
+        edges.gaps[first:last] = edges.stamp[0] + 1
         for word in range(words):
             start, end = origin + block.starts[word], origin + block.ends[word]
-            edges.gaps[max(start + 1, first) : min(end, last)] = _JOINED
-    return bool(edges.gaps[gap] == _CUT)
+            edges.gaps[max(start + 1, first) : min(end, last)] = edges.stamp[0]
+    return bool(edges.gaps[gap] > edges.stamp[0])
 
 
 @kernel

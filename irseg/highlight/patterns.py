@@ -73,10 +73,10 @@ class Patterns:
 
     def __init__(self, plan: Plan, fuzzy: bool, for_ranking: bool = False) -> None:
         self._plan, self._fuzzy, self._bits = plan, fuzzy, _bits(plan.needs, for_ranking)
-        self._likeliest = plan.likeliest_sounds()
+        self._likeliest = plan.likeliest_sounds() if plan.syllables else set()
         self._with_fallbacks: list[tuple[Need, int]] = []  # and its row
         rows, runs, required = _Builder(self._bits, fuzzy), _runs(plan), {*plan.required()}
-        has_forms = any(term.role & FORM for term in plan.terms)
+        has_forms = min(plan.text, default="") <= "z" and any(x.role & FORM for x in plan.terms)
         if len(runs) > 1 and all(_is_spelt(run[0]) for run in runs):
             rows.add_parts(WHOLE, plan.needs)
         for run in runs:
@@ -140,6 +140,11 @@ class Patterns:
         itself = row if unless == ALWAYS else unless  # the row that says the text has the word
         if row != ALWAYS and (need.sounds or (has_loose_characters and len(spelling) > 2)):
             self._with_fallbacks.append((need, itself))
+        # Most needs are a Chinese word and nothing else.
+        terms = need.terms
+        is_plain = len(terms) == 1 and terms[0].role == WORD and need.phrases == (spelling,)
+        if is_plain and not (need.synonyms or need.prefixes or need.sounds) and spelling[0] > "z":
+            return
         for each in need, *need.synonyms:
             phrases = each.phrases
             for term in each.terms:
@@ -154,7 +159,7 @@ class Patterns:
         for phrase in need.prefixes:
             way, after = (SOUNDED, itself) if phrase[0][0] == SOUND_SIGN else (BEGUN, ALWAYS)
             rows.add(PHRASE, way, phrase, start, end, row, after)
-        for way, phrase in self._sounds(need):
+        for way, phrase in self._sounds(need) if need.sounds else ():
             if not way & UNLIKELY or row == ALWAYS:
                 rows.add(PHRASE, way, phrase, start, end, row, itself)
 
@@ -177,7 +182,7 @@ class Patterns:
                 subwords[term.start].append(term)
         for need, row in self._with_fallbacks:
             # han marks 杭 only in a text that has no 汉.
-            for way, phrase in self._sounds(need):
+            for way, phrase in self._sounds(need) if need.sounds else ():
                 if way & UNLIKELY:
                     rows.add(PHRASE, way, phrase, need.start, need.end, row, row)
             if self._fuzzy and len(need.spelling) == need.end - need.start:

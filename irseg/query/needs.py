@@ -44,7 +44,7 @@ def find_needs(text: str, terms: Sequence[Term]) -> list[Need]:
         numerals = {v.start: v for v in variants if v.role & QUANTITY and text[v.start] > "9"}
         needs = [_with_digits(need, numerals) for need in needs] if numerals else needs
     if len(needs) < len(parts) and _HAS_DIGIT(text):
-        needs = [*map(_with_numerals, needs)]
+        needs = [_with_numerals(x) if x.terms and x.terms[-1].role == WORD else x for x in needs]
     if "年" in text:
         _accept_other_dates(needs, parts)
     return needs
@@ -178,8 +178,7 @@ def _with_digits(need: Need, numerals: dict[int, Term]) -> Need:
 def _with_numerals(need: Need) -> Need:
     """And the reverse, where no quantity covers the word: 神舟16号 as 神舟十六号."""
     spelling = need.spelling
-    is_mixed = any(map(str.isdecimal, spelling)) and max(spelling) > "z"
-    if not is_mixed or [term.role for term in need.terms] != [WORD]:
+    if not (min(spelling).isdecimal() and max(spelling) > "z"):
         return need
     spelt = {
         tuple(

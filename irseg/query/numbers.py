@@ -8,7 +8,7 @@ from irseg.terms.term_list import FORM, QUANTITY
 
 _EVERYDAY_UNITS = {"gb": "g", "tb": "t", "mb": "m", "英寸": "寸", "m2": "平"}
 _OTHER_UNITS = _EVERYDAY_UNITS | {short: unit for unit, short in _EVERYDAY_UNITS.items()}
-_MAY_HAVE_ONE = re.compile(r"[\d寸平]").search
+_MAY_HAVE_ONE = re.compile(r"[A-Za-z寸平吋米尺克]|\d[\d ()-]{7}").search
 # What can be left off the front: the v of a version, a country's code, and the 0 of an area's.
 _PREFIXED = re.compile(
     r"""(?<![a-z]) v\ ? (\d+(?:\.\d+)+)
@@ -27,9 +27,8 @@ def other_numbers(text: str, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         for match in _PREFIXED.finditer(text)
     ]
     for term in terms:
-        unit = term.text.lstrip("0123456789.")
         # 500g may be gigabytes, but 500克 is not.
-        if term.role & QUANTITY and unit in _OTHER_UNITS:
+        if term.role & QUANTITY and (unit := term.text.lstrip("0123456789.")) in _OTHER_UNITS:
             is_short = unit not in _EVERYDAY_UNITS
             if not is_short or text[: term.end].lower().endswith(unit):
                 spelt = term.text.removesuffix(unit) + _OTHER_UNITS[unit]
