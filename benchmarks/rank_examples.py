@@ -11,6 +11,7 @@ import numpy as np
 from irseg import Engine
 from irseg.evaluation.bm25 import Index
 from irseg.evaluation.collection import Collection
+from irseg.evaluation.retrieval import Indexed, InMemory
 from irseg.files import read_lines
 from irseg.jit import Array
 from irseg.operations.rank import Rank
@@ -76,10 +77,12 @@ def _examples(
     index, job = Index(map(engine.analyze, texts)), engine.prepare("rank", {})
     assert isinstance(job, Rank)
     examples, none = [], np.zeros(0)
+    by_number = Indexed(index, {}, [*map(str, range(len(texts)))])  # so that `note` gets numbers
 
     def note(
-        query: str, grades: Mapping[int, int], numbers: list[int], scores: list[float], keep: int
+        grades: Mapping[int, int], query: str, names: list[str], scores: list[float], keep: int
     ) -> Ranking:
+        numbers = [*map(int, names)]
         reading = run_through(job.read(query, [[texts[number]] for number in numbers]))
         found = np.array([grades.get(number, 0) for number in numbers])
         ideal = sorted(grades.values(), reverse=True)
@@ -87,8 +90,8 @@ def _examples(
         return {"order": [0], "scores": [1.0]}
 
     for number, (query, grades) in enumerate(queries):
-        ranked = partial(note, query, grades)
-        search(partial(engine.plan, query), index.top, ranked, 1, "close", phonetic=False)
+        stages = InMemory(by_number, query, engine.plan, partial(note, grades))
+        search(stages, 1, "close", phonetic=False)
         if len(examples) == number:
             examples.append(Example(none, none, none, [*grades.values()], 0))
     return examples

@@ -80,6 +80,9 @@ class Index:
         best = found[np.argsort(-scores[found], kind="stable")[:count]]
         return list(zip(best.tolist(), scores[best].tolist(), strict=True))
 
+    def holders(self, lookup: str) -> int:
+        return int(self._hold_any([lookup]).sum())
+
     def matches(self, plan: Plan) -> NDArray[np.bool_]:
         """Whether the plan finds each document."""
         met = sum(map(self._hold_any, plan["conditions"]), np.zeros(self.size, np.int32))

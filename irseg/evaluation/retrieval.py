@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from statistics import fmean
 from types import ModuleType
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from irseg.errors import InputError, IrsegError
 from irseg.evaluation.bm25 import Analysis, Index
 from irseg.evaluation.collection import Collection
+from irseg_protocol.plans import MANY_DOCUMENTS, single_terms
 from irseg_protocol.results import Plan, Ranking
 from irseg_protocol.stages import Matched, search
 
@@ -83,7 +83,9 @@ def measure(
         judged = [numbers[name] for name in collection.judgements[query] if name in numbers]
         try:
             if second:
-                ranking = _in_two_stages(indexed, text, plan, second)
+                stages = InMemory(indexed, text, plan, second.rank)
+                hits = search(stages, DEPTH, second.loosest, second.phonetic).hits[:DEPTH]
+                ranking = [(hit.key, float(DEPTH - place)) for place, hit in enumerate(hits)]
             else:
                 ranking = _ranking(index.scores(plan(text)), judged)
         except InputError as error:
@@ -115,15 +117,29 @@ def _ir_measures() -> ModuleType:
         ) from None
 
 
-def _in_two_stages(
-    indexed: Indexed, query: str, plan: Callable[..., Plan], second: SecondStage
-) -> list[tuple[int, float]]:
-    def rank(numbers: list[int], scores: list[float], keep: int) -> Ranking:
-        return second.rank(query, [indexed.texts[n] for n in numbers], scores=scores, keep=keep)
+class InMemory(NamedTuple):
+    """The stages of one query."""
 
-    planned = partial(plan, query)
-    hits = search(planned, indexed.bm25.top, rank, DEPTH, second.loosest, second.phonetic)
-    return [(hit.key, DEPTH - place) for place, hit in enumerate(hits)]
+    indexed: Indexed
+    query: str
+    planner: Callable[..., Plan]
+    ranker: Callable[..., Ranking]
+
+    def plan(self, match: str, homophones: bool) -> Plan:
+        return self.planner(self.query, match=match, homophones=homophones)
+
+    def holders(self, plan: Plan) -> tuple[int, dict[str, int]] | None:
+        index = self.indexed.bm25
+        if index.size < MANY_DOCUMENTS:
+            return None
+        return index.size, {lookup: index.holders(lookup) for lookup in single_terms(plan)}
+
+    def top(self, plan: Plan, count: int) -> list[tuple[int, float]]:
+        return self.indexed.bm25.top(plan, count)
+
+    def rank(self, keys: list[int], scores: list[float], keep: int) -> Ranking:
+        texts = [self.indexed.texts[number] for number in keys]
+        return self.ranker(self.query, texts, scores=scores, keep=keep)
 
 
 def _ranking(scores: NDArray[np.float64], judged: list[int]) -> list[tuple[int, float]]:

@@ -196,7 +196,7 @@ def _with_numerals(need: Need) -> Need:
 def with_function_words(needs: list[Need], matches: Iterable[re.Match[str]]) -> list[Need]:
     """A match counts if it is one character, or whole needs: 点解 is not in 重点/解决."""
     spans = [match.span() for match in matches]
-    alone, divided = {start for start, end in spans if end == start + 1}, []
+    alone, divided = {start for start, end in spans if end == start + 1}, list[Need]()
     for need in needs:
         runs = [[*run] for _, run in groupby(need.parts, lambda x: x.start in alone and x)]
         divided += map(need_of, runs) if runs[1:] else [need]

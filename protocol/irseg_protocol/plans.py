@@ -1,7 +1,7 @@
 """From a query's clauses to what an engine looks up and scores. Engines only print the result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -29,6 +29,8 @@ MAX_WORK = 128
 _PREFIX_WORK, _REPEAT_WORK = 8, 1 / 24
 _FEW_TOKENS = 75  # So many cost less than MAX_WORK, however they repeat.
 SCORED_COMPLETIONS = 64  # of a prefix, by an engine that scores them one by one
+# In an index of so many documents, a first stage reads about so many postings times their root.
+MANY_DOCUMENTS, _POSTINGS = 10_000, 60
 # A phrase is cut where it has more items than this for each distinct one. No prose does.
 _MOST_REPEATS = 16
 
@@ -167,6 +169,38 @@ def within(plan: Plan, room: float, cost: Cost = _work) -> Plan:
         "quoted": list(dict.fromkeys(plan["quoted"])),
         "excluded": list(dict.fromkeys(plan["excluded"])),
     }
+
+
+def single_terms(plan: Plan) -> set[str]:
+    """The look-up of each whole token in its scores and conditions."""
+    lookups = map(split, chain(plan["scores"], *plan["conditions"]))
+    return {f"{column}:{each}" for column, tokens in lookups for each in tokens if each[-1] != "*"}
+
+
+def rarest(lookup: str, holders: Mapping[str, int]) -> str | None:
+    """The one of its single terms that the fewest documents hold."""
+    column, tokens = split(lookup)
+    terms = [f"{column}:{each}" for each in tokens if each[-1] != "*"]
+    return min(terms, key=holders.__getitem__, default=None)
+
+
+def with_rare_terms(plan: Plan, size: int, holders: Mapping[str, int], may_miss: bool) -> Plan:
+    """Keep the scores that say most for what they cost. `rank` will see the other words.
+
+    If it `may_miss`, a plan for any word finds only the documents that these terms score.
+    """
+    scores = plan["scores"]
+    costs = {x: holders[term] if (term := rarest(x, holders)) else 0 for x in scores}
+    room = budget = _POSTINGS * size**0.5
+    kept = set()
+    for lookup in sorted(scores, key=lambda x: costs[x] / scores[x]):
+        if costs[lookup] <= room or room == budget:
+            room -= costs[lookup]
+            kept.add(lookup)
+    if len(kept) == len(scores):
+        return plan
+    plan = plan | {"scores": {x: weight for x, weight in scores.items() if x in kept}}
+    return plan | {"conditions": [_without_implied(plan["scores"])]} if may_miss else plan
 
 
 def is_union(plan: Plan) -> bool:

@@ -5,8 +5,9 @@
 """
 
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
-from irseg_client.engines.index import Found, Hit, Index
+from irseg_client.engines.index import Index
 from irseg_client.engines.searches import Search, all_words, any_word, exact_phrase, most_words
+from irseg_client.engines.searching import Found, Hit
 
 __all__ = [
     "Found",

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from html import escape
 
-from irseg_client.engines.records import Document
+from irseg_client.engines.records import Document, text_of
 from irseg_protocol.limits import MAX_REQUEST_BYTES, RANKED_CHARACTERS
 
 
@@ -15,9 +15,9 @@ def candidate_texts(
     # One character more than is read shows that a text goes on.
     longest = MAX_REQUEST_BYTES // 5 // len(documents) if html else RANKED_CHARACTERS + 1
 
-    def text_of(document: Document, name: str) -> str:
-        text: str = (document.get(name) or "")[:longest]
+    def piece(document: Document, name: str) -> str:
+        text = text_of(document, name, name in html)[:longest]
         return escape(text) if html and name not in html else text
 
     joint = "<p>" if html else "\n"
-    return [joint.join([text_of(each, name) for name in names])[:longest] for each in documents]
+    return [joint.join([piece(each, name) for name in names])[:longest] for each in documents]

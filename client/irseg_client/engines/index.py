@@ -8,46 +8,33 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any, NotRequired, Self, TypedDict, TypeVar, get_args
+from typing import Any, Self, TypeVar
 
 from irseg_client.engines.analyzer import Analyzer, fingerprints_of
-from irseg_client.engines.candidates import candidate_texts
 from irseg_client.engines.errors import SearchEngineError, StaleIndexError
 from irseg_client.engines.handles import Handle, Handles
 from irseg_client.engines.layout import LAYOUT_VERSION, Layout, Options
-from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, filter_labels, key_of
-from irseg_client.engines.store import UNSETTLED_BATCHES, Query, Record, ReplacedError, Store
+from irseg_client.engines.records import BATCH_DOCUMENTS, Document, Recorder, key_of
+from irseg_client.engines.searching import Found, Request, Searching, Setup
+from irseg_client.engines.store import UNSETTLED_BATCHES, Record, ReplacedError, Shape, Store
 from irseg_client.engines.urls import open_store, without_passwords
-from irseg_protocol.limits import MAX_HITS, RANKED_CHARACTERS
 from irseg_protocol.operations import FIELDS
-from irseg_protocol.results import Plan, Ranking
-from irseg_protocol.stages import Matched, search
+from irseg_protocol.stages import Matched
 
 log = logging.getLogger("irseg")
 
 Result = TypeVar("Result")
 
+MAX_KEYS = 64
 _ATTEMPTS = 10  # of a call that rebuilds keep overtaking
-
-
-class Hit(TypedDict):
-    id: str | int
-    score: float  # from 0 to 1
-    matched: Matched  # "all" if it has all the words, and otherwise the search's `loosest`
-    snippets: list[str]  # HTML, in which the document's text is escaped
-    document: NotRequired[dict[str, Any]]
-
-
-class Found(TypedDict):
-    hits: list[Hit]
-    matched: Matched  # "all" if that is true of every hit so far, and otherwise `loosest`
 
 
 class Index:
     """Documents in the engine at `url`, which `analyzer`, an `Engine` or a `Client`, reads.
 
-    `fields` gives each searched field a weight, and `html` names those that hold web pages. The
-    index is made if it is not there. Threads can share it, and it survives a fork.
+    `fields` gives each searched field a weight, and `html` names those that hold web pages.
+    `sortable` names the keys for ranges, `sort` and `boost`, and `facets` those to count by.
+    The index is made if it is not there. Threads can share it, and it survives a fork.
     """
 
     def __init__(
@@ -61,14 +48,17 @@ class Index:
         phonetic: bool = False,
         reflow: bool = False,
         dictionary: str | None = None,
+        sortable: Iterable[str] = (),
+        facets: Iterable[str] = (),
     ) -> None:
         fields = {"body": 1} if fields is None else fields
-        pages = sorted({html} if isinstance(html, str) else set(html))
+        pages = sorted(_names("html", html))
         _check_fields(fields, pages)
-        self._url, self._name, self._analyzer = str(url), name, analyzer
-        self._fields = {field: float(weight) for field, weight in fields.items()}
-        self._options = Options(sorted(fields), pages, bool(phonetic), bool(reflow))
-        self._dictionary, self._reported = dictionary, ""
+        self._url, self._name = str(url), name
+        weights = {field: float(weight) for field, weight in fields.items()}
+        keys = sorted(_names("sortable", sortable)), sorted(_names("facets", facets))
+        options = Options(sorted(fields), pages, bool(phonetic), bool(reflow), *keys)
+        self._setup, self._reported = Setup(analyzer, weights, options, dictionary), ""
         store = open_store(url, name)
         self._handles, self._batch_characters = Handles(store), store.batch_characters
         try:
@@ -149,6 +139,17 @@ class Index:
         with self._handles.turn_to_write():
             self._guarded(build)
 
+    def drop(self) -> None:
+        """Remove the index with all its documents, if it is still there."""
+
+        def remove(handle: Handle) -> None:
+            handle.layout = None
+            if handle.store.open() is not None:
+                handle.store.drop()
+
+        with self._handles.turn_to_write():
+            self._guarded(remove)
+
     def search(
         self,
         query: str,
@@ -160,95 +161,35 @@ class Index:
         loosest: Matched = "close",
         prefix: bool = False,
         documents: bool = False,
+        sort: str | None = None,
+        boost: str | None = None,
+        total: bool = False,
+        facets: Iterable[str] = (),
+        highlight: Iterable[str] = (),
     ) -> Found:
         """Find the documents with all the query's words, and others that come close. Best first.
 
-        `filter` gives keys of the documents a value, or a list of which any will do. `loosest`
-        can ask for those with "all", "most" or "any" of the words.
-        With `documents`, each hit has the one that was added.
+        `filter` gives keys of the documents a value, a list of which any will do, or a range such
+        as {"gte": 1, "lt": 5}. `loosest` asks for those with "all", "most" or "any" of the words.
+        `sort` orders the same hits by a key, or by "-key" downwards, and `boost` lifts them by one.
+        An empty query with any of those three browses. `total` and `facets` count all the hits.
+        Each hit can have `snippets`, the fields named in `highlight`, and with `documents` its own.
         """
-        if (
-            not (type(limit) is type(offset) is type(snippets) is int)
-            or min(limit, offset, snippets) < 0
-        ):
-            raise ValueError("limit, offset and snippets must be ints of 0 or more")
-        if limit + offset > MAX_HITS:
-            raise ValueError(f"offset plus limit is over {MAX_HITS:,}")
-        if loosest not in get_args(Matched):
-            raise ValueError('loosest must be "all", "close", "most" or "any"')
-        if not isinstance(filter := filter or {}, Mapping):
-            raise ValueError('a filter is a dict, such as {"shop": "北京"}')
-        typing = {"syntax": True, "prefix": prefix, "dictionary": self._dictionary}
-        typing["phonetic"] = self._options.phonetic
+        page = limit, offset, snippets, filter or {}, loosest, prefix, documents
+        names = _names("facets", facets), _names("highlight", highlight)
+        request = Request(query, *page, sort, boost, total, *names)
+        request.check()
 
         def find(handle: Handle) -> Found:
-            layout, store = self._usable_layout(handle), handle.store
-            weights = [self._fields.get(name, 0.0) for name in layout.fields]
-            labels, stored = _labels(filter, layout), dict[str, dict[str, Any]]()
-
-            def fetch(keys: Iterable[str]) -> None:
-                if new := [key for key in keys if key not in stored]:
-                    stored.update((key, json.loads(x)) for key, x in store.sources(new).items())
-
-            def top(plan: Plan, count: int) -> list[tuple[str, float]]:
-                is_wanted = offset + limit and all(labels)
-                return store.top(Query(plan, weights, labels), count) if is_wanted else []
-
-            def rank(keys: list[str], scores: list[float], keep: int) -> Ranking:
-                fetch(keys)
-                texts = candidate_texts(
-                    [stored.get(x, {}) for x in keys], self._fields, layout.html
-                )
-                # Engines' scores differ, so they count only where `rank` cannot read everything.
-                given = scores if max(map(len, texts)) > RANKED_CHARACTERS else None
-                reading = {"html": bool(layout.html), "reflow": layout.reflow, **typing}
-                ranking: Ranking = self._analyzer.rank(
-                    query, texts, scores=given, keep=keep, **reading
-                )
-                return ranking
-
-            plan = partial(self._analyzer.plan, query, **typing)
-            found = search(plan, top, rank, offset + limit, loosest, self._options.phonetic)
-            is_full = found and all(each.matched == "all" for each in found)
-            page, hits = found[offset:], list[Hit]()
-            if snippets or documents:
-                fetch(each.key for each in page)
-                # Another program may have deleted one since it was found.
-                page = [each for each in page if each.key in stored]
-            for key, score, matched in page:
-                hit: Hit = {
-                    "id": json.loads(key),
-                    "score": score,
-                    "matched": matched,
-                    "snippets": [],
-                }
-                if snippets:
-                    hit["snippets"] = self._snippets(stored[key], layout, query, snippets, typing)
-                if documents:
-                    hit["document"] = stored[key]
-                hits.append(hit)
-            return {"hits": hits, "matched": "all" if is_full else loosest}
+            layout = self._usable_layout(handle)
+            try:
+                return Searching(self._setup, handle.store, layout, request).run()
+            except StaleIndexError:  # A rebuild may have brought the missing key since.
+                if self._open(handle) == layout:
+                    raise
+                raise ReplacedError from None
 
         return self._guarded(find)
-
-    def _snippets(
-        self, document: Document, layout: Layout, query: str, count: int, typing: dict[str, Any]
-    ) -> list[str]:
-        """From the fields with hits, the lightest first: a page shows the title anyway."""
-        marked = [
-            self._analyzer.highlight(
-                document[name],
-                query,
-                snippets=count,
-                html=name in layout.html,
-                reflow=layout.reflow,
-                **typing,
-            )
-            for _, name in sorted((weight, name) for name, weight in self._fields.items())
-            if document.get(name)
-        ]
-        with_hits = [each for each in marked if each["spans"]] or marked[:1]
-        return [snippet for each in with_hits for snippet in each["snippets"]][:count]
 
     def _open(self, handle: Handle, may_make: bool = False) -> Layout:
         handle.layout = None
@@ -269,17 +210,21 @@ class Index:
             filled = (d if d.keys() & layout.fields else d | blank for d in documents)
             return self._batches(layout, filled)
 
-        store.build(layout.dumps(), len(layout.fields), convert)
+        store.build(
+            layout.dumps(),
+            Shape(*map(len, (layout.fields, layout.sortable, layout.facets))),
+            convert,
+        )
 
     def _batches(self, layout: Layout, documents: Iterable[Document]) -> Iterator[list[Record]]:
-        recorder = Recorder(self._analyzer, layout, self._dictionary)
+        recorder = Recorder(self._setup.analyzer, layout, self._setup.dictionary)
         for batch in recorder.batches(documents, self._batch_characters):
             self._check(layout)  # A daemon may have been upgraded meanwhile.
             yield batch
 
     def _wanted_layout(self) -> Layout:
-        model, dictionary = fingerprints_of(self._analyzer, self._dictionary)
-        return Layout(LAYOUT_VERSION, model, dictionary, *self._options)
+        model, dictionary = fingerprints_of(self._setup.analyzer, self._setup.dictionary)
+        return Layout(LAYOUT_VERSION, model, dictionary, *self._setup.options)
 
     def _usable_layout(self, handle: Handle) -> Layout:
         with suppress(StaleIndexError):  # Someone else may have rebuilt it since.
@@ -325,10 +270,12 @@ class Index:
         raise SearchEngineError(without_passwords(f"{self._url}: {cause}", self._url))
 
 
-def _labels(wanted: Mapping[str, Any], layout: Layout) -> list[list[str]]:
-    for name in wanted.keys() & {"id", *layout.fields}:
-        raise ValueError(f"a filter cannot use {name!r}. Repeat it under another key")
-    return [filter_labels(name, value) for name, value in wanted.items()]
+def _names(option: str, given: Iterable[str]) -> list[str]:
+    """One alone will do."""
+    names = [*given] if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if len(names) > MAX_KEYS or not all(isinstance(name, str) for name in names):
+        raise ValueError(f"{option} must be a list of up to {MAX_KEYS} keys' names")
+    return [*dict.fromkeys(names)]
 
 
 class _CallersError(Exception):

@@ -7,7 +7,7 @@ from irseg_client.engines.errors import SearchEngineError
 
 # Raise it when records or a store's tables change. An older index is then refused, and `rebuild`
 # must still be able to read its sources.
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 
 
 class Options(NamedTuple):
@@ -15,6 +15,8 @@ class Options(NamedTuple):
     html: list[str]
     phonetic: bool
     reflow: bool
+    sortable: list[str]
+    facets: list[str]
 
 
 class Layout(NamedTuple):
@@ -25,17 +27,19 @@ class Layout(NamedTuple):
     html: list[str]
     phonetic: bool
     reflow: bool
+    sortable: list[str]  # sorted too
+    facets: list[str]
 
     @classmethod
     def parse(cls, stored: str) -> Self:
         values = json.loads(stored)
         if values["version"] > LAYOUT_VERSION:
             raise SearchEngineError("the index was made by a newer irseg. Upgrade this one")
-        return cls(**values)
+        return cls(**{"sortable": [], "facets": []} | values)  # Version 1 has neither.
 
     @property
     def options(self) -> Options:
-        return Options(self.fields, self.html, self.phonetic, self.reflow)
+        return Options._make(getattr(self, name) for name in Options._fields)
 
     def dumps(self) -> str:
         return json.dumps(self._asdict())

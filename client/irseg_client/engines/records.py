@@ -1,17 +1,17 @@
-"""From users' documents to records, and from their filters to labels."""
+"""From users' documents to records."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from hashlib import blake2b
 from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from irseg_client.engines.analyzer import Analyzer
 from irseg_client.engines.layout import Layout
 from irseg_client.engines.store import Record
+from irseg_client.engines.values import LONGEST_FILTERED, facet_values, labels_of, listed, number_of
 
 Document = Mapping[str, Any]
-_Read = tuple[str, str, list[str], list[str]]  # a document's key, source, texts and labels
+_Read = tuple[list[str], Record]  # a document's texts, and all of its record but their tokens
 
 MAX_ID = 2000  # characters of JSON, which PostgreSQL can still index
 MAX_DOCUMENT = 5_000_000  # characters of JSON
@@ -19,8 +19,6 @@ MAX_DOCUMENT = 5_000_000  # characters of JSON
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 1000, 500_000
 
 _MAPPINGS, _TEXTS = (dict, Mapping), (str, type(None))
-_SCALARS = (str, int, float, type(None))
-_LISTS = (list, tuple, set, frozenset)
 
 
 def key_of(document_id: object) -> str:
@@ -33,23 +31,10 @@ def key_of(document_id: object) -> str:
     return key
 
 
-def filter_labels(name: str, wanted: object) -> list[str]:
-    labels = labels_of(name, wanted)
-    if len(labels) != (len(wanted) if isinstance(wanted, _LISTS) else 1):
-        raise ValueError(f"the filter on {name!r} needs plain strings, numbers or booleans")
-    return labels
-
-
-def labels_of(name: str, wanted: object) -> list[str]:
-    """A label for a value, or for each in a list. Nested values get none."""
-    values = wanted if isinstance(wanted, _LISTS) else [wanted]
-    # As in JSON, 2.0 is 2. The base type's spelling makes an enum's member equal to its value.
-    plain = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
-    return [
-        blake2b(json.dumps([name, value]).encode(), digest_size=16).hexdigest()
-        for value in plain
-        if isinstance(value, _SCALARS)
-    ]
+def text_of(document: Document, name: str, is_html: bool = False) -> str:
+    """No phrase runs from one string of a list into the next."""
+    value = document.get(name) or ""
+    return value if isinstance(value, str) else ("<p>" if is_html else "\n\n").join(value)
 
 
 class Recorder:
@@ -57,7 +42,6 @@ class Recorder:
 
     def __init__(self, analyzer: Analyzer, layout: Layout, dictionary: str | None) -> None:
         self._analyzer, self._layout, self._dictionary = analyzer, layout, dictionary
-        self._unlabelled = {"id", *layout.fields}
         self._encode = json.JSONEncoder(
             ensure_ascii=False, check_circular=False, separators=(",", ":")
         ).encode
@@ -81,28 +65,30 @@ class Recorder:
         size = 0
         for number, document in enumerate(documents):
             try:
-                key, source = self._checked(document)
+                record = self._unanalyzed(document)
             except (TypeError, ValueError, RecursionError) as error:
                 known = isinstance(document, Mapping) and "id" in document
                 name = f"with the id {document['id']!r:.60}" if known else f"at index {number}"
                 raise ValueError(f"the document {name}: {error}") from None
             # All is read now, since a generator may change a dict or a list that it has yielded.
-            texts = [document.get(name) or "" for name in self._layout.fields]
-            request.append((key, source, texts, self._labels(document)))
-            size += len(source)
+            html = self._layout.html
+            request.append(([text_of(document, x, x in html) for x in self._layout.fields], record))
+            size += len(record.source)
             if len(request) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
                 yield request
                 request, size = [], 0
         if request:
             yield request
 
-    def _checked(self, document: Document) -> tuple[str, str]:
+    def _unanalyzed(self, document: Document) -> Record:
         if not isinstance(document, _MAPPINGS) or "id" not in document:
             raise ValueError('it must be a dict with an "id"')
-        has_text = False
-        for name in self._layout.fields:
-            if not isinstance(document.get(name), _TEXTS):
-                raise ValueError(f"its field {name!r} must be a string")
+        layout, has_text = self._layout, False
+        for name in layout.fields:
+            if not isinstance(value := document.get(name), _TEXTS) and not (
+                isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+            ):
+                raise ValueError(f"its field {name!r} must be a string, or a list of them")
             has_text |= name in document
         if not has_text:
             raise ValueError(f"it has none of the fields {self._layout.fields}")
@@ -111,13 +97,18 @@ class Recorder:
         if len(source := self._encode(dict(document))) > MAX_DOCUMENT:
             raise ValueError(f"it has over {MAX_DOCUMENT:,} characters. Divide it")
         # Only a half surrogate pair cannot be encoded, and its escape is JSON's too.
-        return key_of(document["id"]), source.encode(errors="backslashreplace").decode()
+        source = source.encode(errors="backslashreplace").decode()
+        numbers = [
+            None if (x := document.get(n)) is None else number_of(n, x) for n in layout.sortable
+        ]
+        facets = [facet_values(name, document.get(name)) for name in layout.facets]
+        return Record(key_of(document["id"]), source, (), self._labels(document), numbers, facets)
 
     def _records(self, request: list[_Read]) -> list[Record]:
         layout = self._layout
         columns: list[Sequence[Any]] = [
             self._analyzer.tokens(
-                texts=[texts[number] for _, _, texts, _ in request],
+                texts=[texts[number] for texts, _ in request],
                 html=name in layout.html,
                 phonetic=layout.phonetic,
                 reflow=layout.reflow,
@@ -126,12 +117,18 @@ class Recorder:
             for number, name in enumerate(layout.fields)
         ]
         return [
-            Record(key, source, fields, labels)
-            for (key, source, _, labels), *fields in zip(request, *columns, strict=True)
+            Record(key, source, fields, labels, numbers, facets)
+            for (_, (key, source, _, labels, numbers, facets)), *fields in zip(
+                request, *columns, strict=True
+            )
         ]
 
     def _labels(self, document: Document) -> list[str]:
-        if self._unlabelled.issuperset(document):
-            return []
-        names = document.keys() - self._unlabelled
-        return [label for name in names for label in labels_of(name, document[name])]
+        labels: list[str] = []
+        for name, value in document.items():
+            if name in self._layout.fields:
+                value = [
+                    x for x in listed(value) if not (isinstance(x, str) and x[LONGEST_FILTERED:])
+                ]
+            labels += () if name == "id" else labels_of(name, value)
+        return labels

@@ -7,11 +7,12 @@ Drivers disagree on placeholders, so there are none. Tokens are escaped literals
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from irseg_protocol.dialects.postings import checked, column_of, columns, length_of
-from irseg_protocol.plans import PREFIX_WEIGHT, split
+from irseg_protocol.plans import PREFIX_WEIGHT, rarest, split
 from irseg_protocol.results import Plan
 from irseg_protocol.tokens import COLUMNS, is_initial
 
@@ -21,6 +22,9 @@ _K1, _B = 1.2, 0.75  # Lucene's defaults
 _FAINT = 0.1  # of the best term's weight times IDF
 _REREAD = 40_000  # characters of a column in rescoring, so one huge row cannot slow every search
 _SIFTING_QUOTED = 8
+_POSTINGS_PER_ROW = 20  # that take as long to read
+
+Holders = tuple[int, Mapping[str, int]]  # all the documents, and those of each single term
 
 # Each OFFSET 0 fixes the order of a join, so the plan is right whatever the planner's statistics.
 _SELECT = """
@@ -61,9 +65,10 @@ WITH irseg_fields AS MATERIALIZED (
     SELECT irseg_sifted.irseg_row, score FROM irseg_sifted,
     LATERAL (SELECT {joined} FROM "{table}"
         WHERE irseg_row = irseg_sifted.irseg_row AND ({where}) OFFSET 0) d
-    WHERE {matches} ORDER BY score DESC, irseg_row LIMIT greatest({limit:d}, {rescored})
+    WHERE {matches} ORDER BY score DESC, irseg_row LIMIT {found}
 )
-SELECT d.*, f.score + CASE WHEN f.rank > {rescored} THEN 0 ELSE (
+"""
+_BEST = """SELECT d.*, f.score + CASE WHEN f.rank > {rescored} THEN 0 ELSE (
     SELECT coalesce(sum(boost * n / (n + {floor} + slope * lengths[field + 1])), 0)
     FROM (SELECT ARRAY[{spaced}] texts, ARRAY[{lengths}] lengths
         FROM "{table}" r WHERE irseg_row = f.irseg_row OFFSET 0) r, irseg_late,
@@ -81,23 +86,30 @@ _FOR_PREFIXES = f"""+ {PREFIX_WEIGHT} * coalesce(max(field_weight
 
 
 def select(
-    table: str, plan: Plan, limit: int, weights: Sequence[float], key: str, where: str
+    table: str,
+    plan: Plan,
+    limit: int | None,
+    weights: Sequence[float],
+    key: str,
+    where: str,
+    holders: Holders | None = None,
 ) -> str:
     """Make a SELECT of the column `key` and the `score` of the best matches.
 
     `weights` has one for each field, and 0 leaves it out. `where` is the caller's own SQL, which a
-    row must meet before the limit applies.
+    row must meet before the limit applies. Without one, it gives the `irseg_row` of every match.
     """
-    sought, fields = _Sought(plan), range(len(weights))
+    sought, fields = _Sought(plan, holders), range(len(weights))
     joined = (
         ", chr(10), chr(10), ".join(column_of(name, f) for f in fields if weights[f])
         for name in COLUMNS
     )
-    return _SELECT.format(
+    return (_SELECT + ("SELECT irseg_row FROM irseg_found" if limit is None else _BEST)).format(
         table=checked(table),
         key=checked(key),
         where=where,
         limit=limit,
+        found="ALL" if limit is None else max(limit, RESCORED),
         weights=", ".join(str(float(weight)) for weight in weights),
         columns=len(COLUMNS),
         slope=_K1 * _B,
@@ -122,9 +134,12 @@ def select(
 class _Sought:
     """A plan's tokens, and its conditions as SQL: on bits for the tokens, and on a row's text."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, holders: Holders | None) -> None:
         self._plan = plan
-        needed = [token for choices in plan["conditions"] for token in _tokens(choices)]
+        if holders and plan["at_least"] == len(plan["conditions"]):
+            needed = _tokens(_worth_reading(plan["conditions"], *holders))
+        else:
+            needed = _tokens(chain(*plan["conditions"]))
         # Rows are checked for the whole of a quote, so sifting them by a few tokens is enough.
         distinct = dict.fromkeys(needed + _tokens(plan["quoted"])[:_SIFTING_QUOTED])
         self._bits = {token: 1 << number for number, token in enumerate(distinct)}
@@ -179,6 +194,19 @@ class _Sought:
         if 0 < at_least < len(conditions):
             met = [f"{' + '.join(f'{each}::int' for each in met)} >= {at_least:d}"]
         return " AND ".join([*met, *map(test, self._plan["quoted"])])
+
+
+def _worth_reading(
+    conditions: list[list[str]], size: int, holders: Mapping[str, int]
+) -> Iterator[str]:
+    """The rarest conditions' rarest terms, while they cost less than the rows that they save."""
+    sifting = [{rarest(x, holders) or x for x in choices} for choices in conditions]
+    costs = [sum(holders.get(x, size) for x in each) for each in sifting]
+    rows: float | None = None  # that are left, if terms were independent
+    for cost, lookups in sorted(zip(costs, map(sorted, sifting), strict=True)):
+        if rows is None or cost < _POSTINGS_PER_ROW * rows:
+            rows = cost if rows is None else rows * cost / size
+            yield from lookups
 
 
 def _holds(lookup: str) -> str:

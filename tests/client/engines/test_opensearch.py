@@ -24,7 +24,7 @@ import pytest
 from opensearchpy import OpenSearch
 
 from irseg_client.engines import Index, SearchEngineError, all_words, opensearch
-from irseg_client.engines.store import Record, ReplacedError
+from irseg_client.engines.store import Record, ReplacedError, Shape
 from irseg_client.engines.stores import cluster
 from irseg_client.engines.stores import opensearch as stores
 
@@ -175,7 +175,7 @@ def test_a_stale_handle_writes_nowhere(teas, url, server, name, engine):
         for write in (
             lambda: stale.write([[record]]),
             lambda: stale.delete(["1"]),
-            lambda: stale.build("{}", 1, iter),
+            lambda: stale.build("{}", Shape(1), iter),
         ):
             with pytest.raises(ReplacedError):
                 write()
@@ -187,7 +187,7 @@ def test_of_two_first_builds_one_wins(url, opened, server, name):
         assert second.open() is None
         opened()
         with pytest.raises(ReplacedError):
-            second.build("{}", 1, list)
+            second.build("{}", Shape(1), list)
     assert len(indexes_of(server, name)) == 1
 
 

@@ -11,15 +11,26 @@ import math
 import secrets
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from hashlib import blake2b
+from itertools import chain
 from json.encoder import encode_basestring
 from typing import Any, Self
 
 from irseg_client.engines.opensearch import document
-from irseg_client.engines.store import Convert, Query, Record, ReplacedError, overlapped
+from irseg_client.engines.store import (
+    MAX_FACET_VALUES,
+    Convert,
+    Order,
+    Query,
+    Record,
+    ReplacedError,
+    Shape,
+    overlapped,
+)
 from irseg_client.engines.stores.cluster import (
     LOOK_SECONDS,
     SEARCH_SECONDS,
@@ -30,6 +41,7 @@ from irseg_client.engines.stores.cluster import (
 )
 from irseg_protocol.dialects import opensearch
 from irseg_protocol.dialects.opensearch import Json
+from irseg_protocol.stages import RANKED_FOR_PREFIXES
 
 _WAIT_SECONDS = 30  # for a rebuild's last step
 _POLL_SECONDS, _REMOVAL_POLLS = 0.1, 20
@@ -38,6 +50,7 @@ _LONGEST_ID = 512
 _PAGE_HITS, _PAGE_CHARACTERS = 2048, 2_000_000
 # A key is read from doc values, since a stored field costs a block's decompression.
 _KEYS_ONLY = {"stored_fields": "_none_", "docvalue_fields": ["key"]}
+_WITH_SOURCES = {"stored_fields": ["source"], "docvalue_fields": ["key"]}
 _NOT_FOUND = "index_not_found_exception"
 
 
@@ -57,9 +70,9 @@ class OpenSearchStore:
         self._generation, layout = self._live()
         return layout
 
-    def build(self, layout: str, fields: int, convert: Convert) -> None:
+    def build(self, layout: str, shape: Shape, convert: Convert) -> None:
         new = f"{self._alias}.{secrets.token_hex(8)}"
-        definition = _definition(layout, fields)
+        definition = _definition(layout, shape)
         definition["aliases"] = {_gate(new): {}}
         with self._watching():
             if not self._generation:
@@ -88,20 +101,40 @@ class OpenSearchStore:
     def delete(self, keys: list[str]) -> None:
         self._change([_deletions(keys)] if keys else [])
 
-    def top(self, query: Query, count: int) -> list[tuple[str, float]]:
-        fields = {f"f{number}": weight for number, weight in query.fields.items()}
-        filters = [{"terms": {"labels": list(labels)}} for labels in query.labels]
-        wanted = opensearch.query(query.plan, fields, filters)
-        body = encode({"query": wanted, "size": count, "track_total_hits": False, **_KEYS_ONLY})
-        # Replicas order ties differently, so the same words always go to the same one.
-        replica = str(zlib.crc32(ascii(query.plan["scores"]).encode()))
+    def drop(self) -> None:
         with self._watching():
-            hits = self._cluster.hits(self._generation, body, preference=replica)
-        return [(hit["fields"]["key"][0], hit["_score"]) for hit in hits]
+            indexes = self._generation, *self._drafts()
+            self._at_once(*({"remove_index": {"index": each}} for each in indexes))
+
+    def holders(self, query: Query, lookups: list[str]) -> tuple[int, dict[str, int]]:
+        return 0, {}
+
+    def top(self, query: Query, count: int) -> list[tuple[str, float, str | None]]:
+        hits = self._first(
+            query, count, _WITH_SOURCES if count <= RANKED_FOR_PREFIXES else _KEYS_ONLY
+        )
+        return [
+            (x["fields"]["key"][0], x["_score"], x["fields"].get("source", [None])[0]) for x in hits
+        ]
+
+    def ordered(self, query: Query, order: Order | None, count: int) -> list[str]:
+        by = [{f"n{order.number}": "desc" if order.is_descending else "asc"}] if order else []
+        return _values(self._first(query, count, {"sort": [*by, "_doc"], **_KEYS_ONLY}), "key")
+
+    def tally(self, query: Query, facets: Sequence[int]) -> tuple[int, list[Counter[str]]]:
+        terms = {
+            f"v{n}": {"terms": {"field": f"v{n}", "size": MAX_FACET_VALUES + 1}} for n in facets
+        }
+        body = {"query": _query(query), "size": 0, "track_total_hits": True, "aggs": terms}
+        with self._watching():
+            answer = self._cluster.ask("POST", f"{self._generation}/_search", body, SEARCH_SECONDS)
+        buckets = (answer["aggregations"][name]["buckets"] for name in terms)
+        counts = [Counter({x["key"]: x["doc_count"] for x in each}) for each in buckets]
+        return answer["hits"]["total"]["value"], counts
 
     def sources(self, keys: list[str]) -> dict[str, str]:
         with self._watching():
-            hits = self._by_key(keys, {"stored_fields": ["source"], "docvalue_fields": ["key"]})
+            hits = self._by_key(keys, _WITH_SOURCES)
         return dict(zip(_values(hits, "key"), _values(hits, "source"), strict=True))
 
     def count(self) -> int:
@@ -110,6 +143,13 @@ class OpenSearchStore:
 
     def close(self) -> None:
         self._cluster.close()
+
+    def _first(self, query: Query, count: int, rest: Json) -> list[Json]:
+        body = encode({"query": _query(query), "size": count, "track_total_hits": False, **rest})
+        # Replicas order ties differently, so the same search always goes to the same one.
+        replica = str(zlib.crc32(ascii(query[:4]).encode()))
+        with self._watching():
+            return self._cluster.hits(self._generation, body, preference=replica)
 
     def _live(self) -> tuple[str, str | None]:
         found = self._layouts(self._alias)
@@ -278,7 +318,8 @@ class OpenSearchStore:
         self._cluster.ask("POST", "_aliases", {"actions": actions})
 
 
-def _definition(layout: str, fields: int) -> Json:
+def _definition(layout: str, shape: Shape) -> Json:
+    numbers, facets = shape.value_names()
     return {
         # More would each have their own statistics and sequence numbers.
         "settings": {"number_of_shards": 1},
@@ -291,10 +332,25 @@ def _definition(layout: str, fields: int) -> Json:
                 "key": {"type": "keyword", "index": False},
                 "source": {"type": "text", "index": False, "store": True},
                 "labels": {"type": "keyword", "doc_values": False},
-                **opensearch.mapping(_field_names(fields)),
+                **{name: {"type": "double"} for name in numbers},
+                **{name: {"type": "keyword", "index": False} for name in facets},
+                **opensearch.mapping(_field_names(shape.fields)),
             },
         },
     }
+
+
+def _query(query: Query) -> Json:
+    filters: list[Json] = [{"terms": {"labels": list(labels)}} for labels in query.labels]
+    filters += ({"range": {f"n{n}": {"gte": low, "lte": high}}} for n, low, high in query.ranges)
+    if query.keys is not None:
+        filters.append({"ids": {"values": [*map(_id, query.keys)]}})
+    fields = {f"f{number}": weight for number, weight in query.fields.items()}
+    return (
+        opensearch.query(query.plan, fields, filters)
+        if query.plan
+        else {"bool": {"filter": filters}}
+    )
 
 
 def _gate(generation: str) -> str:
@@ -317,10 +373,11 @@ def _values(hits: list[Json], field: str) -> list[Any]:
 def _additions(records: list[Record]) -> list[bytes]:
     names = _field_names(len(records[0].fields))
     actions: list[bytes] = []
-    for key, source, fields, labels in records:
+    values = [*chain(*Shape.of(records[0]).value_names())]
+    for key, source, fields, labels, numbers, facets in records:
         body = document(dict(zip(names, fields, strict=True))) | {"key": key, "source": source}
-        if labels:
-            body["labels"] = labels
+        body["labels"] = labels
+        body.update(zip(values, [*numbers, *facets], strict=True))
         action = f'{{"index":{{"_id":{encode_basestring(_id(key))}}}}}\n{encode(body)}\n'
         actions.append(action.encode())
     return actions

@@ -3,16 +3,28 @@
 import os
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from typing import Any, Self
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import InsufficientPrivilege, LockNotAvailable, UndefinedTable
 
-from irseg_client.engines.store import Convert, Query, Record, ReplacedError, overlapped
+from irseg_client.engines.store import (
+    Convert,
+    Order,
+    Query,
+    Record,
+    ReplacedError,
+    Shape,
+    overlapped,
+    tallied,
+)
 from irseg_protocol.dialects import postgresql, postings
+from irseg_protocol.tokens import COLUMNS
 
 _CONNECT_SECONDS = "10"
 _COPY_CHARACTERS = 4_000_000  # One COPY ends here, or with its block of rows.
@@ -31,7 +43,7 @@ _CATALOG = """
 """
 # Rows are read often, so they stay uncompressed as long as they fit a page.
 _TABLE = """
-    CREATE TABLE {} (key text COLLATE "C" PRIMARY KEY, source text, labels text[])
+    CREATE TABLE {} (key text COLLATE "C" PRIMARY KEY, source text, labels text[]{})
     WITH (toast_tuple_target = 8160)
 """
 # The statements that give a new table the owner of an old one, and the same privileges.
@@ -69,6 +81,13 @@ _IF_LIVE = """
     SELECT found.* FROM irseg_indexes LEFT JOIN ({}) found ON true
     WHERE name = %(index)s AND generation = %(generation)s
 """
+_HOLDERS = """
+    SELECT '', max(documents) FROM {0}_totals UNION ALL
+    SELECT lookup, sum((SELECT coalesce(sum(holders), 0) FROM {0}_postings p
+        WHERE p.source = w.source AND p.term = w.term))::bigint
+    FROM unnest(%(lookups)s::text[], %(sources)s::int[], %(terms)s::text[]) w(lookup, source, term)
+    GROUP BY lookup
+"""
 _SWITCH = """
     INSERT INTO irseg_indexes VALUES (%s, %s, %s)
     ON CONFLICT (name) DO UPDATE SET generation = excluded.generation, layout = excluded.layout
@@ -92,14 +111,18 @@ class PostgresqlStore:
         self._generation, layout = self._live()
         return layout
 
-    def build(self, layout: str, fields: int, convert: Convert) -> None:
+    def build(self, layout: str, shape: Shape, convert: Convert) -> None:
         new, old = f"irseg_{secrets.token_hex(8)}", self._generation
         if old is None:
             with self._turn("") as db:  # IF NOT EXISTS alone fails in a race.
                 db.execute(_CATALOG)
         with self._writing() as db:
-            db.execute(_TABLE.format(new))
-            db.execute(postings.mapping(new, fields))
+            numbers, facets = shape.value_names()
+            values = [*(f", {x} float8" for x in numbers), *(f", {x} text" for x in facets)]
+            db.execute(_TABLE.format(new, "".join(values)))
+            db.execute(postings.mapping(new, shape.fields))
+            for name, way in product(numbers, ("ASC", "DESC")):
+                db.execute(f"CREATE INDEX ON {new} ({name} {way} NULLS LAST, irseg_row)")
             if old:
                 with db.cursor("irseg_sources") as rows:
                     rows.itersize = _BATCH
@@ -108,10 +131,13 @@ class PostgresqlStore:
                 _copy_access(db, old, new)
                 db.execute(_RETIRE, {"old": old})
             db.execute(_SWITCH, [self._name, new, layout])
-        for _ in range(_DROP_ATTEMPTS):
-            if self._drop_retired():
-                break
-            time.sleep(_DROP_PAUSE_SECONDS)
+        self._clear_up()
+
+    def drop(self) -> None:
+        with self._writing() as db:
+            db.execute(_RETIRE, {"old": self._table})
+            db.execute("DELETE FROM irseg_indexes WHERE name = %s", [self._name])
+        self._clear_up()
 
     def write(self, batches: Iterable[list[Record]]) -> None:
         with self._writing() as db:
@@ -122,11 +148,32 @@ class PostgresqlStore:
         with self._writing() as db:
             _remove(db, self._table, keys)
 
-    def top(self, query: Query, count: int) -> list[tuple[str, float]]:
-        labels = {f"labels{number}": list(each) for number, each in enumerate(query.labels)}
-        where = " AND ".join(f"labels && %({name})s::text[]" for name in labels) or "true"
-        sql = postgresql.select(self._table, query.plan, count, query.weights, "key", where)
-        return self._read(sql, labels)
+    def holders(self, query: Query, lookups: list[str]) -> tuple[int, dict[str, int]]:
+        wanted = [
+            (lookup, field * len(COLUMNS) + COLUMNS.index(column), token)
+            for lookup in lookups
+            for column, _, token in [lookup.partition(":")]
+            for field in query.fields
+        ]
+        names = "lookups", "sources", "terms"
+        arrays = dict(zip(names, map(list, zip(*wanted, strict=True)), strict=True))
+        counts = dict(self._read(_HOLDERS.format(self._table), arrays))
+        return counts.pop(""), counts
+
+    def top(self, query: Query, count: int) -> list[tuple[str, float, str | None]]:
+        sql, parameters = self._select(query, "key", count)
+        return self._read(f"SELECT *, NULL FROM ({sql}) best", parameters)
+
+    def ordered(self, query: Query, order: Order | None, count: int) -> list[str]:
+        by = f"n{order.number} {'DESC' * order.is_descending} NULLS LAST, " if order else ""
+        rows, parameters = self._matches(query)
+        sql = f"SELECT key FROM {rows} ORDER BY {by}irseg_row LIMIT {count:d}"
+        return [key for (key,) in self._read(sql, parameters)]
+
+    def tally(self, query: Query, facets: Sequence[int]) -> tuple[int, list[Counter[str]]]:
+        (rows, parameters), columns = self._matches(query), "".join(f", v{n}" for n in facets)
+        sql = f"SELECT count(*){columns} FROM {rows} GROUP BY (){columns}"
+        return tallied(self._read(sql, parameters), len(facets))
 
     def sources(self, keys: list[str]) -> dict[str, str]:
         sql = f"SELECT key, source FROM {self._table} WHERE key = ANY(%(keys)s)"
@@ -144,6 +191,26 @@ class PostgresqlStore:
         if self._generation is None:
             raise ReplacedError
         return self._generation
+
+    def _select(self, query: Query, column: str, limit: int | None) -> tuple[str, dict[str, Any]]:
+        assert query.plan
+        where, parameters = _where(query)
+        rest = query.weights, column, where, query.holders
+        return postgresql.select(self._table, query.plan, limit, *rest), parameters
+
+    def _matches(self, query: Query) -> tuple[str, dict[str, Any]]:
+        """What follows FROM, and its parameters."""
+        if query.plan:
+            sql, parameters = self._select(query, "irseg_row", None)
+            return f"({sql}) matches JOIN {self._table} USING (irseg_row)", parameters
+        where, parameters = _where(query)
+        return f"{self._table} WHERE {where}", parameters
+
+    def _clear_up(self) -> None:
+        for _ in range(_DROP_ATTEMPTS):
+            if self._drop_retired():
+                break
+            time.sleep(_DROP_PAUSE_SECONDS)
 
     def _live(self) -> tuple[str | None, str | None]:
         sql = "SELECT generation, layout FROM irseg_indexes WHERE name = %s"
@@ -201,6 +268,16 @@ class PostgresqlStore:
             yield db
 
 
+def _where(query: Query) -> tuple[str, dict[str, Any]]:
+    tests = [("labels && {}::text[]", list(each)) for each in query.labels]
+    bounds: list[tuple[str, Any]] = [("key = ANY({})", query.keys)] * (query.keys is not None)
+    for number, low, high in query.ranges:
+        bounds += (f"n{number} >= {{}}", low), (f"n{number} <= {{}}", high)
+    named = {f"value{n}": each for n, each in enumerate(tests + bounds)}
+    where = " AND ".join(test.format(f"%({name})s") for name, (test, _) in named.items())
+    return where or "true", {name: value for name, (_, value) in named.items()}
+
+
 def _connect(url: str) -> psycopg.Connection[Any]:
     timeout = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
     options: dict[str, Any] = {"connect_timeout": timeout, **conninfo_to_dict(url)}
@@ -253,10 +330,17 @@ def _blocks(first: int, batches: Iterable[list[Record]]) -> Iterator[tuple[int, 
 
 def _copy(db: psycopg.Connection[Any], table: str, first: int, records: list[Record]) -> None:
     _remove(db, table, [record.key for record in records])
-    names = postings.columns(len(records[0].fields))
-    sql = f"COPY {table} (irseg_row, key, source, labels, {', '.join(names)}) FROM STDIN BINARY"
-    with db.cursor().copy(sql) as copy:
-        copy.set_types(["bigint", "text", "text", "text[]", *["text"] * len(names)])
-        for number, (key, source, fields, labels) in enumerate(records, first):
-            tokens = [text for f in fields for text in (f["parts"], f["words"], f["sounds"])]
-            copy.write_row([number, key, source, labels, *tokens])
+    (numbers, facets), texts = (
+        Shape.of(records[0]).value_names(),
+        postings.columns(len(records[0].fields)),
+    )
+    names = ", ".join([*numbers, *facets, *texts])
+    with db.cursor().copy(
+        f"COPY {table} (irseg_row, key, source, labels, {names}) FROM STDIN BINARY"
+    ) as copy:
+        kinds = ["float8"] * len(numbers) + ["text"] * len(facets + texts)
+        copy.set_types(["bigint", "text", "text", "text[]", *kinds])
+        for row, each in enumerate(records, first):
+            tokens = [text for f in each.fields for text in (f["parts"], f["words"], f["sounds"])]
+            values = *each.numbers, *map("\n".join, each.facets)
+            copy.write_row([row, each.key, each.source, each.labels, *values, *tokens])

@@ -6,19 +6,31 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Self
 
 import tantivy
 from filelock import FileLock, Timeout
-from tantivy import Document, IndexWriter, Occur, SchemaBuilder, Searcher
+from tantivy import Document, FieldType, IndexWriter, Occur, SchemaBuilder, Searcher
 
-from irseg_client.engines.store import Convert, Query, Record, ReplacedError
+from irseg_client.engines.store import (
+    MAX_FACET_VALUES,
+    Convert,
+    Order,
+    Query,
+    Record,
+    ReplacedError,
+    Shape,
+)
 from irseg_client.engines.tantivy import any_of, combined, phrase_query
-from irseg_protocol.plans import certain_terms, split
+from irseg_protocol.plans import MANY_DOCUMENTS, certain_terms, split
+from irseg_protocol.stages import RANKED_FOR_PREFIXES
 from irseg_protocol.tokens import COLUMNS, WORDS
 
 _GENERATION = re.compile("generation-[0-9a-f]{16}")
@@ -52,12 +64,12 @@ class TantivyStore:
         self._generation, layout = self._live()
         return layout
 
-    def build(self, layout: str, fields: int, convert: Convert) -> None:
+    def build(self, layout: str, shape: Shape, convert: Convert) -> None:
         new = self._folder / f"generation-{secrets.token_hex(8)}"
         with self._locked():
             new.mkdir()
             with _library():
-                tantivy.Index(_schema(fields), str(new))
+                tantivy.Index(_schema(shape), str(new))
             with _writing(new) as writer:
                 for records in convert(self._all_sources() if self._generation else ()):
                     _add(writer, records)
@@ -90,25 +102,58 @@ class TantivyStore:
             for key in keys:
                 writer.delete_documents_by_term("key", key)
 
-    def top(self, query: Query, count: int) -> list[tuple[str, float]]:
-        (_, searcher, schema), fields = self._commit(), query.fields
+    def drop(self) -> None:
+        with self._locked():
+            self._pointer.unlink()
+            shutil.rmtree(self._folder / self._generation, ignore_errors=True)
+        self.close()
+        with suppress(OSError):  # The user may keep files of their own there.
+            (self._folder / "irseg.lock").unlink(missing_ok=True)
+            self._folder.rmdir()
 
-        def in_fields(lookup: str) -> list[tuple[tantivy.Query, float]]:
-            column, tokens = split(lookup)
-            return [
-                (phrase_query(schema, f"{column}{field}", tokens, searcher), weight)
-                for field, weight in fields.items()
-            ]
+    def holders(self, query: Query, lookups: list[str]) -> tuple[int, dict[str, int]]:
+        searcher, counts = self._commit().searcher, dict.fromkeys(lookups, 0)
+        for lookup, field in product(
+            lookups, query.fields if searcher.num_docs >= MANY_DOCUMENTS else ()
+        ):
+            column, _, token = lookup.partition(":")
+            counts[lookup] += searcher.doc_freq(f"{column}{field}", token)
+        return searcher.num_docs, counts
 
+    def top(self, query: Query, count: int) -> list[tuple[str, float, str | None]]:
+        commit = self._commit()
         with _library():
-            # Most questions have no strict match, and that is quicker to see without phrases.
-            if len(certain := certain_terms(query.plan)) >= _MANY_TERMS:
-                each = [(Occur.Must, any_of([term], in_fields)) for term in certain]
-                if not searcher.search(tantivy.Query.boolean_query(each), 1, False).hits:
-                    return []
-            needed = [tantivy.Query.term_set_query(schema, "labels", list(x)) for x in query.labels]
-            hits = searcher.search(combined(query.plan, in_fields, needed), count, False).hits
-            return [(searcher.doc(address)["key"][0], score) for score, address in hits]
+            hits = commit.searcher.search(_query(commit, query), count, False).hits
+            found = [(commit.searcher.doc(address), score) for score, address in hits]
+        return [
+            (
+                each["key"][0],
+                score,
+                each["source"][0].decode() if count <= RANKED_FOR_PREFIXES else None,
+            )
+            for each, score in found
+        ]
+
+    def ordered(self, query: Query, order: Order | None, count: int) -> list[str]:
+        commit, name = self._commit(), order and f"n{order.number}"
+        way = tantivy.Order.Desc if order and order.is_descending else tantivy.Order.Asc
+        with _library():
+            wanted = tantivy.Query.const_score_query(_query(commit, query), 1)
+            hits = commit.searcher.search(wanted, count, False, name, order=way).hits
+            return [commit.searcher.doc(address)["key"][0] for _, address in hits]
+
+    def tally(self, query: Query, facets: Sequence[int]) -> tuple[int, list[Counter[str]]]:
+        commit, sizes = (
+            self._commit(),
+            dict.fromkeys(["size", "segment_size"], MAX_FACET_VALUES + 1),
+        )
+        terms = {f"v{n}": {"terms": {"field": f"v{n}", **sizes}} for n in facets}
+        with _library():
+            wanted = _query(commit, query)
+            result: Any = commit.searcher.search(wanted, 1)
+            found = commit.searcher.aggregate(wanted, terms) if terms else {}
+        buckets = (found[name]["buckets"] for name in terms)
+        return result.count, [Counter({x["key"]: x["doc_count"] for x in each}) for each in buckets]
 
     def sources(self, keys: list[str]) -> dict[str, str]:
         _, searcher, schema = self._commit()
@@ -195,6 +240,32 @@ class _Commit(NamedTuple):
     schema: tantivy.Schema
 
 
+def _query(commit: _Commit, query: Query) -> tantivy.Query:
+    (_, searcher, schema), make = commit, tantivy.Query
+
+    @cache
+    def in_fields(lookup: str) -> list[tuple[tantivy.Query, float]]:
+        column, tokens = split(lookup)
+        return [
+            (phrase_query(schema, f"{column}{field}", tokens, searcher), weight)
+            for field, weight in query.fields.items()
+        ]
+
+    needed = [make.term_set_query(schema, "labels", list(each)) for each in query.labels]
+    for number, low, high in query.ranges:
+        needed.append(make.range_query(schema, f"n{number}", FieldType.Float, low, high))
+    if query.keys is not None:
+        needed.append(make.term_set_query(schema, "key", list(query.keys)))
+    if not query.plan:
+        return make.boolean_query([(Occur.Must, each) for each in needed or [make.all_query()]])
+    # Most questions have no strict match, and that is quicker to see without phrases.
+    if len(certain := certain_terms(query.plan)) >= _MANY_TERMS:
+        each = [(Occur.Must, any_of([term], in_fields)) for term in certain]
+        if not searcher.search(make.boolean_query(each), 1, False).hits:
+            return make.empty_query()
+    return combined(query.plan, in_fields, needed)
+
+
 def _meta_of(folder: str) -> bytes:
     with suppress(FileNotFoundError), io.FileIO(f"{folder}/meta.json") as file:
         return file.readall()
@@ -239,12 +310,17 @@ def _remove_uncommitted(folder: Path) -> None:
                     file.unlink()
 
 
-def _schema(fields: int) -> tantivy.Schema:
+def _schema(shape: Shape) -> tantivy.Schema:
     builder = SchemaBuilder()
     builder.add_text_field("key", stored=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("source", stored=True)
     builder.add_text_field("labels", tokenizer_name="whitespace", index_option="basic")
-    for field in range(fields):
+    numbers, facets = shape.value_names()
+    for name in numbers:
+        builder.add_float_field(name, fast=True)
+    for name in facets:
+        builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
+    for field in range(shape.fields):
         for column in COLUMNS:
             detail = "freq" if column == WORDS else "position"
             builder.add_text_field(
@@ -255,12 +331,18 @@ def _schema(fields: int) -> tantivy.Schema:
 
 def _add(writer: IndexWriter, records: list[Record]) -> None:
     with _library():
-        for key, source, fields, labels in records:
+        for key, source, fields, labels, numbers, facets in records:
             document = Document()
             document.add_text("key", key)
             document.add_bytes("source", source.encode())
             if labels:
                 document.add_text("labels", " ".join(labels))
+            for n, value in enumerate(numbers):
+                if value is not None:
+                    document.add_float(f"n{n}", value)
+            for n, values in enumerate(facets):
+                for each in values:
+                    document.add_text(f"v{n}", each)
             columns: Any
             for number, columns in enumerate(fields):
                 for column, tokens in columns.items():
