@@ -9,13 +9,14 @@ from time import perf_counter
 from benchmarks.indexes import documents, new_name, questions, search_engines
 from benchmarks.report import Finding
 from benchmarks.texts import Texts
-from benchmarks.timing import interleave, median_call
+from benchmarks.timing import interleave
 from irseg import Engine
 from irseg_client.engines import Index
 
 DOCUMENTS = 100_000
 QUERIES, ROUNDS = 30, 5
-INDEXING_TARGET, QUERY_TARGET = 1.25, 3
+INDEXING_TARGET = 1.3
+QUERY_TARGETS = {"SQLite": 0.5, "PostgreSQL": 0.5, "Tantivy": 3, "OpenSearch": 3}
 
 
 def run(data: Path) -> Iterator[Finding]:
@@ -32,10 +33,11 @@ def run(data: Path) -> Iterator[Finding]:
                 "irseg": index.search,
                 "rjieba": baseline.search,
             }
-            timings = interleave(contenders, batches, median_call)
+            timings = interleave(contenders, batches)
+            index.drop()
         ours, theirs = (1000 * timings.seconds(name) for name in contenders)
         ratio, detail = timings.ratio(*contenders), f"{ours:.2f} ms against {theirs:.2f}"
-        yield Finding(f"{title}, median query", ratio, "x", None, QUERY_TARGET, detail)
+        yield Finding(f"{title}, mean query", ratio, "x", None, QUERY_TARGETS[title], detail)
 
 
 def _seconds(action: Callable[[], object]) -> float:

@@ -26,7 +26,7 @@ Ranker = Callable[[str], Scores]
 def run(data: Path) -> Iterator[Output]:
     engine, jieba = Engine(), quiet_jieba()
     contenders: dict[str, Callable[[list[str]], Ranker]] = {
-        "`irseg eval`, which also scores pairs": partial(_reference, engine),
+        "`irseg eval --first-stage`": partial(_reference, engine),
         "Sparse vectors": partial(_vectors, engine),
         "bm25s, the recipe": partial(_recipe, engine),
         "bm25s, jieba's search mode": partial(_unweighted, jieba.cut_for_search),

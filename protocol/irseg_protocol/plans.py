@@ -27,10 +27,11 @@ MAX_WORK = 128
 # A prefix stands for many terms. A term that comes again is at hand, and costs more each time,
 # since what a query repeats is likely to be common.
 _PREFIX_WORK, _REPEAT_WORK = 8, 1 / 24
+_COUNTED_SHARE = 0.75  # Conditions that have to be counted cost more.
 _FEW_TOKENS = 75  # So many cost less than MAX_WORK, however they repeat.
 SCORED_COMPLETIONS = 64  # of a prefix, by an engine that scores them one by one
 # In an index of so many documents, a first stage reads about so many postings times their root.
-MANY_DOCUMENTS, _POSTINGS = 10_000, 60
+MANY_DOCUMENTS, _POSTINGS = 10_000, 50
 # A phrase is cut where it has more items than this for each distinct one. No prose does.
 _MOST_REPEATS = 16
 
@@ -88,7 +89,9 @@ def make_plan(
     }
     tokens = " ".join(chain(scores, *conditions, plan["quoted"], plan["excluded"]))
     is_cheap = tokens.count(" ") < _FEW_TOKENS and "*" not in tokens
-    return plan if room is None or is_cheap else within(plan, room)
+    if room is None or is_cheap:
+        return plan
+    return within(plan, room * (_COUNTED_SHARE if match == "most" else 1))
 
 
 @lru_cache(KEPT_TERMS)

@@ -11,7 +11,7 @@ from irseg_client.engines.layout import Layout
 from irseg_client.engines.store import Store
 
 # Each is connected only when threads need it. More would soon use up a database's connections.
-MAX_CONNECTIONS = 4
+MAX_CONNECTIONS = 8
 
 
 @dataclass(slots=True)

@@ -62,7 +62,7 @@ class Recorder:
 
     def _requests(self, documents: Iterable[Document]) -> Iterator[list[_Read]]:
         request: list[_Read] = []
-        size = 0
+        size, fields = 0, [(name, name in self._layout.html) for name in self._layout.fields]
         for number, document in enumerate(documents):
             try:
                 record = self._unanalyzed(document)
@@ -71,8 +71,7 @@ class Recorder:
                 name = f"with the id {document['id']!r:.60}" if known else f"at index {number}"
                 raise ValueError(f"the document {name}: {error}") from None
             # All is read now, since a generator may change a dict or a list that it has yielded.
-            html = self._layout.html
-            request.append(([text_of(document, x, x in html) for x in self._layout.fields], record))
+            request.append(([text_of(document, *each) for each in fields], record))
             size += len(record.source)
             if len(request) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
                 yield request
@@ -92,16 +91,13 @@ class Recorder:
             has_text |= name in document
         if not has_text:
             raise ValueError(f"it has none of the fields {self._layout.fields}")
-        if not all(type(name) is str for name in document):
+        if {*map(type, document)} != {str}:
             raise ValueError("its keys must be strings")
         if len(source := self._encode(dict(document))) > MAX_DOCUMENT:
             raise ValueError(f"it has over {MAX_DOCUMENT:,} characters. Divide it")
         # Only a half surrogate pair cannot be encoded, and its escape is JSON's too.
         source = source.encode(errors="backslashreplace").decode()
-        numbers = [
-            None if (x := document.get(n)) is None else number_of(n, x) for n in layout.sortable
-        ]
-        facets = [facet_values(name, document.get(name)) for name in layout.facets]
+        numbers, facets = self._values(document) if layout.sortable or layout.facets else ((), ())
         return Record(key_of(document["id"]), source, (), self._labels(document), numbers, facets)
 
     def _records(self, request: list[_Read]) -> list[Record]:
@@ -123,12 +119,20 @@ class Recorder:
             )
         ]
 
+    def _values(self, document: Document) -> tuple[list[float | None], list[list[str]]]:
+        given = ((name, document.get(name)) for name in self._layout.sortable)
+        numbers = [None if value is None else number_of(name, value) for name, value in given]
+        return numbers, [facet_values(name, document.get(name)) for name in self._layout.facets]
+
     def _labels(self, document: Document) -> list[str]:
         labels: list[str] = []
         for name, value in document.items():
-            if name in self._layout.fields:
-                value = [
-                    x for x in listed(value) if not (isinstance(x, str) and x[LONGEST_FILTERED:])
-                ]
-            labels += () if name == "id" else labels_of(name, value)
+            if name not in self._layout.fields:
+                labels += labels_of(name, value) if name != "id" else ()
+            elif not isinstance(value, str):
+                labels += labels_of(
+                    name, [x for x in listed(value) if len(str(x)) <= LONGEST_FILTERED]
+                )
+            elif len(value) <= LONGEST_FILTERED:
+                labels += labels_of(name, value)
         return labels

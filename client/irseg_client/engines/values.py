@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from hashlib import blake2b
 
-LONGEST_FILTERED = 200  # characters in a searched field. A longer one is prose.
+LONGEST_FILTERED = 100  # characters in a searched field. A longer one is prose, and has no label.
 _LONGEST_FACET = 2000  # characters of JSON
 _LARGEST_INT = 2**53  # that a float holds exactly
 _SCALARS = (str, int, float, type(None))

@@ -1,4 +1,4 @@
-"""Ranges, sorting, counting, browsing, boosts and marks, on every engine and beside plain Python."""
+"""Ranges, sorting, counting, browsing, boosts and marks, beside plain Python."""
 
 import operator
 import random
@@ -204,7 +204,7 @@ def test_a_wrong_option_names_its_cause(opened):
         ({"filter": {"brand": {"gt": 1}}}, "sortable"),
         ({"filter": {"price": {"from": 1}}}, "gt, gte"),
         ({"filter": {"price": {"gt": "1"}}}, "a number or an ISO date"),
-        ({"filter": {"title": "长" * 201}}, "over 200"),
+        ({"filter": {"title": "长" * 101}}, "over 100"),
     ]:
         with pytest.raises(ValueError, match=cause):
             index.search("伞", **options)

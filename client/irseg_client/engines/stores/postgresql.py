@@ -202,7 +202,9 @@ class PostgresqlStore:
         """What follows FROM, and its parameters."""
         if query.plan:
             sql, parameters = self._select(query, "irseg_row", None)
-            return f"({sql}) matches JOIN {self._table} USING (irseg_row)", parameters
+            # The OFFSET keeps the planner from reading the whole table in some other order.
+            row = f"SELECT * FROM {self._table} WHERE irseg_row = matches.found OFFSET 0"
+            return f"({sql}) matches(found), LATERAL ({row}) d", parameters
         where, parameters = _where(query)
         return f"{self._table} WHERE {where}", parameters
 

@@ -12,7 +12,16 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
-from irseg_client.engines.store import Convert, Order, Query, Record, ReplacedError, Shape, tallied
+from irseg_client.engines.store import (
+    Convert,
+    Order,
+    Query,
+    Record,
+    ReplacedError,
+    Shape,
+    overlapped,
+    tallied,
+)
 from irseg_client.engines.stores.database import CACHE_KIB, Database
 from irseg_protocol.dialects import sqlite as dialect
 from irseg_protocol.plans import MANY_DOCUMENTS
@@ -34,7 +43,7 @@ _SAMPLED = """
 
 class SqliteStore:
     failures: tuple[type[Exception], ...] = (sqlite3.Error, OSError)
-    batch_characters = 2_000_000  # Each is a transaction, and so a segment that FTS5 has to merge.
+    batch_characters = 4_000_000  # Each is a transaction, and so a segment that FTS5 has to merge.
 
     def __init__(self, path: Path | None, name: str) -> None:
         self._database, self._name = Database(path), name
@@ -72,10 +81,12 @@ class SqliteStore:
             run("REPLACE INTO irseg_indexes VALUES (?, ?, ?)", (self._name, new, layout))
 
     def write(self, batches: Iterable[list[Record]]) -> None:
-        for records in batches:
+        def send(records: list[Record]) -> None:
             with self._transaction("IMMEDIATE") as (db, table):
                 _remove(db, table, [record.key for record in records])
                 _insert(db, table, records)
+
+        overlapped(send, batches)
 
     def delete(self, keys: list[str]) -> None:
         with self._transaction("IMMEDIATE") as (db, table):
