@@ -15,6 +15,7 @@ from irseg_client.engines import Index
 
 DOCUMENTS = 100_000
 QUERIES, ROUNDS = 30, 5
+KEYWORDS = 8  # characters at most
 INDEXING_TARGET = 1.3
 QUERY_TARGETS = {"SQLite": 0.5, "PostgreSQL": 0.5, "Tantivy": 3, "OpenSearch": 3}
 
@@ -22,8 +23,12 @@ QUERY_TARGETS = {"SQLite": 0.5, "PostgreSQL": 0.5, "Tantivy": 3, "OpenSearch": 3
 def run(data: Path) -> Iterator[Finding]:
     analyzer, corpus = Engine(), list(documents(Texts(data), DOCUMENTS))
     analyzer.warm_up()
-    asked = questions(data, QUERIES * (1 + ROUNDS))
-    batches = [asked[at : at + QUERIES] for at in range(0, len(asked), QUERIES)]
+    asked, rounds = questions(data, 20 * QUERIES * (1 + ROUNDS)), 1 + ROUNDS
+    kinds = {
+        "keywords": [each for each in asked if len(each) <= KEYWORDS],
+        "questions": [each for each in asked if len(each) > KEYWORDS],
+    }
+    batches = {x: [each[at::rounds][:QUERIES] for at in range(rounds)] for x, each in kinds.items()}
     for title, url, peer in search_engines():
         with Index(url, analyzer, new_name()) as index, closing(peer.Baseline(url)) as baseline:
             theirs, ours = (_seconds(partial(each.add, corpus)) for each in (baseline, index))
@@ -33,11 +38,12 @@ def run(data: Path) -> Iterator[Finding]:
                 "irseg": index.search,
                 "rjieba": baseline.search,
             }
-            timings = interleave(contenders, batches)
+            for kind, each in batches.items():
+                timings = interleave(contenders, each)
+                ours, theirs = (1000 * timings.seconds(name) for name in contenders)
+                ratio, detail = timings.ratio(*contenders), f"{ours:.1f} ms against {theirs:.1f}"
+                yield Finding(f"{title}, {kind}", ratio, "x", None, QUERY_TARGETS[title], detail)
             index.drop()
-        ours, theirs = (1000 * timings.seconds(name) for name in contenders)
-        ratio, detail = timings.ratio(*contenders), f"{ours:.2f} ms against {theirs:.2f}"
-        yield Finding(f"{title}, mean query", ratio, "x", None, QUERY_TARGETS[title], detail)
 
 
 def _seconds(action: Callable[[], object]) -> float:

@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     try:
         with Client(options.endpoint) as client:
-            options.run(SiteIndex(options.database, client), client, options)
+            options.run(SiteIndex(options.database, client), options)
     except sqlite3.Error as error:
         print(f"site_search: {options.database}: {error}", file=sys.stderr)
         return 1
@@ -58,22 +58,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _index(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
+def _index(site: SiteIndex, options: argparse.Namespace) -> None:
     report = site.rebuild(options.folder)
     for path, reason in report.skipped.items():
         print(f"site_search: skipped {path}: {reason}", file=sys.stderr)
     print(f"pages indexed: {report.indexed}")
 
 
-def _search(site: SiteIndex, _: Client, options: argparse.Namespace) -> None:
-    for hit in site.search(" ".join(options.query), options.mode, options.limit):
+def _search(site: SiteIndex, options: argparse.Namespace) -> None:
+    for hit in site.search(" ".join(options.query), options.mode, options.limit)["hits"]:
         page = hit["document"]
         print(f"{hit['score']:.3g}\t{page['id']}\t{page['title']}")
 
 
-def _serve(site: SiteIndex, client: Client, options: argparse.Namespace) -> None:
+def _serve(site: SiteIndex, options: argparse.Namespace) -> None:
     site.search("")  # Refuse a missing or stale index now.
-    with SiteServer(site, client, options.port) as server, suppress(KeyboardInterrupt):
+    with SiteServer(site, options.port) as server, suppress(KeyboardInterrupt):
         print(f"serving {server.url}", flush=True)
         server.serve_forever()
 

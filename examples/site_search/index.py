@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from examples.site_search.titles import is_html, title_of
 from irseg_client import Client
-from irseg_client.engines import Hit, Index, StaleIndexError
+from irseg_client.engines import Found, Index, StaleIndexError
 from irseg_client.engines.records import MAX_ID
 
-Mode = Literal["all", "any", "phrase"]
+Mode = Literal["all", "close", "any", "phrase"]
 
 SUFFIXES = (".htm", ".html", ".md", ".txt")
 # A page's name is in the navigation of every other page, so its title must count for more.
@@ -60,22 +60,17 @@ class SiteIndex:
             db.backup(live)  # One transaction, so a running server sees the old or the new.
         return Report(len(paths) - len(skipped), skipped)
 
-    def search(
-        self, query: str, mode: Mode = "all", limit: int = 10, snippets: int = 0
-    ) -> list[Hit]:
-        """Return the best pages that hold all the query's words, any of them, or the phrase."""
+    def search(self, query: str, mode: Mode = "all", limit: int = 10, **options: Any) -> Found:
+        """Find pages with the query's words, or with its phrase. `options` are `Index.search`'s."""
         if mode == "phrase":
             # A quote inside would end the phrase, and any punctuation matches any other.
             query = '"' + re.sub('["＂]', ",", query) + '"'
-        loosest: Literal["all", "any"] = "any" if mode == "any" else "all"
+        loosest = "all" if mode == "phrase" else mode
         with self._open() as index:
             try:
-                found = index.search(
-                    query, limit, snippets=snippets, loosest=loosest, documents=True
-                )
+                return index.search(query, limit, loosest=loosest, documents=True, **options)
             except StaleIndexError:
                 raise SiteError("the index is of another version; index again") from None
-        return found["hits"]
 
     def page(self, path: str) -> str | None:
         """Return the text of a page as it was indexed."""
@@ -85,7 +80,7 @@ class SiteIndex:
 
     def _index(self, database: Path) -> Index:
         url = database.resolve().as_uri().replace("file", "sqlite", 1)
-        return Index(url, self._client, fields=FIELDS, html=["html"])
+        return Index(url, self._client, fields=FIELDS, html=["html"], facets=["section"])
 
     def _open(self) -> Index:
         if not self._database.is_file() or not self._database.stat().st_size:
@@ -103,7 +98,7 @@ class SiteIndex:
 
 def _documents(
     folder: Path, paths: list[Path], skipped: dict[Path, str]
-) -> Iterator[dict[str, str]]:
+) -> Iterator[dict[str, str | None]]:
     for path in paths:
         name = path.relative_to(folder).as_posix()
         try:
@@ -122,6 +117,7 @@ def _documents(
                 yield {
                     "id": name,
                     "title": title_of(name, text),
+                    "section": name.partition("/")[0] if "/" in name else None,
                     "html" if is_html(name) else "text": text,
                 }
             else:

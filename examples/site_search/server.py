@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, unquote
 from examples.site_search.index import SiteError, SiteIndex
 from examples.site_search.results import PAGES, error_page, results_page
 from examples.site_search.titles import is_html
-from irseg_client import Client, InvalidParamsError, ServiceError
+from irseg_client import InvalidParamsError, ServiceError
 from irseg_client.engines import SearchEngineError
 
 # Any other name means that a web site has pointed its own at this machine, to read the index.
@@ -21,9 +21,9 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'"
 class SiteServer(ThreadingHTTPServer):
     """Listens once it has been created. Port 0 takes a free one."""
 
-    def __init__(self, site: SiteIndex, client: Client, port: int) -> None:
+    def __init__(self, site: SiteIndex, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
-        self.site, self.client = site, client
+        self.site = site
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
 
@@ -35,11 +35,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.MISDIRECTED_REQUEST)
             return
         path, _, fields = self.path.partition("?")
-        query = parse_qs(fields).get("q", [""])[0].strip()
+        query, section = (parse_qs(fields).get(name, [""])[0] for name in ("q", "section"))
         site = self.server.site
         try:
             if path == "/":
-                self._send(HTTPStatus.OK, results_page(site, self.server.client, query))
+                self._send(HTTPStatus.OK, results_page(site, query.strip(), section))
             elif (page := site.page(unquote(path.removeprefix(PAGES)))) is not None:
                 self._send(HTTPStatus.OK, page, "text/html" if is_html(path) else "text/plain")
             else:

@@ -5,7 +5,7 @@ letter needs a pair of adjacent syllables that covers it: lan ya and er ji find 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, filterfalse, pairwise, product
 
 from msgspec.structs import replace
@@ -33,30 +33,8 @@ def hear(
     for term in terms:
         if term.role & SOUND:
             sounds_at[term.start].append(term)
-    parts = [part for need in needs for part in need.parts]
-    by_part: dict[int, list[Syllable]] = {}
-    syllables: list[Syllable] = []
-    for last, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
-        following = after.start if after and after.position == part.position + 1 else -1
-        if last and part.text in _TONES and last.end == part.start and last.text.isascii():
-            # A tone belongs to the syllable before it.
-            own = by_part[last.start]
-            toned = [
-                replace(x, end=part.end, following=following) if x.end == last.end else x
-                for x in own
-            ]
-            by_part[last.start] = by_part[part.start] = syllables[len(syllables) - len(own) :] = (
-                toned
-            )
-            continue
-        if part.text.isascii():
-            is_beside = following >= 0 or (last and last.position + 1 == part.position)
-            is_open = (is_unfinished and not after) or (is_beside and part.text in table.initials)
-            by_part[part.start] = _of_letters(table, part, following, bool(is_open))
-        elif in_word := [term.text for term in sounds_at[part.start]]:
-            sounds = table.of_character(part.text, in_word)
-            by_part[part.start] = [Syllable(part.start, part.end, following, sounds, False)]
-        syllables += by_part.setdefault(part.start, [])
+    by_part = _syllables(table, [x for need in needs for x in need.parts], sounds_at, is_unfinished)
+    syllables = [*chain(*by_part.values())]
     last_end = needs[-1].end if is_unfinished else -1
     covers, function_words = _covers(syllables, last_end), _typed_function_words(syllables)
     idle = {offset for word in function_words for offset in word}
@@ -77,6 +55,28 @@ def hear(
         heard.append(need)
     idle |= {p.start for need in heard if need.is_function for p in need.parts if p.text > "z"}
     return heard, tuple([replace(x, is_function=True) if x.start in idle else x for x in syllables])
+
+
+def _syllables(
+    table: Syllables, parts: list[Term], sounds_at: Mapping[int, list[Term]], is_unfinished: bool
+) -> dict[int, list[Syllable]]:
+    """By the start of each part."""
+    found: dict[int, list[Syllable]] = defaultdict(list)
+    for last, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
+        following = after.start if after and after.position == part.position + 1 else -1
+        if last and part.text in _TONES and last.end == part.start and last.text.isascii():
+            found[last.start] = [  # A tone belongs to the syllable before it.
+                replace(each, end=part.end, following=following) if each.end == last.end else each
+                for each in found[last.start]
+            ]
+        elif part.text.isascii():
+            is_beside = following >= 0 or (last and last.position + 1 == part.position)
+            is_open = (is_unfinished and not after) or (is_beside and part.text in table.initials)
+            found[part.start] = _of_letters(table, part, following, bool(is_open))
+        elif in_word := [term.text for term in sounds_at[part.start]]:
+            sounds = table.of_character(part.text, in_word)
+            found[part.start] = [Syllable(part.start, part.end, following, sounds, False)]
+    return found
 
 
 def _of_letters(

@@ -60,61 +60,69 @@ def search(
     boost: Boost[Key] | None = None,
 ) -> Matches[Key]:
     """At least `wanted` hits. Which ones are ranked does not depend on that, so pages add up."""
-    full = stages.plan("all", homophones=False)
-    depth = RANKED_FOR_PREFIXES if any(x[-1] == "*" for x in full["scores"]) else RANKED
-    found: dict[Key, Scored[Key]] = {}
-    tried: list[tuple[Plan, int]] = []
-
-    def step(plan: Plan, matched: Matched, count: int) -> None:
-        if plan["conditions"] and not any(plan == x and count <= got for x, got in tried):
-            tried.append((plan, count))
-            for key, score in stages.top(plan, count):
-                found.setdefault(key, Scored(key, score, matched))
-
-    def cheaply(plan: Plan, may_miss: bool = False) -> Plan:
-        counted = stages.holders(plan) if plan["conditions"] else None
-        return with_rare_terms(plan, *counted, may_miss) if counted else plan
-
-    step(cheaply(full), "all", max(wanted, depth))
-    if is_heard := phonetic and not found:  # Only then may a like sound have been meant.
-        full = stages.plan("all", homophones=True)
-        if (heard := cheaply(full)) not in [plan for plan, _ in tried]:
-            step(heard, "all", wanted + depth)
-    in_full, every = len(found), full if len(found) >= depth else None
-    if loosest in ("most", "any"):
-        every = stages.plan(loosest, homophones=True)
-    if loosest != "all" and in_full < depth:
-        loose = stages.plan("any", homophones=True) if every is None else every
-        step(cheaply(loose, may_miss=loosest != "most"), loosest, depth)
-    best = list(islice(found.values(), depth))
-    # Common terms were left out, and documents that have only those come after the ranked ones.
-    if every and every is not full and (in_full < wanted > len(best) or not best):
-        step(every, loosest, max(wanted, depth) + depth)
-        best = best or list(islice(found.values(), depth))
+    first = _FirstStage(stages, wanted, phonetic)
+    full, depth = first.full, first.depth
+    has_enough, takes_all = len(first.found) >= depth, loosest in ("most", "any")
+    every = stages.plan(loosest, homophones=True) if takes_all else full if has_enough else None
+    best = first.candidates(loosest, every if takes_all else None, wanted)
     if not best:
         return Matches([], full, None, [])
-
     least = best[-1].score
-    if boost and in_full >= depth:
-        extra = [x for x in boost.highest(full, depth) if x not in {each.key for each in best}]
-        best += (Scored(key, least, "all") for key in extra)
-    keep = len(best) if loosest in ("most", "any") or in_full >= depth else in_full
+    if boost and has_enough:
+        keys = {each.key for each in best}
+        best += (Scored(key, least, "all") for key in boost.highest(full, depth) if key not in keys)
     # An engine cannot tell which of its homophones straddle two words.
-    keep *= not is_heard or loosest in ("most", "any")
+    keep = sum(takes_all or (each.matched == "all" and not first.is_heard) for each in best)
     ranking = stages.rank([each.key for each in best], [each.score for each in best], keep)
     ordered = zip(ranking["order"], ranking["scores"], strict=True)
     hits = [Scored(best[number].key, score, best[number].matched) for number, score in ordered]
-    if boost:
-        hits = _boosted(hits, boost)
-    ranked = dict.fromkeys(each.key for each in best)
-    dropped = [*ranked.keys() - {each.key for each in hits}]
+    hits = _boosted(hits, boost) if boost else hits
+    ranked = {each.key for each in best}
+    dropped = [*ranked.difference(each.key for each in hits)]
     # The rest follow in the first stage's order, and never outscore what is before them.
     last = hits[-1].score if hits else _LEAST_SCORE
     scale = last / (least or 1)
-    for each in found.values() if every else ():
+    for each in first.found.values() if every else ():
         if each.key not in ranked:
             hits.append(each._replace(score=(last := min(last, scale * each.score))))
     return Matches(hits, full, every, dropped)
+
+
+class _FirstStage(Generic[Key]):
+    """What the engine has found, in steps from strict to loose. It starts with the full matches."""
+
+    def __init__(self, stages: Stages[Key], wanted: int, phonetic: bool) -> None:
+        self._stages, self._tried = stages, list[tuple[Plan, int]]()
+        self.found: dict[Key, Scored[Key]] = {}
+        self.full, self.is_heard = stages.plan("all", homophones=False), False
+        has_prefixes = any(lookup[-1] == "*" for lookup in self.full["scores"])
+        self.depth = RANKED_FOR_PREFIXES if has_prefixes else RANKED
+        self._step(self._cheap(self.full), "all", max(wanted, self.depth))
+        # Only then may a like sound have been meant.
+        if phonetic and not self.found and (heard := stages.plan("all", True)) != self.full:
+            self.full, self.is_heard = heard, True
+            self._step(self._cheap(heard), "all", wanted + self.depth)
+
+    def candidates(self, loosest: Matched, every: Plan | None, wanted: int) -> list[Scored[Key]]:
+        """Those to rank. With `every`, what else it finds is `found` after them."""
+        in_full, depth = len(self.found), self.depth
+        if loosest != "all" and in_full < depth:
+            loose = every or self._stages.plan("any", homophones=True)
+            self._step(self._cheap(loose, may_miss=loosest != "most"), loosest, depth)
+        best = [*islice(self.found.values(), depth)]
+        if every and (wanted > max(in_full, len(best)) or not best):
+            self._step(every, loosest, max(wanted, depth) + depth)
+        return best or [*islice(self.found.values(), depth)]
+
+    def _step(self, plan: Plan, matched: Matched, count: int) -> None:
+        if plan["conditions"] and not any(plan == x and count <= got for x, got in self._tried):
+            self._tried.append((plan, count))
+            for key, score in self._stages.top(plan, count):
+                self.found.setdefault(key, Scored(key, score, matched))
+
+    def _cheap(self, plan: Plan, may_miss: bool = False) -> Plan:
+        counted = self._stages.holders(plan) if plan["conditions"] else None
+        return with_rare_terms(plan, *counted, may_miss) if counted else plan
 
 
 def _boosted(hits: list[Scored[Key]], boost: Boost[Key]) -> list[Scored[Key]]:

@@ -38,21 +38,21 @@ def site(folder, tmp_path, client):
     return index
 
 
-def paths(hits):
-    return [hit["document"]["id"] for hit in hits]
+def paths(found):
+    return [hit["document"]["id"] for hit in found["hits"]]
 
 
 def test_each_mode(site):
-    assert [hit["document"]["title"] for hit in site.search("乌龙")] == ["烏龍茶的泡法"]
+    assert [hit["document"]["title"] for hit in site.search("乌龙")["hits"]] == ["烏龍茶的泡法"]
     assert paths(site.search("紫砂 沸水")) == ["shop/pot.TXT"]
     assert paths(site.search("紫砂 沸水", "any")) == ["shop/pot.TXT", "tea.md"]
     assert paths(site.search("紫砂 沸水", "any", limit=1)) == ["shop/pot.TXT"]
     assert paths(site.search("沸水冲", "phrase")) == ["tea.md"]
-    assert site.search("冲泡沸水", "phrase") == []
+    assert paths(site.search("冲泡沸水", "phrase")) == []
     for mark in '"“”＂「」『』':
         assert paths(site.search(f"温杯{mark}再用", "phrase")) == ["tea.md"]
-        assert site.search(f"再用{mark}温杯", "phrase") == []
-    assert site.search("") == site.search("", "phrase") == []
+        assert paths(site.search(f"再用{mark}温杯", "phrase")) == []
+    assert paths(site.search("")) == paths(site.search("", "phrase")) == []
 
 
 def test_a_title_outranks_navigation(site, folder):
@@ -84,7 +84,7 @@ def test_a_database_of_the_first_release_is_indexed_again(folder, tmp_path, clie
 def test_a_page_that_is_too_long_is_skipped(site, folder):
     (folder / "tea.md").write_text("\x01" * 700_000)
     assert list(site.rebuild(folder).skipped) == [folder / "tea.md"]
-    assert site.search("乌龙") == []
+    assert paths(site.search("乌龙")) == []
 
 
 def test_indexing_again_forgets_removed_pages(site, folder):
@@ -142,7 +142,7 @@ def test_the_command_line(folder, tmp_path, daemon):
 
 
 @pytest.fixture
-def fetch(site, folder, client):
+def fetch(site, folder):
     page = (
         "<title>普洱 &lt;i&gt;</title><script>沸水</script><p>存放普<b>洱</b>要通风 &lt;b&gt;</p>"
     )
@@ -151,14 +151,21 @@ def fetch(site, folder, client):
 
     def get(path, **headers):
         with closing(HTTPConnection(*server.server_address)) as connection:
-            connection.request("GET", quote(path, "/?=%"), headers=headers)
+            connection.request("GET", quote(path, "/?=%&"), headers=headers)
             response = connection.getresponse()
             return response.status, response.read().decode()
 
-    with SiteServer(site, client, 0) as server:
+    with SiteServer(site, 0) as server:
         Thread(target=server.serve_forever, args=[0.01]).start()
         yield get
         server.shutdown()
+
+
+def test_the_results_page_counts_and_narrows_by_section(fetch):
+    status, page = fetch("/?q=沸水")
+    assert (status, "2 个结果" in page, 'section=shop">shop 1</a>' in page) == (200, True, True)
+    narrowed = fetch("/?q=沸水&section=shop")[1]
+    assert ("pot.TXT" in narrowed, "tea.md" in narrowed) == (True, False)
 
 
 def test_the_results_page_marks_hits_and_escapes_everything_else(fetch):
