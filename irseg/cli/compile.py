@@ -19,7 +19,7 @@ log = logging.getLogger("irseg")
 
 PACKAGES = "irseg", "irseg_daemon"
 LEFT_OUT = "irseg.training."  # It runs once, and for far longer than it compiles.
-_LOADS_KERNELS = re.compile(r"(entry|load_entries|warm_up)\(")
+_LOADS_KERNELS = re.compile(r"(entry|load_entries|warm_up)\(|_KERNELS = ")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -50,9 +50,9 @@ STRADDLING = 4  # A hit of more parts is never there by chance.
 # Ways of being found: as typed, in another spelling, by its start, by typed pinyin, as a homophone,
 # with a typo, by a word inside it, and as scattered characters.
 TYPED, RESPELT, BEGUN, SOUNDED, HEARD, MISTYPED, INNER, SCATTERED = range(8)
-# Above these, a way has a bit for a less likely sound, and one for each of its need's conditions
-# on sounds that the hit meets. Only ranking reads those.
-WAY, UNLIKELY, FIRST_CONDITION, MOST_CONDITIONS = 7, 8, 16, 32
+# Above these, a way has a bit for a less likely sound, one for a hit that must not straddle two
+# words, and one for each of its need's conditions on sounds that the hit meets.
+WAY, UNLIKELY, CLEAN, FIRST_CONDITION, MOST_CONDITIONS = 7, 8, 16, 32, 32
 
 SCATTER_RANGE = 16  # positions
 # The source's least similarity, exp(-e / (m - e)), for patterns of under five tokens and the rest.
@@ -138,7 +138,8 @@ class Patterns:
             scatters = has_loose_characters and len(spelling) <= _LONGEST_SCATTERED
             row = rows.add(STRETCH, TYPED, spelling, start, end, ALWAYS, unless, scatters)
         itself = row if unless == ALWAYS else unless  # the row that says the text has the word
-        if row != ALWAYS and (need.sounds or (has_loose_characters and len(spelling) > 2)):
+        is_heard = self._plan.is_heard
+        if row != ALWAYS and (is_heard or (has_loose_characters and len(spelling) > 2)):
             self._with_fallbacks.append((need, itself))
         # Most needs are a Chinese word and nothing else.
         terms = need.terms
@@ -156,19 +157,28 @@ class Patterns:
                 # A Latin word or a number may also be there as another term's spelling.
                 if phrase != spelling or row == ALWAYS or (phrase[0].isascii() and phrase[0][1:]):
                     rows.add(PHRASE, RESPELT, phrase, start, end, row)
+                elif phrase[0].isdecimal():
+                    rows.add(PHRASE, RESPELT, phrase, start, end, row, itself)
         for phrase in need.prefixes:
-            way, after = (SOUNDED, itself) if phrase[0][0] == SOUND_SIGN else (BEGUN, ALWAYS)
-            rows.add(PHRASE, way, phrase, start, end, row, after)
-        for way, phrase in self._sounds(need) if need.sounds else ():
-            if not way & UNLIKELY or row == ALWAYS:
+            if phrase[0][0] != SOUND_SIGN:
+                rows.add(PHRASE, BEGUN, phrase, start, end, row)
+        for way, phrase in self._sounds(need) if is_heard else ():
+            if row == ALWAYS:
+                rows.add(PHRASE, way & ~CLEAN, phrase, start, end)
+            elif not way & UNLIKELY:
                 rows.add(PHRASE, way, phrase, start, end, row, itself)
 
     def _sounds(self, need: Need) -> Iterator[tuple[int, Phrase]]:
+        """Where several conditions share out a need, each may rightly straddle two of its words."""
         way = SOUNDED if need.spelling[0].isascii() else HEARD
+        yield from ((way | CLEAN, each) for each in need.prefixes if each[0][0] == SOUND_SIGN)
         for number, phrases in enumerate(need.sounds):
-            met = way | FIRST_CONDITION << number % MOST_CONDITIONS
-            yield from ((met | UNLIKELY * (not self._likeliest.issuperset(x)), x) for x in phrases)
-        yield from ((way | UNLIKELY, phrase) for phrase in need.guesses)
+            met = (
+                way | CLEAN * (len(need.sounds) == 1) | FIRST_CONDITION << number % MOST_CONDITIONS
+            )
+            for phrase in phrases:
+                yield met if self._likeliest.issuperset(phrase) else met | UNLIKELY | CLEAN, phrase
+        yield from ((way | UNLIKELY | CLEAN, phrase) for phrase in need.guesses)
 
     @cached_property
     def _fallbacks(self) -> Table:
@@ -182,9 +192,10 @@ class Patterns:
                 subwords[term.start].append(term)
         for need, row in self._with_fallbacks:
             # han marks 杭 only in a text that has no 汉.
-            for way, phrase in self._sounds(need) if need.sounds else ():
-                if way & UNLIKELY:
-                    rows.add(PHRASE, way, phrase, need.start, need.end, row, row)
+            for way, phrase in self._sounds(need) if self._plan.is_heard else ():
+                if way & CLEAN:  # A likely sound will do across two words, if there is no other.
+                    loose = way if way & UNLIKELY else way ^ CLEAN
+                    rows.add(PHRASE, loose, phrase, need.start, need.end, row, row, turn=LAST)
             if self._fuzzy and len(need.spelling) == need.end - need.start:
                 for word in _longest_subwords(need, subwords):
                     inside = need.spelling[word.start - need.start : word.end - need.start]
@@ -217,11 +228,13 @@ class _Builder:
         proves: int = ALWAYS,
         unless: int = ALWAYS,
         scatters: bool = False,
+        turn: int = SECOND,
     ) -> int:
         """Return the row that a hit proves."""
         share = (2 << self._bits[end - 1]) - (1 << self._bits[start]) if end else 0
         fields, size, is_open = self._fields, len(items), BEGUN <= way & WAY <= HEARD
-        at = self._starts.setdefault((kind == PHRASE, proves, unless, items), len(fields))
+        turn = FIRST if unless == ALWAYS else turn if kind == PHRASE else LAST
+        at = self._starts.setdefault((kind == PHRASE, proves, unless, turn, items), len(fields))
         if at < len(fields):  # A repeated pattern is listed once.
             fields[at + _WAY] |= way & -FIRST_CONDITION
             fields[at + _SHARE] |= share
@@ -229,7 +242,6 @@ class _Builder:
             return fields[at + _PROVES]
         errors = allowed_errors(size) if self._fuzzy and kind != PHRASE and unless == ALWAYS else 0
         proves = at // len(_FIELDS) if proves == ALWAYS else proves
-        turn = FIRST if unless == ALWAYS else LAST if kind != PHRASE or way & UNLIKELY else SECOND
         fields += kind, way, len(self._items), size, share, errors, scatters, proves, unless, turn
         # No term ends in a newline, so that marks a prefix.
         self._items += [x[:-1] + "\n" if x[-1] == "*" else x for x in items] if is_open else items

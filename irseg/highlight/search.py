@@ -19,6 +19,7 @@ from irseg.highlight.hits import (
     settled_length,
 )
 from irseg.highlight.patterns import (
+    CLEAN,
     FAIRLY,
     FIRST,
     LAST,
@@ -29,7 +30,6 @@ from irseg.highlight.patterns import (
     SCATTERED,
     SECOND,
     STRADDLING,
-    UNLIKELY,
     WELL,
     WHOLE,
     Rows,
@@ -190,10 +190,7 @@ def _add_phrases(
         one, last = as_int(sights.terms[first]), as_int(sights.terms[at - 1])
         if matched < len(phrase) or not is_owned(search.hits, terms.ends[last]):
             continue
-        # An unlikely sound in an unlikely place is chance.
-        if not (
-            search.hits.progress[0].way & UNLIKELY and _straddles(search, vocabulary, one, last)
-        ):
+        if not (search.hits.progress[0].way & CLEAN and _straddles(search, vocabulary, one, last)):
             add_hit(search.hits, terms.starts[one], terms.ends[last], share)
             has_any = True
     return has_any

@@ -15,9 +15,11 @@ from msgspec.structs import replace
 from irseg.query.function_words import is_function_word
 from irseg.query.numbers import in_numerals
 from irseg.query.plan import Need, Phrase, Term
+from irseg.terms.digits import LONG_NUMBER
 from irseg.terms.term_list import FORM, PART, QUANTITY, SIGNED, WORD
 
-# A name with this many letters may be spaced in other ways, as iphone15promax is. A4 is not.
+# A name with this many letters may be spaced in other ways, as iphone15promax is. A4 is not,
+# but an order number is.
 _LOOSE_LETTERS = 4
 _COUNTED = re.compile(r"([\d.]+)([^\x00-\x7f]?)")  # a number, and the character that it counts
 _HAS_DIGIT = re.compile(r"[^\x00-\x7f]\d|\d[^\x00-\x7f]").search  # beside Chinese
@@ -34,8 +36,8 @@ def find_needs(text: str, terms: Sequence[Term]) -> list[Need]:
         if term.role & _VARIANT:
             variants.append(term)
     if not parts:  # The granularity `words` has no parts but the words.
-        return _of_words(words, tuple(words))
-    needs = _of_words(words, tuple(parts))
+        return _of_words(words, tuple(words), ())
+    needs = _of_words(words, tuple(parts), variants)
     if "-" in text:
         needs = _with_dates_joined(text, needs)
     for variant in variants:
@@ -71,7 +73,7 @@ def stretches(parts: Sequence[Term], is_loose: bool = False) -> list[list[Term]]
     return found
 
 
-def _of_words(words: list[Term], parts: tuple[Term, ...]) -> list[Need]:
+def _of_words(words: list[Term], parts: tuple[Term, ...], variants: Sequence[Term]) -> list[Need]:
     needs: list[Need] = []
     stop, count, previous = 0, len(parts), ""
     for word in words:
@@ -88,7 +90,11 @@ def _of_words(words: list[Term], parts: tuple[Term, ...]) -> list[Need]:
             needs.append(Need(own, spelling, word.start, end, (word,), (spelling,), is_function))
         elif own:
             letters = sum([len(part.text) for part in own if _is_letters(part)])
-            found = stretches(own, letters >= _LOOSE_LETTERS)
+            is_loose = letters >= _LOOSE_LETTERS or any(
+                each.text[LONG_NUMBER - 1 :].isdecimal() and word.start < each.start < end
+                for each in (*own, *(variants if letters else ()))
+            )
+            found = stretches(own, is_loose)
             needs += map(need_of, found) if found[1:] else [need_of(own, word, is_function)]
     return needs
 
@@ -194,15 +200,22 @@ def _with_numerals(need: Need) -> Need:
 
 
 def with_function_words(needs: list[Need], matches: Iterable[re.Match[str]]) -> list[Need]:
-    """A match counts if it is one character, or whole needs: 点解 is not in 重点/解决."""
+    """A match counts if it is whole needs, which 点解 is not in 重点/解决.
+
+    One that does shows the language, so single characters then count inside words too: 冇电.
+    """
     spans = [match.span() for match in matches]
+    if not any(_exactly(needs, *span) for span in spans):
+        return needs
     alone, divided = {start for start, end in spans if end == start + 1}, list[Need]()
     for need in needs:
         runs = [[*run] for _, run in groupby(need.parts, lambda x: x.start in alone and x)]
         divided += map(need_of, runs) if runs[1:] else [need]
-    for span in spans:
-        covered = _covered(divided, *span)
-        if covered and (divided[covered[0]].start, divided[covered[-1]].end) == span:
-            for n in covered:
-                divided[n] = replace(divided[n], is_function=True)
-    return divided
+    idle = {n for span in spans for n in _exactly(divided, *span)}
+    return [replace(x, is_function=True) if n in idle else x for n, x in enumerate(divided)]
+
+
+def _exactly(needs: list[Need], start: int, end: int) -> range:
+    covered = _covered(needs, start, end)
+    is_whole = covered and (needs[covered[0]].start, needs[covered[-1]].end) == (start, end)
+    return covered if is_whole else range(0)

@@ -75,9 +75,12 @@ class Plan(Struct, frozen=True, gc=False):
         return replace(self, needs=tuple(needs))
 
     def likeliest_sounds(self) -> set[str]:
-        """An unfinished syllable is as likely as it is whole."""
+        """A syllable is as likely unfinished as whole, and nu is as likely to be nü."""
         return {
-            x for each in self.syllables for x in each.sounds if x == each.sounds[0] or x[-1] == "*"
+            x
+            for each in self.syllables
+            for x in each.sounds
+            if x in (each.sounds[0], each.sounds[0].replace("u", "v")) or x[-1] == "*"
         }
 
     def required(self) -> list[Need]:

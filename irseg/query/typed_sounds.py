@@ -196,10 +196,10 @@ def _conditions(
         groups, inside, is_one_syllable = covers[offset], [], False
         for group in groups:
             first, last = group[0], group[-1]
-            if start <= first.start and last.end <= end:
+            if start <= first.start and last.start < end:  # A tone may lie beyond it.
                 inside.append(group)
-            if (first.start == start and first.end == end) or (
-                last.start == start and last.end == end
+            if (first.start == start and first.end >= end) or (
+                last.start == start and last.end >= end
             ):
                 is_one_syllable = True
         choice = groups if is_one_syllable or not inside else inside

@@ -82,7 +82,12 @@ class Reading:
         """
         (_, patterns, sought), work, search = self.question, desk.work, desk.search.address
         pieces, document = desk.page if options.html else desk.plain, work.document.address
-        begin, index, find, weigh = map(entry, (begin_text, index_text, find_hits, gather))
+        begin, index, find, weigh = (
+            entry(begin_text),
+            entry(index_text),
+            entry(find_hits),
+            entry(gather),
+        )
         found, (table, stop) = np.zeros(patterns.count, np.uint8), patterns.all_steps()
         cutter = work.indexer.address, vocabulary.user.address, int(vocabulary.method[0]), document
         flags = patterns.flags | FOR_MARKS | IS_NORMAL | WITH_WORDS

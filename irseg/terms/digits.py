@@ -13,8 +13,8 @@ from irseg.terms.term_list import (
     write_all,
 )
 
-# In digits: a phone or order number, a group in one, and the least of its end that finds it.
-_SHORTEST, _LONGEST, _SHORTEST_GROUP, _SHORTEST_END = 7, 32, 3, 4
+# In digits: a phone or order number, its second group, and the least of its end that finds it.
+LONG_NUMBER, _LONGEST, _SHORTEST_GROUP, _SHORTEST_END = 7, 32, 3, 4
 _MOST_GROUPS = 5  # With more, it is a row of figures.
 _DOT, _SPACERS = ord("."), tuple(b" -()")
 
@@ -39,21 +39,23 @@ def add_digit_forms(
             if chars[at] == _DOT and dots > 1 and has_pieces:
                 count = add_term(terms, count, start, at, position, PIECE)
         return count
-    if has_pieces and end - start >= _SHORTEST:
+    if has_pieces and end - start >= LONG_NUMBER:
         for at in range(start + 1, end - _SHORTEST_END + 1):
             count = add_term(terms, count, at, end, position, PIECE)
     spelling, stop, groups = spelling_start(terms), end, 1
     while groups <= _MOST_GROUPS:
         first, last = _next_group(language, chars, stop)
-        if first == last or last - start > _LONGEST:
+        # Only the last groups may be short, or a date would be one number.
+        least = 1 if groups > 1 else _SHORTEST_GROUP
+        if last - first < least or last - start > _LONGEST:
             break
         if groups == 1:
             write_all(terms, chars[start:end])
         write_all(terms, chars[first:last])
         stop, groups = last, groups + 1
-        if groups <= _MOST_GROUPS and spelling_start(terms) - spelling >= _SHORTEST:
+        if groups <= _MOST_GROUPS and spelling_start(terms) - spelling >= LONG_NUMBER:
             count = add_written(terms, count, spelling, start, stop, position, FORM)
-    if has_pieces and groups <= _MOST_GROUPS and spelling_start(terms) - spelling >= _SHORTEST:
+    if has_pieces and groups <= _MOST_GROUPS and spelling_start(terms) - spelling >= LONG_NUMBER:
         for skipped in range(1, end - start):
             first = start + skipped
             count = add_written(terms, count, spelling + skipped, first, stop, position, PIECE)
@@ -75,5 +77,5 @@ def _next_group(language: Language, chars: I32, end: int) -> tuple[int, int]:
     while first < min(len(chars), end + 2) and chars[first] in _SPACERS:
         first += 1
     last = digits_end(language, chars, first, min(len(chars), first + _LONGEST))
-    is_group = first > end and last - first >= _SHORTEST_GROUP and not _dots(chars[first:last])
+    is_group = first > end and not _dots(chars[first:last])
     return first, as_int(last if is_group else first)

@@ -118,8 +118,20 @@ def _multiply(language: Language, chars: I32, end: int, spelling: int, terms: Te
         is_fraction |= char == _DOT
     if factor == 0:
         return end
-    terms.size[0] = spelling
-    _write_value(value * factor, terms)
+    terms.size[0], value = spelling, value * factor
+    # One more digit is the next place, unless it has a magnitude of its own: 2万5, 2万5百.
+    if not is_fraction and digits_end(language, chars, stop, min(stop + 3, len(chars))) == stop + 1:
+        digit, trait, stop = (
+            chars[stop] - _DIGIT_ZERO,
+            _trait_at(language, chars, stop + 1),
+            stop + 1,
+        )
+        has_place = TEN <= trait <= HUNDRED_MILLION and _unit_at(language, chars, stop) < 0
+        place = _MAGNITUDES[trait - TEN] if has_place else factor // 10
+        value, stop = (
+            (value + digit * place, stop + has_place) if place < factor else (value, stop - 1)
+        )
+    _write_value(value, terms)
     return stop
 
 

@@ -14,7 +14,7 @@ Matched = Literal["all", "close", "most", "any"]
 RANKED, RANKED_FOR_PREFIXES = 30, 100
 _LEAST_SCORE = 0.1
 _BOOST = 0.3  # the share of its score that the hit with the lowest value loses
-_TITLE = 0.98  # Above this score, the query is the text's title, and nothing overtakes that.
+_TITLE = 0.98  # Above this score, the query is the text's title, and only its like overtakes it.
 
 
 class Scored(NamedTuple, Generic[Key]):
@@ -133,6 +133,7 @@ def _boosted(hits: list[Scored[Key]], boost: Boost[Key]) -> list[Scored[Key]]:
 
     def score(hit: Scored[Key]) -> float:
         share = (values.get(hit.key, low) / 2 - low / 2) / (high / 2 - low / 2) if low < high else 1
-        return hit.score if hit.score > _TITLE else hit.score * float(1 - _BOOST * (1 - share**0.5))
+        floor = _TITLE * (hit.score > _TITLE)
+        return floor + (hit.score - floor) * float(1 - _BOOST * (1 - share**0.5))
 
     return sorted((each._replace(score=score(each)) for each in hits), key=lambda x: -x.score)

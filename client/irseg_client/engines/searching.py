@@ -107,7 +107,8 @@ class Searching:
             found = matches.hits[:stop]
         else:
             found = self._in_order(every, order, stop, matches)
-        is_full = found and all(each.matched == "all" for each in found)
+        so_far = found or (matches.hits[:1] if matches else [])
+        is_full = so_far and all(each.matched == "all" for each in so_far)
         result: Found = {
             "hits": self._hits(found[request.offset :]),
             "matched": "all" if is_full else request.loosest,
@@ -131,7 +132,7 @@ class Searching:
 
     def top(self, plan: Plan, count: int) -> list[tuple[str, float]]:
         query = self._all._replace(plan=plan, holders=self.holders(plan))
-        best = self._store.top(query, count) if query.may_match else []
+        best = self._store.top(query, min(count, MAX_HITS)) if query.may_match else []
         self._sources |= {key: source for key, _, source in best if source}
         return [(key, score) for key, score, _ in best]
 

@@ -1,12 +1,13 @@
 import os
 import secrets
 import sqlite3
+from contextlib import suppress
 
 import pytest
 import tantivy
 
 from irseg.evaluation import bm25
-from irseg_client.engines import Index, fts5
+from irseg_client.engines import Index, SearchEngineError, fts5
 from irseg_client.engines import tantivy as irseg_tantivy
 from tests.client.engines.shop import FIELDS, SHOP
 
@@ -36,6 +37,8 @@ def opened(url, name, engine):
 
     yield open_index
     for index in indexes:
+        with suppress(ValueError, SearchEngineError):  # The test may have closed or broken it.
+            index.drop()  # OpenSearch holds only so many.
         index.close()
 
 

@@ -152,6 +152,19 @@ def test_a_boost_lifts_from_beyond_the_candidates_and_keeps_relevance(opened):
     assert ids(index.search("p60 手机", 200, loosest="any", boost="sales")).index("other") > 80
 
 
+def test_a_boost_orders_titles_that_are_the_query(opened):
+    index = opened(fields={"title": 1}, sortable="sales")
+    index.add({"id": n, "title": "雨伞", "sales": n} for n in range(50))
+    assert ids(index.search("雨伞", 3, boost="sales")) == [49, 48, 47]
+
+
+@pytest.mark.parametrize("loosest", ["close", "most", "any"])
+def test_the_longest_page(opened, loosest):
+    index = opened(phonetic=True)
+    index.add([{"id": 1, "title": "雨伞"}])
+    assert ids(index.search("红色雨伞", 10_000, loosest=loosest)) == [1]
+
+
 def test_fields_come_marked_and_escaped(opened):
     index = opened(fields=FIELDS | {"page": 1}, html="page")
     page = "<p onclick=x>雨<b>伞</b> &lt;i&gt;<script>alert(1)</script></p>"
