@@ -1,4 +1,4 @@
-"""Word F1 of the shipped model, and the names that it keeps whole."""
+"""Crossings and word F1 of the shipped model, and the names that it keeps whole."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from irseg.files import read_lines
 from irseg.training.corpus import read_corpus
 
 TARGETS = {"pku-test": 95.5, "msr-test": 88.3, "medforum-test": 82.6, "ud-pud-test": 88}
+CROSSINGS_TARGETS = {"medforum-test": 4.3}
 NAMES_TARGET = 82
 REQUIRED = {"pku-test", "msr-test"}
 
@@ -21,19 +22,27 @@ def run(data: Path) -> Iterator[Finding]:
     if missing := REQUIRED - {path.stem for path in paths}:
         raise InputError(f"{data / 'segmented' / min(missing)}.txt is missing")
     contenders = segmenters()
-    for path in paths:
-        gold = list(read_corpus(path))
-        f1 = {name: 100 * (score(gold, cut)["f1"] or 0) for name, cut in contenders.items()}
-        yield _finding(path.stem, f1, "", TARGETS.get(path.stem))
+    scores = {
+        path.stem: {name: score(read_corpus(path), cut) for name, cut in contenders.items()}
+        for path in paths
+    }
+    for stem, each in scores.items():
+        crossings = {name: 1000 * (x["crossings"] or 0) for name, x in each.items()}
+        yield _finding(f"Crossings, {stem}", crossings, "", None, CROSSINGS_TARGETS.get(stem))
+    for stem, each in scores.items():
+        f1 = {name: 100 * (x["f1"] or 0) for name, x in each.items()}
+        yield _finding(f"F1, {stem}", f1, "", TARGETS.get(stem))
     for path in sorted(data.glob("names/*.jsonl")):
         kept = {name: _names_kept(path, cut) for name, cut in contenders.items()}
         yield _finding(f"names kept whole, {path.stem}", kept, "%", NAMES_TARGET)
 
 
-def _finding(label: str, figures: dict[str, float], unit: str, target: float | None) -> Finding:
+def _finding(
+    label: str, figures: dict[str, float], unit: str, least: float | None, most: float | None = None
+) -> Finding:
     own = figures.pop("irseg")
     peers = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
-    return Finding(label, own, unit, at_least=target, detail=peers)
+    return Finding(label, own, unit, least, most, detail=peers)
 
 
 def _names_kept(path: Path, cut: Callable[[str], list[str]]) -> float:

@@ -33,20 +33,24 @@ CLASSES = {
 Tagging = Callable[[str], Iterable[tuple[str, str]]]
 
 
-def run(data: Path) -> Iterator[Finding]:
-    segment = partial(Engine().segment, tags=True)
-    quiet_jieba()
-
-    def own(text: str) -> Iterable[tuple[str, str]]:
-        result = segment(text)
+def tagging_by(engine: Engine) -> Tagging:
+    def tag(text: str) -> Iterable[tuple[str, str]]:
+        result = engine.segment(text, tags=True)
         return zip(result["words"], result["tags"], strict=True)
 
+    return tag
+
+
+def run(data: Path) -> Iterator[Finding]:
+    engine = Engine()
+    segment, own = partial(engine.segment, tags=True), tagging_by(engine)
+    quiet_jieba()
     if not (paths := sorted(data.glob("tags/*.txt"))):
         raise InputError(f"{data / 'tags'} has no tagged text")
     for path in paths:
         gold = list(read_tagged(path))
-        peer = f"jieba {_agreement(gold, posseg.cut):.2f}"
-        yield Finding(path.stem, _agreement(gold, own), "%", ACCURACY_TARGET, detail=peer)
+        peer = f"jieba {agreement(gold, posseg.cut):.2f}"
+        yield Finding(path.stem, agreement(gold, own), "%", ACCURACY_TARGET, detail=peer)
     texts = Texts(data)
     for size, target in SPEED_TARGETS.items():
         batches = texts.batches(size, CHARACTERS_PER_ROUND // size)
@@ -55,7 +59,7 @@ def run(data: Path) -> Iterator[Finding]:
         yield Finding(f"{size:,} characters", ratio, "x", target, detail=spread)
 
 
-def _agreement(gold: list[Sentence], tagging: Tagging) -> float:
+def agreement(gold: list[Sentence], tagging: Tagging) -> float:
     """Only words that are cut as the treebank cuts them can be compared."""
     agrees = []
     for sentence in gold:

@@ -21,6 +21,7 @@ from irseg_protocol.stages import Matched
 LABELS = {
     "gold_words": "Gold words",
     "predicted_words": "Predicted words",
+    "crossings": "Crossings",
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",

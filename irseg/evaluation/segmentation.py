@@ -1,4 +1,4 @@
-"""The word measures of the SIGHAN bakeoffs."""
+"""Crossings, and the word measures of the SIGHAN bakeoffs."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import accumulate
@@ -11,10 +11,10 @@ def score(
 ) -> dict[str, float | None]:
     """Cut each gold sentence afresh, and count a word as correct if both of its ends are.
 
-    A vocabulary adds the measures for words out of it (OOV) and in it (IV). A measure with
-    nothing to divide by is None.
+    Crossings are counted for each gold word. A vocabulary adds the measures for words out of it
+    (OOV) and in it (IV). A measure with nothing to divide by is None.
     """
-    gold = predicted = correct = 0
+    gold = predicted = correct = crossings = 0
     gold_oov = predicted_oov = correct_oov = 0
     for sentence in sentences:
         gold_words = _placed(sentence)
@@ -23,6 +23,7 @@ def score(
         gold += len(gold_words)
         predicted += len(predicted_words)
         correct += len(correct_words)
+        crossings += _count_crossings(predicted_words, {0, *(end for end, _ in gold_words)})
         if vocabulary is not None:
             gold_oov += _count_unknown(gold_words, vocabulary)
             predicted_oov += _count_unknown(predicted_words, vocabulary)
@@ -30,6 +31,7 @@ def score(
     measures = {
         "gold_words": gold,
         "predicted_words": predicted,
+        "crossings": _share(crossings, gold),
         "precision": _share(correct, predicted),
         "recall": _share(correct, gold),
         "f1": _share(2 * correct, gold + predicted),
@@ -47,6 +49,14 @@ def score(
 def _placed(words: Sequence[str]) -> set[tuple[int, str]]:
     """Pair each word with the offset of its end."""
     return set(zip(accumulate(map(len, words)), words, strict=True))
+
+
+def _count_crossings(words: set[tuple[int, str]], cuts: set[int]) -> int:
+    """Words that hold a gold cut, and start or end inside a gold word. No standard has those."""
+    return sum(
+        not cuts.isdisjoint(range(end - len(word) + 1, end)) and not {end - len(word), end} <= cuts
+        for end, word in words
+    )
 
 
 def _count_unknown(words: set[tuple[int, str]], vocabulary: Container[str]) -> int:

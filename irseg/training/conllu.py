@@ -9,7 +9,7 @@ from irseg.files import StrPath
 HEAD_LINES = 100  # among which the first word stands, after any comments
 
 # The columns are ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD and three more.
-_ROW = re.compile(r"(\d+|\d+[-.]\d+)\t([^\t]+)\t[^\t]+\t([^\t]+)(?:\t[^\t]+){2}\t(?:\d+|_)\t.+")
+_ROW = re.compile(r"(\d+|\d+[-.]\d+)\t([^\t]+)\t[^\t]+\t([^\t]+)\t([^\t]+)\t[^\t]+\t(?:\d+|_)\t.+")
 # Peking University's tag for each class of Universal Dependencies.
 _TAGS = {
     "NOUN": "n",
@@ -31,6 +31,9 @@ _TAGS = {
     "SYM": "w",
     "X": "nx",
 }
+# The Chinese treebanks' own tags tell measure words from nouns, and affixes from particles. Taken
+# for a particle, the 馆 of 图书/馆 would be in no keyword.
+_FINER_TAGS = {"NNB": "q", "SFN": "n", "SFV": "v", "SFA": "a", "PFA": "b", "UH": "y"}
 
 
 def is_conllu(head: Iterable[tuple[int, str]]) -> bool:
@@ -49,7 +52,8 @@ def read_sentences(
                 yield sentence
                 sentence = []
             if row[1].isdecimal():  # The others stand for several words, or for none.
-                sentence += ((word, _TAGS.get(row[3], "")) for word in row[2].split())
+                tag = _FINER_TAGS.get(row[4]) or _TAGS.get(row[3], "")
+                sentence += ((word, tag) for word in row[2].split())
         elif line.strip() and not line.lstrip().startswith("#"):
             raise InputError(
                 f"{path}, line {number}: {line[:60]!r} lacks the ten columns of CoNLL-U. "

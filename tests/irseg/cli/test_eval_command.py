@@ -14,6 +14,7 @@ def test_measures_match_a_count_by_hand():
         {
             "gold_words": 5,
             "predicted_words": 6,
+            "crossings": 1 / 5,
             "precision": 2 / 6,
             "recall": 2 / 5,
             "f1": 4 / 11,
@@ -23,6 +24,15 @@ def test_measures_match_a_count_by_hand():
             "iv_recall": 1 / 3,
         }
     )
+
+
+@pytest.mark.parametrize(
+    ("predicted", "crossings"),
+    [("北京大学 生活", 0), ("北 京 大 学 生 活", 0), ("北京 大学生 活", 1), ("北 京大 学生 活", 2)],
+)
+def test_only_what_no_standard_has_is_a_crossing(predicted, crossings):
+    found = score([["北京", "大学", "生活"]], lambda _: predicted.split())
+    assert found["crossings"] == pytest.approx(crossings / 3)
 
 
 def test_the_right_word_in_the_wrong_place_is_wrong():
@@ -35,7 +45,14 @@ def test_the_right_word_in_the_wrong_place_is_wrong():
 def test_a_gold_file_is_scored(irseg, gold):
     Path("gold.txt").write_bytes(gold.encode())
     assert json.loads(irseg("eval", "gold.txt", "--json").out) == pytest.approx(
-        {"gold_words": 2, "predicted_words": 3, "precision": 1 / 3, "recall": 1 / 2, "f1": 0.4}
+        {
+            "gold_words": 2,
+            "predicted_words": 3,
+            "crossings": 0,
+            "precision": 1 / 3,
+            "recall": 1 / 2,
+            "f1": 0.4,
+        }
     )
 
 

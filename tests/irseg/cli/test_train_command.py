@@ -45,6 +45,21 @@ def test_a_treebank_teaches_words_and_tags(irseg, saved):
     assert found == {"words": ["今", "天的", "天气很", "好"], "tags": ["n", "u", "n", "a"]}
 
 
+def test_the_open_recipe_gives_tags_keywords_and_search(irseg):
+    tagged = "我们/PRON/PRP 在/ADP/IN 图书/NOUN/NN 馆/PART/SFN 借/VERB/VV 了/PART/AS 三/NUM/CD 本/NOUN/NNB 小说/NOUN/NN"
+    rows = enumerate((each.split("/") for each in tagged.split()), 1)
+    lines = [f"{n}\t{word}\t_\t{upos}\t{xpos}\t_\t0\t_\t_\t_\n" for n, (word, upos, xpos) in rows]
+    Path("treebank.conllu").write_bytes("".join(["# text\n", *lines, "\n"]).encode() * 200)
+    Path("dict.txt").write_bytes("图书 900 n\n小说 800 n\n".encode())
+    flags = "--word-list", "dict.txt", "-o", "open.irseg", "--quiet"
+    assert irseg("train", "treebank.conllu", *flags).status == 0
+    engine, text = Engine("open.irseg"), "我们在图书馆借了三本小说"
+    assert engine.segment(text, tags=True)["tags"] == [*"rpnnvumqn"]
+    assert "图书馆" in engine.keywords(text)["keywords"]
+    assert engine.plan("我们的小说")["conditions"][-1] == ["words:小说", "parts:小 说"]
+    assert engine.highlight(text, "图书馆")["spans"] == [[3, 6]]
+
+
 def test_a_broken_line_of_a_treebank_is_named(irseg):
     Path("treebank.conllu").write_bytes(f"{TREEBANK}1\t好\n".encode())
     status, _, err = irseg("train", "treebank.conllu", "-o", "own.model")
