@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain
 
 from irseg_protocol.dialects.postings import checked, column_of, columns, length_of
-from irseg_protocol.plans import PREFIX_WEIGHT, rarest, split
+from irseg_protocol.plans import PREFIX_WEIGHT, is_union, rarest, split
 from irseg_protocol.results import Plan
 from irseg_protocol.tokens import COLUMNS, is_initial
 
@@ -60,7 +60,7 @@ WITH irseg_fields AS MATERIALIZED (
     FROM (SELECT * FROM irseg_terms WHERE is_read OFFSET 0) t,
     LATERAL (SELECT unnest(postings) p FROM "{table}_postings" p
         WHERE p.source = t.source AND term BETWEEN low AND high OFFSET 0) p
-    GROUP BY 1 HAVING {may_match} ORDER BY 2 DESC, 1 OFFSET 0
+    GROUP BY 1 HAVING {may_match} ORDER BY 2 DESC, 1 LIMIT {sifted} OFFSET 0
 ), irseg_found AS (
     SELECT irseg_sifted.irseg_row, score FROM irseg_sifted,
     LATERAL (SELECT {joined} FROM "{table}"
@@ -68,7 +68,7 @@ WITH irseg_fields AS MATERIALIZED (
     WHERE {matches} ORDER BY score DESC, irseg_row LIMIT {found}
 )
 """
-_BEST = """SELECT d.*, f.score + CASE WHEN f.rank > {rescored} THEN 0 ELSE (
+_BEST = """SELECT d.*, f.score + CASE WHEN f.rank > {rescored} OR NOT EXISTS (TABLE irseg_late) THEN 0 ELSE (
     SELECT coalesce(sum(boost * n / (n + {floor} + slope * lengths[field + 1])), 0)
     FROM (SELECT ARRAY[{spaced}] texts, ARRAY[{lengths}] lengths
         FROM "{table}" r WHERE irseg_row = f.irseg_row OFFSET 0) r, irseg_late,
@@ -100,6 +100,9 @@ def select(
     row must meet before the limit applies. Without one, it gives the `irseg_row` of every match.
     """
     sought, fields = _Sought(plan, holders), range(len(weights))
+    found = "ALL" if limit is None else max(limit, RESCORED)
+    # If no row can fail its check, only the best need sorting.
+    is_sure = is_union(plan) and where == "true" and not (plan["quoted"] or plan["excluded"])
     joined = (
         ", chr(10), chr(10), ".join(column_of(name, f) for f in fields if weights[f])
         for name in COLUMNS
@@ -109,7 +112,8 @@ def select(
         key=checked(key),
         where=where,
         limit=limit,
-        found="ALL" if limit is None else max(limit, RESCORED),
+        found=found,
+        sifted=found if is_sure else "ALL",
         weights=", ".join(str(float(weight)) for weight in weights),
         columns=len(COLUMNS),
         slope=_K1 * _B,
