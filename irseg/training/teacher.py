@@ -82,6 +82,8 @@ class Teacher(torch.nn.Module):
         layers[frozen].register_forward_pre_hook(
             lambda _, inputs: (inputs[0] + self.lexicon(self._seen), *inputs[1:])
         )
+        self._device, self._is_halved = _hardware()
+        self.to(self._device)
 
     def forward(self, batch: Sequence[Passage]) -> tuple[torch.Tensor, torch.Tensor]:
         """For each unit, the scores of its places in a word and of its word's tags."""
@@ -93,10 +95,10 @@ class Teacher(torch.nn.Module):
             tokens[row, : len(ids)] = torch.tensor(ids)
             if not self.training or torch.rand(()) >= LIST_DROPOUT:
                 self._look_up(units, seen[row, 1:])
-        self._seen = torch.from_numpy(seen)
-        with torch.autocast("cpu", torch.bfloat16):
+        self._seen, tokens = torch.from_numpy(seen).to(self._device), tokens.to(self._device)
+        with torch.autocast(self._device, torch.bfloat16, enabled=self._is_halved):
             states = self.bert(tokens, tokens != tokenizer.pad_token_id).last_hidden_state
-        scores = self.head(torch.cat([states.float(), self._seen], -1))[:, 1:]
+        scores = self.head(torch.cat([states.float(), self._seen], -1))[:, 1:].cpu()
         return scores[..., :4], scores[..., 4:]
 
     def _look_up(self, units: list[str], seen: Any) -> None:
@@ -127,7 +129,7 @@ class Teacher(torch.nn.Module):
         )
         parts: list[Any] = [self, optimizer, schedule]
         if checkpoint.exists():
-            for part, state in zip(parts, torch.load(checkpoint), strict=True):
+            for part, state in zip(parts, torch.load(checkpoint, self._device), strict=True):
                 part.load_state_dict(state)
         self.train()
         steps = range(schedule.last_epoch, len(batches))
@@ -204,6 +206,13 @@ class Teacher(torch.nn.Module):
                 spans = starts[first:stop], ends[first:stop]
                 yield Passage(number, *spans, [folded[a:b] for a, b in zip(*spans, strict=True)])
                 first = stop
+
+
+def _hardware() -> tuple[str, bool]:
+    """The device, and whether it has bfloat16. Emulated, that is many times slower than float32."""
+    if torch.cuda.is_available():
+        return "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+    return "cpu", any(has for name, has in torch.cpu.get_capabilities().items() if "bf16" in name)
 
 
 def _batches(passages: Iterable[Passage]) -> list[list[Passage]]:

@@ -68,7 +68,8 @@ WITH irseg_fields AS MATERIALIZED (
     WHERE {matches} ORDER BY score DESC, irseg_row LIMIT {found}
 )
 """
-_BEST = """SELECT d.*, f.score + CASE WHEN f.rank > {rescored} OR NOT EXISTS (TABLE irseg_late) THEN 0 ELSE (
+_BEST = """SELECT d.*, f.score + CASE WHEN f.rank > {rescored} OR NOT EXISTS (TABLE irseg_late)
+THEN 0 ELSE (
     SELECT coalesce(sum(boost * n / (n + {floor} + slope * lengths[field + 1])), 0)
     FROM (SELECT ARRAY[{spaced}] texts, ARRAY[{lengths}] lengths
         FROM "{table}" r WHERE irseg_row = f.irseg_row OFFSET 0) r, irseg_late,

@@ -46,7 +46,8 @@ def test_a_treebank_teaches_words_and_tags(irseg, saved):
 
 
 def test_the_open_recipe_gives_tags_keywords_and_search(irseg):
-    tagged = "我们/PRON/PRP 在/ADP/IN 图书/NOUN/NN 馆/PART/SFN 借/VERB/VV 了/PART/AS 三/NUM/CD 本/NOUN/NNB 小说/NOUN/NN"
+    tagged = "我们/PRON/PRP 在/ADP/IN 图书/NOUN/NN 馆/PART/SFN 借/VERB/VV "
+    tagged += "了/PART/AS 三/NUM/CD 本/NOUN/NNB 小说/NOUN/NN"
     rows = enumerate((each.split("/") for each in tagged.split()), 1)
     lines = [f"{n}\t{word}\t_\t{upos}\t{xpos}\t_\t0\t_\t_\t_\n" for n, (word, upos, xpos) in rows]
     Path("treebank.conllu").write_bytes("".join(["# text\n", *lines, "\n"]).encode() * 200)
