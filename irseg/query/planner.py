@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from itertools import starmap
 from typing import Any, NamedTuple, Self
 
@@ -47,7 +48,7 @@ class Planner(NamedTuple):
     method: int
     flags: int  # as for the documents' terms
     synonyms: tuple[Synonyms, ...]
-    cantonese: re.Pattern[str]
+    find_cantonese: Callable[[str], Iterator[re.Match[str]]]  # A pattern is slow to hash.
     syllables: Syllables | None
     prefix: bool
     syntax: bool
@@ -58,7 +59,7 @@ class Planner(NamedTuple):
         flags = term_flags(granularity, options.phonetic) | IS_NORMAL | FOR_QUERY
         tables = (
             resources.synonyms,
-            resources.cantonese,
+            resources.cantonese.finditer,
             resources.syllables if options.phonetic else None,
         )
         typing = options.prefix, options.syntax
@@ -81,8 +82,8 @@ class Planner(NamedTuple):
         if self.flags & FULL:
             terms += other_numbers(text, terms)
         needs = find_needs(text, terms)
-        if self.cantonese.search(text):
-            needs = with_function_words(needs, self.cantonese.finditer(text))
+        if cantonese := [*self.find_cantonese(text)]:
+            needs = with_function_words(needs, cantonese)
         if needs and is_unfinished:
             needs[-1] = self._unfinished(needs[-1])
         if needs and self.syllables:

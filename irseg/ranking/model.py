@@ -10,7 +10,7 @@ from irseg_protocol.results import Ranking
 
 FEATURES = *SIGNS, "words", "meaning", "sense", "first_stage"
 # `python -m benchmarks DATA rank_weights` fits these, and shows what the limits below cost.
-WEIGHTS = 1.28, 4.10, 1.50, 1.00, 0.80, 2.47, -0.86, 2.50, 3.04, 3.03, 0.58
+WEIGHTS = 1.36, 3.99, 1.50, 1.00, 0.64, 2.44, -0.87, 2.50, 3.44, 2.60, 0.64
 # A text that lacks a word is shown if it has this share of the query, and is this near the best.
 LEAST_SHARE, MOST_BEHIND = 0.25, 5.5
 
