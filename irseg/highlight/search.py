@@ -145,8 +145,9 @@ def _add_exact_hits(
         if seen.errors[last] == 0 and is_owned(search.hits, terms.ends[seen.tokens[last]]):
             first, final = as_int(seen.tokens[last + 1 - size]), as_int(seen.tokens[last])
             # Hits that overlap, as in 哈哈哈, are no accident of two words.
-            is_alone = seen.errors[last - 1] and (last + 1 == count or seen.errors[last + 1])
-            if is_choosy and is_alone and _straddles(search, vocabulary, first, final):
+            may_be_chance = is_choosy and seen.errors[last - 1] != 0
+            may_be_chance &= last + 1 == count or seen.errors[last + 1] != 0
+            if may_be_chance and _straddles(search, vocabulary, first, final):
                 level = max(level, FAIRLY)
             else:
                 add_hit(search.hits, terms.starts[first], terms.ends[final], share)
