@@ -76,7 +76,7 @@ class Patterns:
         self._likeliest = plan.likeliest_sounds() if plan.syllables else set()
         self._with_fallbacks: list[tuple[Need, int]] = []  # and its row
         rows, runs, required = _Builder(self._bits, fuzzy), _runs(plan), {*plan.required()}
-        has_forms = min(plan.text, default="") <= "z" and any(x.role & FORM for x in plan.terms)
+        has_forms = any(term.role & FORM for term in plan.terms)
         if len(runs) > 1 and all(_is_spelt(run[0]) for run in runs):
             rows.add_parts(WHOLE, plan.needs)
         for run in runs:
@@ -141,11 +141,6 @@ class Patterns:
         is_heard = self._plan.is_heard
         if row != ALWAYS and (is_heard or (has_loose_characters and len(spelling) > 2)):
             self._with_fallbacks.append((need, itself))
-        # Most needs are a Chinese word and nothing else.
-        terms = need.terms
-        is_plain = len(terms) == 1 and terms[0].role == WORD and need.phrases == (spelling,)
-        if is_plain and not (need.synonyms or need.prefixes or need.sounds) and spelling[0] > "z":
-            return
         for each in need, *need.synonyms:
             phrases = each.phrases
             for term in each.terms:

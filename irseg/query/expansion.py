@@ -8,9 +8,9 @@ from irseg.query import weights as w
 from irseg.query.plan import Need, Plan, Syllable, Term
 from irseg.query.syntax import without_gaps
 from irseg.query.typed_sounds import adjacent_pairs
-from irseg.terms.term_list import LATIN_SIGN, SHORTEST_WITH_INITIALS
+from irseg.terms.term_list import SHORTEST_WITH_INITIALS
 from irseg_protocol.results import Expansion
-from irseg_protocol.tokens import INITIALS_SIGN, SOUNDS, column_for
+from irseg_protocol.tokens import INITIALS_SIGN, LATIN_SIGN, SOUNDS, column_for
 
 Rows = list[list[Any]]  # a term or two, and then a weight
 Covering = Callable[[str], Rows]

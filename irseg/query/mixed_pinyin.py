@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from irseg.query.plan import Phrase
 from irseg.terms.syllables import LONGEST_SYLLABLE, Syllables
-from irseg.terms.term_list import LATIN_SIGN, LONGEST_HEARD, SOUND_SIGN
-from irseg_protocol.tokens import MOST_INITIALS
+from irseg.terms.term_list import LONGEST_HEARD, SOUND_SIGN
+from irseg_protocol.tokens import LATIN_SIGN, MOST_INITIALS
 
 _MOST_LETTERS = 24
 # What a piece costs. Few people stop in the middle of a syllable and go on to the next. Each

@@ -186,17 +186,13 @@ def _with_numerals(need: Need) -> Need:
     spelling = need.spelling
     if not (min(spelling).isdecimal() and max(spelling) > "z"):
         return need
-    spelt = {
-        tuple(
-            [
-                x
-                for part in spelling
-                for x in (in_numerals(part, two) if part.isdecimal() else [part])
-            ]
-        ): 0
-        for two in "二两"
-    }
-    return replace(need, phrases=(*need.phrases, *spelt))
+    phrases = []
+    for two in "二两":
+        spelt: list[str] = []
+        for part in spelling:
+            spelt += in_numerals(part, two) if part.isdecimal() else [part]
+        phrases.append(tuple(spelt))
+    return replace(need, phrases=(*need.phrases, *dict.fromkeys(phrases)))
 
 
 def with_function_words(needs: list[Need], matches: Iterable[re.Match[str]]) -> list[Need]:

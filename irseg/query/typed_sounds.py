@@ -14,8 +14,8 @@ from irseg.query.function_words import TYPED_FUNCTION_WORDS
 from irseg.query.mixed_pinyin import initials, mixed_readings
 from irseg.query.plan import Need, Phrase, Syllable, Term
 from irseg.terms.syllables import LONGEST_SYLLABLE, Syllables
-from irseg.terms.term_list import LATIN_SIGN, SOUND, SOUND_SIGN
-from irseg_protocol.tokens import MOST_INITIALS
+from irseg.terms.term_list import SOUND, SOUND_SIGN
+from irseg_protocol.tokens import LATIN_SIGN, MOST_INITIALS
 
 _TONES = frozenset("12345")
 # Initials of this length or more might be an English word, so Soundex is tried as well.

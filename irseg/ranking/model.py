@@ -7,6 +7,7 @@ from irseg.jit import Array
 from irseg.ranking.evidence import SIGNS
 from irseg.ranking.reader import Reading
 from irseg_protocol.results import Ranking
+from irseg_protocol.stages import TITLE_SCORE
 
 FEATURES = *SIGNS, "words", "meaning", "sense", "first_stage"
 # `python -m benchmarks DATA rank_weights` fits these, and shows what the limits below cost.
@@ -17,7 +18,10 @@ LEAST_SHARE, MOST_BEHIND = 0.25, 5.5
 _REAL = 0.8  # A credit like this shows that a word is no slip for its homophones.
 _KIN = 0.6  # Words that are this close may stand in for each other.
 _MIDDLE, _SPREAD = 8.0, 4.0  # of the sums of features, which become scores from 0 to 1
-_HIGHEST, _TITLE = 0.98, 0.99  # Only a text that is the query, or has it as its title, has more.
+_HIGHEST, _TITLE = (
+    TITLE_SCORE,
+    0.99,
+)  # Only a text that is the query, or has it as its title, has more.
 _SPELT, _BY_SOUND = 1 << TYPED | 1 << RESPELT | 1 << BEGUN, 1 << SOUNDED | 1 << HEARD
 
 

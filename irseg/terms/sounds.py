@@ -13,7 +13,6 @@ from irseg.model.lexicon import is_common_pair
 from irseg.model.tables import Model
 from irseg.segment.overrides import UserWords
 from irseg.terms.term_list import (
-    LATIN_SIGN,
     LONGEST_HEARD,
     SHORTEST_WITH_INITIALS,
     SOUND,
@@ -28,7 +27,7 @@ from irseg.text.alphabet import HAN, kind_of
 from irseg.text.document import Document
 from irseg.text.word_table import ABSENT, hash_word, look_up
 from irseg.trie.cells import NOT_A_WORD, root_for, step
-from irseg_protocol.tokens import INITIALS_SIGN, MOST_INITIALS
+from irseg_protocol.tokens import INITIALS_SIGN, LATIN_SIGN, MOST_INITIALS
 
 _SOUND_SIGN, _LATIN_SIGN, _INITIALS_SIGN = map(ord, SOUND_SIGN + LATIN_SIGN + INITIALS_SIGN)
 _FIRST_READING = (1 << SYLLABLE_BITS) - 1

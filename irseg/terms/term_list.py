@@ -16,9 +16,7 @@ FORM, QUANTITY, PIECE, SIGNED, SOUND = 8, 16, 32, 64, 128
 
 # These start the terms that must not be taken for a word as it is spelt: ≈cach, ♪yin.
 STEM_SIGN, SOUND_SIGN = "≈", "♪"
-# Beside Chinese, a short Latin word is a sound too. With this sign after its first letter, as in
-# ♪q·q, it has an initial but begins no syllable.
-LATIN_SIGN, LONGEST_HEARD = "·", 12
+LONGEST_HEARD = 12  # letters in a Latin word that is a sound too
 SHORTEST_WITH_INITIALS = 3  # A word of so many characters has a term for them: ♫zjl.
 
 

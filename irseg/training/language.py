@@ -69,8 +69,9 @@ def build_language(folder: Path, unihan: Unihan) -> Language:
         ((spelling, row.split()[0]) for row in UNITS.split(",") for spelling in row.split()),
         key=lambda unit: -len(unit[0]),
     )
-    twins = find_twins(folder, unihan, pinyin, fold)
-    readings = pinyin.readings(fold, sources.definitions(folder))
+    definitions = sources.definitions(folder)
+    twins = find_twins(folder, unihan, pinyin, definitions, fold)
+    readings = pinyin.readings(fold, definitions)
     characters, expansions = _normal_forms(folds.copy(), kinds, [unit[0][0] for unit in units])
     return Language(
         characters=characters,

@@ -20,7 +20,11 @@ SWAPPING_SHARE = 0.1
 
 
 def find_twins(
-    folder: Path, unihan: Unihan, pinyin: Pinyin, fold: Callable[[str], str]
+    folder: Path,
+    unihan: Unihan,
+    pinyin: Pinyin,
+    definitions: list[sources.Definition],
+    fold: Callable[[str], str],
 ) -> list[list[str]]:
     """Pairs of normal spellings that a search takes for each other."""
     counts = {entry.word: entry.frequency or 0 for entry in sources.word_lists(folder)[0]}
@@ -28,8 +32,8 @@ def find_twins(
     pairs = [(fold(word), fold(usual)) for word, usual, *_ in sources.rows_of(traditional)]
     pairs += _regional_words(regional, counts, fold)
     pairs += _variant_spellings(counts, unihan, pinyin, fold)
-    pairs += ((fold(one), fold(other)) for one, other in _loanwords(sources.definitions(folder)))
-    pairs += _japanese_places(folder, fold)
+    pairs += ((fold(one), fold(other)) for one, other in _loanwords(definitions))
+    pairs += _japanese_places(folder, definitions, fold)
     distinct = {tuple(sorted(pair)) for pair in pairs if pair[0] != pair[1]}
     return [list(pair) for pair in sorted(distinct) if min(map(len, pair)) > 1]
 
@@ -62,10 +66,12 @@ def _loanwords(definitions: list[sources.Definition]) -> Iterator[tuple[str, str
         )
 
 
-def _japanese_places(folder: Path, fold: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+def _japanese_places(
+    folder: Path, definitions: list[sources.Definition], fold: Callable[[str], str]
+) -> Iterator[tuple[str, str]]:
     """Some Japanese forms are other characters in China, and cannot be folded: 横浜, 横滨."""
     forms = {fold(old): fold(form) for form, old in sources.japanese_forms(folder).items()}
-    for word, pinyin, senses in sources.definitions(folder):
+    for word, pinyin, senses in definitions:
         if pinyin[0][0].isupper() and re.search(r"\bJapan|\bTokyo", " ".join(senses)):
             yield fold(word), "".join(forms.get(char, char) for char in fold(word))
 

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from itertools import compress, count
-from operator import add
 
 from irseg.model.language import Language
 from irseg.terms.normal import normalized
@@ -25,11 +24,10 @@ class Synonyms:
             for source in sources:
                 self._groups.setdefault(source, []).append(targets)
         self.fingerprint = hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
-        lengths: dict[str, set[int]] = {}  # by the first two characters
+        lengths: dict[str, set[int]] = {}
         for source in self._groups:
-            lengths.setdefault(source[:2], set()).add(len(source))
+            lengths.setdefault(source[0], set()).add(len(source))
         self._lengths = {first: sorted(each, reverse=True) for first, each in lengths.items()}
-        self._has_lone = min(map(len, lengths), default=0) == 1
 
     @classmethod
     def twins(cls, language: Language) -> "Synonyms":
@@ -42,10 +40,8 @@ class Synonyms:
 
     def find(self, folded: str) -> Iterator[tuple[int, int, list[str]]]:
         """Yield the start, end and synonyms of each entry in a text, other than in a Latin word."""
-        openings = [*map(add, folded, folded[1:]), *folded * self._has_lone]
-        for at in compress(count(), map(self._lengths.__contains__, openings)):
-            start = at if openings[at][1:] else at + 1 - len(folded)
-            for length in self._lengths[openings[at]]:
+        for start in compress(count(), map(self._lengths.__contains__, folded)):
+            for length in self._lengths[folded[start]]:
                 end = start + length
                 groups = self._groups.get(source := folded[start:end])
                 if (

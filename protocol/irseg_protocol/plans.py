@@ -8,6 +8,7 @@ from itertools import chain
 from irseg_protocol.results import Expansion, Plan
 from irseg_protocol.tokens import (
     KEPT_TERMS,
+    LATIN_SIGN,
     LONGEST_TERM,
     PARTS,
     SOUNDS,
@@ -37,6 +38,8 @@ _MOST_REPEATS = 16
 
 # What a choice of look-ups costs, given how often each token has come before.
 Cost = Callable[[Sequence[str], Counter[str]], float]
+# About how many documents there are, and how many hold each of a plan's `single_terms`.
+Holders = tuple[int, Mapping[str, int]]
 
 
 def make_plan(
@@ -104,7 +107,7 @@ def _scoring(lookup: str) -> list[str]:
     column, tokens = split(lookup)
     if column != SOUNDS or (lookup[-1] == "*" and not tokens[1:]):
         return [lookup]
-    latin = [each for each in tokens if "·" in each]
+    latin = [each for each in tokens if LATIN_SIGN in each]
     return [f"{column}:{each}" for each in latin or tokens if each[-1] != "*"]
 
 

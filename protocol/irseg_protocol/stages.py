@@ -1,10 +1,10 @@
 """The two stages of a search. `Index` and `irseg eval` share them, so that both find the same."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from itertools import islice
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
-from irseg_protocol.plans import with_rare_terms
+from irseg_protocol.plans import Holders, with_rare_terms
 from irseg_protocol.results import Plan, Ranking
 
 Key = TypeVar("Key", bound=Hashable)
@@ -14,7 +14,8 @@ Matched = Literal["all", "close", "most", "any"]
 RANKED, RANKED_FOR_PREFIXES = 30, 100
 _LEAST_SCORE = 0.1
 _BOOST = 0.3  # the share of its score that the hit with the lowest value loses
-_TITLE = 0.98  # Above this score, the query is the text's title, and only its like overtakes it.
+# `rank` gives more only to a text that is the query, or has it as its title. No boost passes that.
+TITLE_SCORE = 0.98
 
 
 class Scored(NamedTuple, Generic[Key]):
@@ -28,8 +29,8 @@ class Stages(Protocol[Key]):
 
     def plan(self, match: str, homophones: bool) -> Plan: ...
 
-    def holders(self, plan: Plan) -> tuple[int, Mapping[str, int]] | None:
-        """About how many documents there are, and how many hold each of its `single_terms`."""
+    def holders(self, plan: Plan) -> Holders | None:
+        """None for an index in which every term is cheap."""
 
     def top(self, plan: Plan, count: int) -> list[tuple[Key, float]]:
         """Its best matches."""
@@ -133,7 +134,7 @@ def _boosted(hits: list[Scored[Key]], boost: Boost[Key]) -> list[Scored[Key]]:
 
     def score(hit: Scored[Key]) -> float:
         share = (values.get(hit.key, low) / 2 - low / 2) / (high / 2 - low / 2) if low < high else 1
-        floor = _TITLE * (hit.score > _TITLE)
+        floor = TITLE_SCORE * (hit.score > TITLE_SCORE)
         return floor + (hit.score - floor) * float(1 - _BOOST * (1 - share**0.5))
 
     return sorted((each._replace(score=score(each)) for each in hits), key=lambda x: -x.score)

@@ -25,6 +25,9 @@ _ESCAPED = re.compile("[^\n0-9a-z\x80-\ud7ff\ue000-\U0010ffff]")
 # Between two syllables stands a link with their initials: ♪bei ♫bj ♪jing. So initials are plain
 # terms, and rare ones, and no engine has to expand them.
 INITIALS_SIGN, MOST_INITIALS = "♫", 8
+# Beside Chinese, a short Latin word is a sound too. With this sign after its first letter, as in
+# ♪q·q, it has an initial but begins no syllable.
+LATIN_SIGN = "·"
 # How many neighbours a second reading needs in phrases, if it has the first's initial and if not.
 _SYLLABLE_REACH, _INITIALS_REACH = 3, MOST_INITIALS - 1
 GAP_INDEX = -1

@@ -19,7 +19,7 @@ from irseg_client.engines.values import (
     range_of,
 )
 from irseg_protocol.limits import MAX_HITS, RANKED_CHARACTERS
-from irseg_protocol.plans import MANY_DOCUMENTS, single_terms
+from irseg_protocol.plans import MANY_DOCUMENTS, Holders, single_terms
 from irseg_protocol.results import Plan, Ranking
 from irseg_protocol.stages import Matched, Matches, Scored, search
 
@@ -95,18 +95,15 @@ class Searching:
         sort = request.sort or (request.boost and f"-{request.boost}")
         order = Order(self._number(sort.removeprefix("-")), sort[0] == "-") if sort else None
         facets = [self._number(name, "facets") for name in request.facets]
-        is_blank = isinstance(request.query, str) and not request.query.strip()
-        matches, every = None, self._all if is_blank and (request.filter or sort) else None
-        if not is_blank:
+        matches = None
+        if not isinstance(request.query, str) or request.query.strip():
             wanted, phonetic = 0 if request.sort else stop, self._setup.options.phonetic
             boost = self if request.boost else None
             matches = search(self, wanted, request.loosest, phonetic, boost)
-            keys = [each.key for each in matches.hits]
-            every = self._finding(matches.every) if matches.every else self._all._replace(keys=keys)
         if matches and not request.sort:
             found = matches.hits[:stop]
         else:
-            found = self._in_order(every, order, stop, matches)
+            found = self._in_order(matches, order, stop)
         so_far = found or (matches.hits[:1] if matches else [])
         is_full = so_far and all(each.matched == "all" for each in so_far)
         result: Found = {
@@ -114,7 +111,7 @@ class Searching:
             "matched": "all" if is_full else request.loosest,
         }
         if request.total or facets:
-            self._count(result, every, matches.dropped if matches else [], facets)
+            self._count(result, matches, facets)
         return result
 
     # The next six are what `stages.search` calls.
@@ -124,7 +121,7 @@ class Searching:
         plan: Plan = self._setup.analyzer.plan(self._request.query, **options)
         return plan
 
-    def holders(self, plan: Plan) -> tuple[int, Mapping[str, int]] | None:
+    def holders(self, plan: Plan) -> Holders | None:
         if self._size >= MANY_DOCUMENTS and (new := single_terms(plan) - self._holders.keys()):
             self._size, counts = self._store.holders(self._all, sorted(new))
             self._holders |= counts
@@ -187,12 +184,25 @@ class Searching:
         """For when scores do not matter."""
         return self._all._replace(plan=plan | {"scores": {}}, holders=self.holders(plan))
 
+    def _every_hit(self, matches: Matches[str] | None) -> tuple[Query | None, list[str]]:
+        """The query that finds them, if there may be any, and the keys that it finds in excess."""
+        request, excess = self._request, list[str]()
+        if matches and matches.every:
+            query, excess = self._finding(matches.every), matches.dropped
+        elif matches:
+            query = self._all._replace(keys=[each.key for each in matches.hits])
+        elif request.filter or request.sort or request.boost:  # An empty query browses.
+            query = self._all
+        else:
+            return None, []
+        return query if query.may_match else None, excess
+
     def _in_order(
-        self, every: Query | None, order: Order | None, count: int, matches: Matches[str] | None
+        self, matches: Matches[str] | None, order: Order | None, count: int
     ) -> list[Scored[str]]:
-        if not (every and every.may_match and count):
+        every, dropped = self._every_hit(matches)
+        if not (every and count):
             return []
-        dropped = matches.dropped if matches and matches.every else []
         keys = self._store.ordered(every, order, min(count + len(dropped), MAX_HITS))
         keys = full = [key for key in keys if key not in dropped][:count]
         if matches and matches.every is None:
@@ -202,15 +212,14 @@ class Searching:
         kinds: dict[str, Matched] = dict.fromkeys(full, "all")
         return [Scored(key, 0.0, kinds.get(key, self._request.loosest)) for key in keys]
 
-    def _count(
-        self, result: Found, every: Query | None, dropped: list[str], facets: list[int]
-    ) -> None:
+    def _count(self, result: Found, matches: Matches[str] | None, facets: list[int]) -> None:
+        every, dropped = self._every_hit(matches)
         total, counts = 0, [Counter[str]() for _ in facets]
-        if every and every.may_match:
+        if every:
             total, counts = self._store.tally(every, facets)
         if any(len(each) > MAX_FACET_VALUES for each in counts):
             raise ValueError(f"a facet has over {MAX_FACET_VALUES:,} values among these hits")
-        if every and every.plan and dropped:
+        if every and dropped:
             too_many, surplus = self._store.tally(self._all._replace(keys=dropped), facets)
             total, counts = total - too_many, [x - y for x, y in zip(counts, surplus, strict=True)]
         if self._request.total:

@@ -2,10 +2,11 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
+from irseg_protocol.plans import Holders
 from irseg_protocol.results import Plan, TokenColumns
 
 Item = TypeVar("Item")
@@ -53,7 +54,7 @@ class Query(NamedTuple):
     labels: Sequence[Sequence[str]] = ()  # A document needs one label of each list.
     ranges: Sequence[tuple[int, float, float]] = ()  # a number's place, its least and its greatest
     keys: list[str] | None = None  # If they are given, only these match.
-    holders: tuple[int, Mapping[str, int]] | None = None  # for all the plan's terms, if counted
+    holders: Holders | None = None  # for all the plan's terms, if counted
 
     @property
     def may_match(self) -> bool:

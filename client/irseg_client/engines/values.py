@@ -12,13 +12,13 @@ LONGEST_FILTERED = 100  # characters in a searched field. A longer one is prose,
 _LONGEST_FACET = 2000  # characters of JSON
 _LARGEST_INT = 2**53  # that a float holds exactly
 _SCALARS = (str, int, float, type(None))
-LISTS = (list, tuple, set, frozenset)
+_LISTS = (list, tuple, set, frozenset)
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _BOUNDS = {"gt", "gte", "lt", "lte"}
 
 
 def listed(value: object) -> list[object]:
-    return [*value] if isinstance(value, LISTS) else [value]
+    return [*value] if isinstance(value, _LISTS) else [value]
 
 
 def _spelt(value: object) -> list[str]:

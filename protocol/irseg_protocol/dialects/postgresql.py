@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain
 
 from irseg_protocol.dialects.postings import checked, column_of, columns, length_of
-from irseg_protocol.plans import PREFIX_WEIGHT, is_union, rarest, split
+from irseg_protocol.plans import PREFIX_WEIGHT, Holders, is_union, rarest, split
 from irseg_protocol.results import Plan
 from irseg_protocol.tokens import COLUMNS, is_initial
 
@@ -23,8 +23,6 @@ _FAINT = 0.1  # of the best term's weight times IDF
 _REREAD = 40_000  # characters of a column in rescoring, so one huge row cannot slow every search
 _SIFTING_QUOTED = 8
 _POSTINGS_PER_ROW = 20  # that take as long to read
-
-Holders = tuple[int, Mapping[str, int]]  # all the documents, and those of each single term
 
 # Each OFFSET 0 fixes the order of a join, so the plan is right whatever the planner's statistics.
 _SELECT = """

@@ -271,13 +271,17 @@ class PostgresqlStore:
 
 
 def _where(query: Query) -> tuple[str, dict[str, Any]]:
-    tests = [("labels && {}::text[]", list(each)) for each in query.labels]
-    bounds: list[tuple[str, Any]] = [("key = ANY({})", query.keys)] * (query.keys is not None)
-    for number, low, high in query.ranges:
-        bounds += (f"n{number} >= {{}}", low), (f"n{number} <= {{}}", high)
-    named = {f"value{n}": each for n, each in enumerate(tests + bounds)}
-    where = " AND ".join(test.format(f"%({name})s") for name, (test, _) in named.items())
-    return where or "true", {name: value for name, (_, value) in named.items()}
+    tests, parameters = [], dict[str, Any]()
+    for n, labels in enumerate(query.labels):
+        tests.append(f"labels && %(labels{n})s::text[]")
+        parameters[f"labels{n}"] = list(labels)
+    for n, (number, low, high) in enumerate(query.ranges):
+        tests.append(f"n{number} BETWEEN %(low{n})s AND %(high{n})s")
+        parameters |= {f"low{n}": low, f"high{n}": high}
+    if query.keys is not None:
+        tests.append("key = ANY(%(keys)s)")
+        parameters["keys"] = query.keys
+    return " AND ".join(tests) or "true", parameters
 
 
 def _connect(url: str) -> psycopg.Connection[Any]:
